@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.18)
+project(leaklab VERSION 0.1.0 LANGUAGES C)
+
+option(LEAKLAB_WERROR "Treat compiler warnings as errors" OFF)
+option(LEAKLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(LEAKLAB_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wno-missing-field-initializers -fstack-protector-strong)
+if(LEAKLAB_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(LEAKLAB_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(BZip2 REQUIRED)
+find_library(WSLAY wslay REQUIRED)
+foreach(package IN ITEMS jansson libcurl libzip libzstd sqlite3 yaml-0.1 zlib)
+    pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
+endforeach()
+
+include(cmake/Layers.cmake)
+leaklab_layer(base base
+    LINKS PkgConfig::jansson PkgConfig::libcurl PkgConfig::libzstd PkgConfig::zlib ${WSLAY} Threads::Threads m)
+leaklab_layer(model model USES base)
+leaklab_layer(heap heap USES base model LINKS BZip2::BZip2 PkgConfig::libzip)
+leaklab_layer(scenarios scenarios USES base model LINKS PkgConfig::yaml-0.1
+    EMBEDS scenario.schema.json templates/node.yaml templates/jvm.yaml)
+leaklab_layer(device_pool device-pool USES base model scenarios)
+leaklab_layer(store store USES base model LINKS PkgConfig::sqlite3 EMBEDS migrations/001_runs.sql)
+leaklab_layer(reports reports USES base model EMBEDS assets/report.css assets/icicle.js)
+leaklab_layer(orchestrator orchestrator USES heap scenarios device_pool store reports)
+
+add_executable(leaklab orchestrator/cli/main.c)
+target_compile_definitions(leaklab PRIVATE LEAKLAB_VERSION="${PROJECT_VERSION}")
+target_link_libraries(leaklab PRIVATE orchestrator)
+
+include(GNUInstallDirs)
+install(TARGETS leaklab)
+install(FILES scenarios/scenario.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/leaklab")
+
+if(LEAKLAB_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

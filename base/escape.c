@@ -1,0 +1,85 @@
+#include "base/escape.h"
+
+enum {
+    REPLACEMENT = 0xFFFD
+};
+
+static bool is_scalar(uint32_t codepoint) {
+    return codepoint <= 0x10FFFF && (codepoint < 0xD800 || codepoint > 0xDFFF);
+}
+
+static uint32_t next_codepoint(const char **at) {
+    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+    const uint8_t *bytes = (const uint8_t *)(*at)++;
+    if (bytes[0] < 0x80)
+        return bytes[0];
+    if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
+        return REPLACEMENT;
+    int more = 1 + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    uint32_t codepoint = bytes[0] & (0x3FU >> more);
+    for (int i = 1; i <= more; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return REPLACEMENT;
+        codepoint = codepoint << 6 | (bytes[i] & 0x3F);
+    }
+    *at += more;
+    return codepoint >= smallest[more] && is_scalar(codepoint) ? codepoint : REPLACEMENT;
+}
+
+void escape_add_codepoint(Text *out, uint32_t codepoint) {
+    static const uint8_t lead[] = {0, 0xC0, 0xE0, 0xF0};
+    if (!is_scalar(codepoint))
+        codepoint = REPLACEMENT;
+    int more = (codepoint >= 0x80) + (codepoint >= 0x800) + (codepoint >= 0x10000);
+    text_add_char(out, (char)(lead[more] | codepoint >> 6 * more));
+    while (more--)
+        text_add_char(out, (char)(0x80 | (codepoint >> 6 * more & 0x3F)));
+}
+
+void escape_utf8(Text *out, const char *string) {
+    while (*string)
+        escape_add_codepoint(out, next_codepoint(&string));
+}
+
+void escape_markup(Text *out, const char *string) {
+    while (*string) {
+        uint32_t codepoint = next_codepoint(&string);
+        bool forbidden = (codepoint < ' ' && codepoint != '\n' && codepoint != '\t') || (codepoint | 1) == 0xFFFF;
+        if (codepoint < 0x80 && strchr("<>&\"'", (int)codepoint))
+            text_addf(out, "&#%u;", codepoint);
+        else
+            escape_add_codepoint(out, forbidden ? REPLACEMENT : codepoint);
+    }
+}
+
+void escape_terminal(Text *out, const char *string) {
+    while (*string) {
+        uint32_t codepoint = next_codepoint(&string);
+        bool reorders = (codepoint >= 0x202A && codepoint <= 0x202E) || (codepoint >= 0x2066 && codepoint <= 0x2069);
+        if (codepoint == '\t')
+            text_add_char(out, ' ');
+        else if (codepoint < ' ' || (codepoint >= 0x7F && codepoint < 0xA0))
+            text_addf(out, "\\x%02x", codepoint);
+        else if (reorders)
+            text_addf(out, "\\u%04x", codepoint);
+        else
+            escape_add_codepoint(out, codepoint);
+    }
+}
+
+void escape_shell(Text *out, const char *string) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=@:,./";
+    if (*string && !string[strspn(string, plain)]) {
+        text_add(out, string);
+        return;
+    }
+    text_add_char(out, '\'');
+    while (*string) {
+        uint32_t codepoint = next_codepoint(&string);
+        if (codepoint == '\'')
+            text_add(out, "'\\''");
+        else
+            escape_add_codepoint(out, codepoint);
+    }
+    text_add_char(out, '\'');
+}

@@ -1,0 +1,17 @@
+/* Keeps foreign text as text. Every function accepts any bytes and writes valid UTF-8. */
+#pragma once
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+/* A surrogate or an out-of-range value becomes U+FFFD. */
+void escape_add_codepoint(Text *out, uint32_t codepoint);
+/* Only replaces malformed sequences. */
+void escape_utf8(Text *out, const char *string);
+/* For HTML and XML, in content and in quoted attributes. */
+void escape_markup(Text *out, const char *string);
+/* Spells out control characters, line breaks included, so that text cannot steer a terminal or fake a line. */
+void escape_terminal(Text *out, const char *string);
+/* One word of a shell command. */
+void escape_shell(Text *out, const char *string);

@@ -1,0 +1,175 @@
+#include "base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    BLOCK = 64 << 10
+};
+
+void file_close_at(int *fd) {
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+static ssize_t read_block(int fd, char block[BLOCK]) {
+    ssize_t got;
+    do
+        got = read(fd, block, BLOCK);
+    while (got < 0 && errno == EINTR);
+    return got;
+}
+
+Error *file_read(const char *path, size_t limit, Text *out) {
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_system(ERROR_INPUT, "%s", path);
+    char block[BLOCK];
+    ssize_t got;
+    for (size_t total = 0; (got = read_block(fd, block)) > 0;) {
+        total += (size_t)got;
+        if (total > limit)
+            return error_new(ERROR_INPUT, "%s: larger than the limit of %zu bytes", path, limit);
+        text_add_bytes(out, block, (size_t)got);
+    }
+    return got < 0 ? error_system(ERROR_INPUT, "%s", path) : NULL;
+}
+
+Error *file_write_all(int fd, const void *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(fd, (const char *)bytes + done, length - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno != EINTR)
+            return error_system(ERROR_FAILED, "cannot write");
+    }
+    return NULL;
+}
+
+Error *file_replace(const char *path, const Text *content) {
+    struct stat status;
+    /* Renaming would replace a link or a device such as /dev/stdout instead of writing to it. */
+    bool in_place = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    AUTO_FREE char *draft = in_place ? string_copy(path) : string_format("%s.%d.part", path, getpid());
+    AUTO_CLOSE int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return error_system(ERROR_INPUT, "cannot write %s", path);
+    Error *error = file_write_all(fd, content->data, content->length);
+    if (!error && !in_place && rename(draft, path) != 0)
+        error = error_system(ERROR_FAILED, "cannot replace");
+    if (error && !in_place)
+        unlink(draft);
+    return error_prefix(error, "%s", path);
+}
+
+Error *file_copy_all(int from, int to) {
+    char block[BLOCK];
+    ssize_t got;
+    while ((got = read_block(from, block)) > 0)
+        TRY(file_write_all(to, block, (size_t)got));
+    return got < 0 ? error_system(ERROR_FAILED, "cannot read") : NULL;
+}
+
+static char *scratch_template(void) {
+    const char *folder = getenv("TMPDIR");
+    return path_join(folder && *folder ? folder : "/tmp", "leaklab-XXXXXX");
+}
+
+Error *folder_scratch(char **path) {
+    *path = scratch_template();
+    return mkdtemp(*path) ? NULL : error_system(ERROR_FAILED, "cannot make the scratch folder %s", *path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path) {
+    enum {
+        OPEN_FOLDERS = 16
+    };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+Error *file_scratch(int *fd) {
+    AUTO_FREE char *path = scratch_template();
+    *fd = mkostemp(path, O_CLOEXEC);
+    if (*fd < 0)
+        return error_system(ERROR_FAILED, "cannot make the scratch file %s", path);
+    unlink(path);
+    return NULL;
+}
+
+bool file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool folder_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+Error *folder_make(const char *path) {
+    AUTO_FREE char *prefix = string_format("%s/", path);
+    for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(prefix, 0700) != 0 && !folder_exists(prefix))
+            return error_system(ERROR_INPUT, "cannot make the folder %s", prefix);
+        *slash = '/';
+    }
+    return NULL;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+Error *folder_list(const char *path, Strings *names) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return error_system(ERROR_INPUT, "%s", path);
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!string_equal(entry->d_name, ".") && !string_equal(entry->d_name, ".."))
+            vector_push(names, string_copy(entry->d_name));
+    closedir(folder);
+    vector_sort(names, compare_names);
+    return NULL;
+}
+
+char *path_join(const char *folder, const char *path) {
+    if (*path == '/' || string_equal(folder, "."))
+        return string_copy(path);
+    return string_format("%s%s%s", folder, string_ends(folder, "/") ? "" : "/", path);
+}
+
+char *path_folder(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? string_copy_bytes(path, (size_t)MAX(slash - path, 1)) : string_copy(".");
+}
+
+char *path_absolute(const char *path) {
+    char *real = realpath(path, NULL);
+    if (real)
+        return real;
+    AUTO_FREE char *here = getcwd(NULL, 0);
+    return path_join(here ? here : ".", path);
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_short(const char *path) {
+    AUTO_FREE char *here = getcwd(NULL, 0);
+    size_t length = here ? strlen(here) : 0;
+    return length > 1 && string_starts(path, here) && path[length] == '/' ? path + length + 1 : path;
+}

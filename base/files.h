@@ -1,0 +1,34 @@
+/* Whole files and paths. Returned `char *` are owned. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+#define AUTO_CLOSE CLEANUP(file_close_at)
+
+void file_close_at(int *fd);
+/* Appends the file, and refuses one of more than `limit` bytes. */
+Error *file_read(const char *path, size_t limit, Text *out);
+Error *file_write_all(int fd, const void *bytes, size_t length);
+/* Readers see the old content or the new, never a part. */
+Error *file_replace(const char *path, const Text *content);
+Error *file_copy_all(int from, int to);
+/* An open file without a name under $TMPDIR, gone when closed. */
+Error *file_scratch(int *fd);
+bool file_exists(const char *path);
+bool folder_exists(const char *path);
+/* Makes missing parents too. Only the owner can enter them, since heap dumps hold user data. */
+Error *folder_make(const char *path);
+Error *folder_scratch(char **path);
+/* With all that it holds. Links are removed, not followed. */
+void folder_remove(const char *path);
+/* Names in sorted order, without "." and "..". */
+Error *folder_list(const char *path, Strings *names);
+
+/* An absolute `path` stays as it is. */
+char *path_join(const char *folder, const char *path);
+char *path_folder(const char *path);
+char *path_absolute(const char *path);
+const char *path_name(const char *path);
+/* Without the working folder in front, for display. */
+const char *path_short(const char *path);

@@ -1,0 +1,153 @@
+#include "base/http.h"
+
+#include <curl/curl.h>
+#include <strings.h>
+
+enum {
+    KEPT_BYTES = 16 << 20,
+    MOST_SOCKETS = 8
+};
+
+struct HttpClient {
+    CURLM *connections;
+    CURLSH *cookies;
+    char *not_proxied;
+};
+
+HttpClient *http_client_new(void) {
+    const char *listed = getenv("no_proxy") ? getenv("no_proxy") : getenv("NO_PROXY");
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    HttpClient *client = memory_zeroed(1, sizeof *client);
+    client->connections = curl_multi_init();
+    client->cookies = curl_share_init();
+    curl_share_setopt(client->cookies, CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
+    client->not_proxied = string_equal(listed, "*")
+                              ? string_copy("*")
+                              : string_format("localhost,127.0.0.1,127.0.0.0/8,::1,%s", listed ? listed : "");
+    return client;
+}
+
+void http_client_free(HttpClient *client) {
+    if (!client)
+        return;
+    curl_multi_cleanup(client->connections);
+    curl_share_cleanup(client->cookies);
+    curl_global_cleanup();
+    free(client->not_proxied);
+    free(client);
+}
+
+static size_t collect(char *bytes, size_t size, size_t count, void *context) {
+    Text *text = context;
+    if (text->length < KEPT_BYTES)
+        text_add_bytes(text, bytes, size * count);
+    return size * count;
+}
+
+static void describe_request(CURL *transfer, const HttpClient *client, const HttpRequest *request) {
+    static const char *const with_body[] = {"POST", "PUT", "PATCH", NULL};
+    curl_easy_setopt(transfer, CURLOPT_URL, request->url);
+#if LIBCURL_VERSION_NUM >= 0x075500
+    curl_easy_setopt(transfer, CURLOPT_PROTOCOLS_STR, "http,https");
+#else
+    curl_easy_setopt(transfer, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+#endif
+    curl_easy_setopt(transfer, CURLOPT_NOPROXY, client->not_proxied);
+    curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(transfer, CURLOPT_USERAGENT, "leaklab");
+    curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(transfer, CURLOPT_NOBODY, (long)string_equal(request->method, "HEAD"));
+    if (request->body || string_among(request->method, with_body))
+        curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, request->body ? request->body : "");
+    if (request->cookies) {
+        curl_easy_setopt(transfer, CURLOPT_SHARE, client->cookies);
+        curl_easy_setopt(transfer, CURLOPT_COOKIEFILE, "");
+    }
+}
+
+static Error *wait_for_sockets(CURLM *connections, Deadline deadline) {
+    fd_set readable, writable, failing;
+    int highest = -1;
+    long due_milliseconds = -1;
+    FD_ZERO(&readable);
+    FD_ZERO(&writable);
+    FD_ZERO(&failing);
+    curl_multi_fdset(connections, &readable, &writable, &failing, &highest);
+    curl_multi_timeout(connections, &due_milliseconds);
+    struct pollfd fds[MOST_SOCKETS];
+    size_t count = 0;
+    for (int fd = 0; fd <= highest && count < MOST_SOCKETS; fd++) {
+        int events = (FD_ISSET(fd, &readable) ? POLLIN : 0) | (FD_ISSET(fd, &writable) ? POLLOUT : 0);
+        if (events)
+            fds[count++] = (struct pollfd){fd, (short)events, 0};
+    }
+    return wait_briefly(fds, count, due_milliseconds < 0 ? deadline : deadline_in((double)due_milliseconds / 1000));
+}
+
+static Error *await_result(CURLM *connections, Deadline deadline, CURLcode *result) {
+    for (;;) {
+        int running, queued;
+        CURLMcode code = curl_multi_perform(connections, &running);
+        if (code != CURLM_OK)
+            return error_new(ERROR_FAILED, "%s", curl_multi_strerror(code));
+        const CURLMsg *message = curl_multi_info_read(connections, &queued);
+        if (message) {
+            *result = message->data.result;
+            return NULL;
+        }
+        if (deadline_passed(deadline))
+            return deadline_error(deadline, "complete response");
+        TRY(wait_for_sockets(connections, deadline));
+    }
+}
+
+Error *http_send(HttpClient *client, const HttpRequest *request, Deadline deadline, HttpResponse *response) {
+    vector_each (header, &request->headers)
+        if (strpbrk(*header, "\r\n"))
+            return error_new(ERROR_FAILED, "the header %.*s holds a line break", (int)strcspn(*header, ":\r\n"),
+                             *header);
+    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    vector_each (header, &request->headers)
+        headers = curl_slist_append(headers, *header);
+
+    char detail[CURL_ERROR_SIZE] = "";
+    CURL *transfer = curl_easy_init();
+    describe_request(transfer, client, request);
+    curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, detail);
+    curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &response->body);
+    curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, collect);
+    curl_easy_setopt(transfer, CURLOPT_HEADERDATA, &response->headers);
+
+    CURLcode result = CURLE_OK;
+    curl_multi_add_handle(client->connections, transfer);
+    Error *error = await_result(client->connections, deadline, &result);
+    if (!error && result != CURLE_OK)
+        error = error_new(ERROR_FAILED, "%s", *detail ? detail : curl_easy_strerror(result));
+    response->refused = result == CURLE_COULDNT_CONNECT;
+    curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &response->status);
+    curl_multi_remove_handle(client->connections, transfer);
+    curl_easy_cleanup(transfer);
+    curl_slist_free_all(headers);
+    return error;
+}
+
+char *http_header(const Text *headers, const char *name) {
+    size_t length = strlen(name);
+    for (const char *line = text_string(headers); (line = strchr(line, '\n'));) {
+        line++;
+        if (strncasecmp(line, name, length) == 0 && line[length] == ':') {
+            const char *value = line + length + 1 + strspn(line + length + 1, " \t");
+            return string_copy_bytes(value, strcspn(value, "\r\n"));
+        }
+    }
+    return NULL;
+}
+
+void http_response_free(HttpResponse *response) {
+    text_free(&response->headers);
+    text_free(&response->body);
+    *response = (HttpResponse){0};
+}

@@ -1,0 +1,28 @@
+/* An HTTP client that keeps its connections between requests, speaks only http and https, follows no redirect, and
+ * never sends loopback traffic to a proxy. */
+#pragma once
+
+#include "base/text.h"
+#include "base/waiting.h"
+
+typedef struct HttpClient HttpClient;
+
+typedef struct {
+    const char *method, *url;
+    const char *body; /* NULL for none */
+    Strings headers;  /* "Name: value" */
+    bool cookies;     /* send and keep the client's cookies */
+} HttpRequest;
+
+typedef struct {
+    long status;
+    Text headers, body; /* only the first 16 MB of a body are kept */
+    bool refused;       /* nothing listens there, so the request had no effect */
+} HttpResponse;
+
+HttpClient *http_client_new(void);
+void http_client_free(HttpClient *client);
+Error *http_send(HttpClient *client, const HttpRequest *request, Deadline deadline, HttpResponse *response);
+/* The value of a header in a block of header lines; NULL when absent. */
+char *http_header(const Text *headers, const char *name);
+void http_response_free(HttpResponse *response);

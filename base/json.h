@@ -1,0 +1,28 @@
+/* Jansson, made safe for foreign text. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <jansson.h>
+
+#define AUTO_JSON CLEANUP(json_decrefp)
+
+/* Never fails on malformed UTF-8. NULL becomes null. */
+json_t *json_text(const char *string);
+json_t *json_texts(const Strings *strings);
+/* Rounded to six significant digits; whole numbers stay exact. Not-a-number becomes null. */
+json_t *json_measure(double number);
+/* Accepts the lone surrogates that JavaScript writes. */
+Error *json_parse(const char *bytes, size_t length, json_t **out);
+void json_write(Text *out, const json_t *value, bool indented);
+
+/* Sets the key only when there is a text. */
+void json_put_text(json_t *object, const char *key, const char *string);
+/* A copy, or NULL when the key holds no string. */
+char *json_copy_text(const json_t *object, const char *key);
+/* A copy, or an empty text when the key holds no string. */
+char *json_require_text(const json_t *object, const char *key);
+void json_copy_texts(const json_t *object, const char *key, Strings *out);
+/* Not-a-number when the key holds no number. */
+double json_get_number(const json_t *object, const char *key);

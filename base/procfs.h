@@ -1,0 +1,38 @@
+/* What Linux tells about a process. A process can end at any moment, so every answer may be "unknown". */
+#pragma once
+
+#include "base/text.h"
+
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef VECTOR(pid_t) Pids;
+
+typedef struct {
+    int port, fd;
+    bool loopback;
+    char host[48]; /* as in a URL */
+} Listener;
+
+typedef VECTOR(Listener) Listeners;
+
+/* Tells two processes with one id apart. 0 when the process has ended. */
+uint64_t procfs_start_time(pid_t pid);
+pid_t procfs_parent(pid_t pid);
+/* Parents come before their children. */
+void procfs_descendants(pid_t ancestor, Pids *out);
+/* Appends /proc/PID/<name>. */
+bool procfs_read(pid_t pid, const char *name, Text *out);
+/* The arguments or the environment, with spaces between them. */
+char *procfs_words(pid_t pid, const char *name);
+/* NULL when unknown. */
+char *procfs_link(pid_t pid, const char *name);
+/* The last number on a line such as "Threads:" of a file such as "status"; -1 when unknown. */
+int64_t procfs_number(pid_t pid, const char *name, const char *key);
+int64_t procfs_descriptor_count(pid_t pid);
+bool procfs_catches_signal(pid_t pid, int signal_number);
+bool procfs_maps_file(pid_t pid, const char *name_part);
+/* What this host could still give, in bytes; infinite when unknown. */
+double procfs_available_memory(void);
+/* Listening TCP sockets, lowest descriptor first. */
+void procfs_listeners(pid_t pid, Listeners *out);

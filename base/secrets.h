@@ -1,0 +1,10 @@
+/* The values that this process must never print or store. */
+#pragma once
+
+#include "base/text.h"
+
+/* Also remembers each line of the value, and how it is spelt inside a URL and inside JSON. */
+void secrets_add(const char *value);
+/* Replaces every secret in an owned string with "***". NULL stays NULL. */
+void secrets_redact(char **string);
+void secrets_forget(void);

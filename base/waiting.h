@@ -1,0 +1,39 @@
+/* The one place where a job blocks. Code stays straight-line, yet every wait has a deadline, ends on Ctrl-C, keeps the
+ * watched pipes flowing, and lets the job's tick take samples. */
+#pragma once
+
+#include "base/error.h"
+
+#include <poll.h>
+#include <stdbool.h>
+
+/* Time spent in the tick does not count against a deadline: a dump in the middle of a step cannot fail that step. */
+typedef struct {
+    double at, seconds;
+} Deadline;
+
+typedef void Watcher(void *context);
+/* An error from the tick ends the wait that ran it. */
+typedef Error *Tick(void *context);
+
+/* Monotonic seconds. */
+double clock_seconds(void);
+Deadline deadline_in(double seconds);
+bool deadline_passed(Deadline deadline);
+/* "no <awaited> within 30 s" */
+Error *deadline_error(Deadline deadline, const char *awaited) __attribute__((returns_nonnull));
+
+/* Blocks for a moment at most; the caller checks its own condition and deadline. Fills `revents`. */
+Error *wait_briefly(struct pollfd *fds, size_t count, Deadline deadline);
+Error *wait_for_fd(int fd, short events, Deadline deadline, const char *awaited);
+Error *wait_seconds(double seconds);
+
+/* `watcher` runs during any wait in which the descriptor is readable. It must not wait. */
+void waiting_watch(int fd, Watcher *watcher, void *context);
+void waiting_unwatch(int fd);
+/* NULL turns it off. Waits inside the tick do not run it again. */
+void waiting_set_tick(Tick *tick, void *context);
+
+/* From here on SIGINT, SIGTERM and SIGHUP end the current wait; a second signal ends the clean-up too. */
+void interrupt_install(void);
+bool interrupt_seen(void);

@@ -1,0 +1,167 @@
+#include "base/websocket.h"
+
+#include "base/files.h"
+#include "base/http.h"
+#include "base/net.h"
+#include "base/sha1.h"
+
+#include <errno.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <wslay/wslay.h>
+
+enum {
+    LARGEST_MESSAGE = 256 << 20,
+    LARGEST_HANDSHAKE = 16 << 10,
+    RECEIVE_SLICE = 4 << 20
+};
+static const double HANDSHAKE_SECONDS = 30;
+
+struct WebSocket {
+    int fd;
+    wslay_event_context_ptr frames;
+    WebSocketReceiver *receiver;
+    void *context;
+    size_t slice_left; /* a fast sender must not keep the wait from seeing its deadline */
+};
+
+static char *base64(const uint8_t *bytes, size_t length) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+    Text out = {0};
+    for (size_t at = 0; at < length; at += 3) {
+        uint32_t group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (at + i < length ? bytes[at + i] : 0);
+        for (size_t i = 0; i < 4; i++)
+            text_add_char(&out, digits[at + i <= length ? group >> (18 - 6 * i) & 63 : 64]);
+    }
+    return text_take(&out);
+}
+
+/* A byte at a time, so that the first frame stays in the socket. */
+static Error *read_handshake(int fd, Deadline deadline, Text *reply) {
+    while (!string_ends(text_string(reply), "\r\n\r\n")) {
+        char byte;
+        TRY(wait_for_fd(fd, POLLIN, deadline, "WebSocket handshake"));
+        if (recv(fd, &byte, 1, 0) != 1 || reply->length > LARGEST_HANDSHAKE)
+            return error_new(ERROR_FAILED, "the WebSocket handshake was not answered");
+        text_add_char(reply, byte);
+    }
+    return NULL;
+}
+
+static Error *shake_hands(int fd, const char *host, int port, const char *path, Deadline deadline) {
+    uint8_t nonce[16], digest[SHA1_BYTES];
+    if (getrandom(nonce, sizeof nonce, 0) != sizeof nonce)
+        return error_system(ERROR_FAILED, "no random bytes");
+    AUTO_FREE char *key = base64(nonce, sizeof nonce);
+    AUTO_FREE char *request =
+        string_format("GET %s HTTP/1.1\r\nHost: %s:%d\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+                      "Sec-WebSocket-Key: %s\r\nSec-WebSocket-Version: 13\r\n\r\n",
+                      path, host, port, key);
+    AUTO_TEXT Text reply = {0};
+    TRY(net_send(fd, request, strlen(request), deadline));
+    TRY(read_handshake(fd, deadline, &reply));
+
+    AUTO_FREE char *salted = string_format("%s258EAFA5-E914-47DA-95CA-C5AB0DC85B11", key);
+    sha1_digest(salted, strlen(salted), digest);
+    AUTO_FREE char *expected = base64(digest, sizeof digest);
+    AUTO_FREE char *accepted = http_header(&reply, "Sec-WebSocket-Accept");
+    if (!string_equal(expected, accepted))
+        return error_new(ERROR_FAILED, "the WebSocket handshake was refused: %.*s",
+                         (int)strcspn(text_string(&reply), "\r"), text_string(&reply));
+    return NULL;
+}
+
+static ssize_t transferred(wslay_event_context_ptr frames, ssize_t count) {
+    if (count > 0)
+        return count;
+    wslay_event_set_error(frames, count < 0 && errno == EAGAIN ? WSLAY_ERR_WOULDBLOCK : WSLAY_ERR_CALLBACK_FAILURE);
+    return -1;
+}
+
+static ssize_t on_receive(wslay_event_context_ptr frames, uint8_t *bytes, size_t length, int flags, void *context) {
+    WebSocket *socket = context;
+    (void)flags;
+    errno = EAGAIN;
+    ssize_t count = socket->slice_left ? recv(socket->fd, bytes, length, 0) : -1;
+    socket->slice_left -= MIN(socket->slice_left, length);
+    return transferred(frames, count);
+}
+
+static ssize_t on_send(wslay_event_context_ptr frames, const uint8_t *bytes, size_t length, int flags, void *context) {
+    const WebSocket *socket = context;
+    return transferred(frames, send(socket->fd, bytes, length, MSG_NOSIGNAL | (flags & WSLAY_MSG_MORE ? MSG_MORE : 0)));
+}
+
+static int on_mask(wslay_event_context_ptr frames, uint8_t *bytes, size_t length, void *context) {
+    (void)frames, (void)context;
+    return getrandom(bytes, length, 0) == (ssize_t)length ? 0 : -1;
+}
+
+static void on_message(wslay_event_context_ptr frames, const struct wslay_event_on_msg_recv_arg *message,
+                       void *context) {
+    const WebSocket *socket = context;
+    (void)frames;
+    if (!wslay_is_ctrl_frame(message->opcode))
+        socket->receiver(socket->context, (const char *)message->msg, message->msg_length);
+}
+
+static void on_readable(void *context) {
+    WebSocket *socket = context;
+    socket->slice_left = RECEIVE_SLICE;
+    if (wslay_event_recv(socket->frames) != 0 || !wslay_event_want_read(socket->frames))
+        websocket_hang_up(socket);
+}
+
+Error *websocket_open(const char *host, int port, const char *path, WebSocketReceiver *receiver, void *context,
+                      WebSocket **out) {
+    static const struct wslay_event_callbacks callbacks = {.recv_callback = on_receive,
+                                                           .send_callback = on_send,
+                                                           .genmask_callback = on_mask,
+                                                           .on_msg_recv_callback = on_message};
+    Deadline deadline = deadline_in(HANDSHAKE_SECONDS);
+    AUTO_CLOSE int fd = -1;
+    TRY(net_connect(host, port, deadline, &fd));
+    TRY(shake_hands(fd, host, port, path, deadline));
+
+    WebSocket *socket = memory_zeroed(1, sizeof *socket);
+    *socket = (WebSocket){.fd = fd, .receiver = receiver, .context = context};
+    if (wslay_event_context_client_init(&socket->frames, &callbacks, socket) != 0) {
+        free(socket);
+        return error_new(ERROR_FAILED, "no memory for a WebSocket");
+    }
+    fd = -1;
+    wslay_event_config_set_max_recv_msg_length(socket->frames, LARGEST_MESSAGE);
+    waiting_watch(socket->fd, on_readable, socket);
+    *out = socket;
+    return NULL;
+}
+
+Error *websocket_send(WebSocket *socket, const char *message, Deadline deadline) {
+    struct wslay_event_msg frame = {WSLAY_TEXT_FRAME, (const uint8_t *)message, strlen(message)};
+    bool queued = websocket_is_open(socket) && wslay_event_queue_msg(socket->frames, &frame) == 0;
+    while (queued && wslay_event_send(socket->frames) == 0) {
+        if (!wslay_event_want_write(socket->frames))
+            return NULL;
+        TRY(wait_for_fd(socket->fd, POLLOUT, deadline, "room to send"));
+    }
+    return error_new(ERROR_FAILED, "the connection is closed");
+}
+
+bool websocket_is_open(const WebSocket *socket) {
+    return socket->fd >= 0;
+}
+
+void websocket_hang_up(WebSocket *socket) {
+    waiting_unwatch(socket->fd);
+    file_close_at(&socket->fd);
+}
+
+void websocket_free(WebSocket *socket) {
+    if (!socket)
+        return;
+    websocket_hang_up(socket);
+    wslay_event_context_free(socket->frames);
+    free(socket);
+}

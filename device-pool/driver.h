@@ -1,0 +1,59 @@
+/* A driver runs one kind of target. The scan sees only this table, and never names a platform. */
+#pragma once
+
+#include "base/http.h"
+#include "scenarios/scenario.h"
+
+typedef struct Driver Driver;
+
+/* What a verdict on this target leaves out. */
+typedef struct {
+    Strings unmeasured;
+    char *doubt; /* set when so much is left out that "clean" would mislead */
+} Coverage;
+
+/* What is known after something went wrong. */
+typedef struct {
+    char *ending; /* how the target ended; NULL while it runs */
+    char *output;
+    bool out_of_memory;
+} Autopsy;
+
+typedef struct {
+    const char *kind;
+    const char *dump_extension;
+    double high_water; /* the share of the heap limit above which the runtime may give up at any time */
+    size_t size;       /* of the driver's own struct, which starts with a Driver */
+
+    /* Launches or finds the target, and waits until it is ready. */
+    Error *(*start)(Driver *driver);
+    /* Settles which process is measured. Everything below but `step` needs it. */
+    Error *(*connect)(Driver *driver);
+    /* Performs a step that only the target's platform can; `text` has its variables filled in. */
+    Error *(*step)(Driver *driver, const Step *step, const char *text, Deadline deadline);
+    /* Fails once the measured process has ended, even if another has taken its place. Cheap. */
+    Error *(*check)(Driver *driver);
+    /* Leaves out what cannot be had right now. */
+    Error *(*sample)(Driver *driver, Sample *sample);
+    Error *(*collect)(Driver *driver);
+    /* Collects garbage first. Succeeds only with a whole dump at `path`. */
+    Error *(*dump)(Driver *driver, const char *path);
+    void (*coverage)(Driver *driver, Coverage *coverage);
+    void (*autopsy)(Driver *driver, Autopsy *autopsy);
+    /* Ends what `start` launched, and leaves an attached process as it was found. Safe at any stage. */
+    void (*stop)(Driver *driver);
+} DriverType;
+
+struct Driver {
+    const DriverType *type;
+    const Scenario *scenario;
+    const Variables *variables;
+    HttpClient *http;
+    double heap_limit; /* bytes; 0 when unknown */
+};
+
+extern const DriverType NODE_DRIVER, JVM_DRIVER;
+
+/* The arguments are borrowed for the driver's life. */
+Driver *driver_new(const Scenario *scenario, const Variables *variables, HttpClient *http);
+void driver_free(Driver *driver);

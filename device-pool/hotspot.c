@@ -1,0 +1,142 @@
+#include "device-pool/hotspot.h"
+
+#include "base/files.h"
+#include "base/net.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    LONGEST_REPLY = 1 << 20
+};
+static const double ATTACH_SECONDS = 20;
+
+/* The JVM knows its id and its /tmp as its own namespaces show them. */
+static char *rendezvous(const Local *local, const char *name) {
+    int64_t own_id = procfs_number(local->pid, "status", "NSpid:");
+    return string_format("/proc/%d/root/tmp/%s%d", local->pid, name, own_id > 0 ? (int)own_id : local->pid);
+}
+
+/* Any user can make a socket of that name, so its owner is checked. */
+static Error *connect_to(const Local *local, int *fd) {
+    AUTO_FREE char *path = rendezvous(local, ".java_pid");
+    TRY(net_connect_unix(path, fd));
+    struct ucred peer = {0};
+    if (getsockopt(*fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 || peer.pid != local->pid)
+        return error_new(ERROR_FAILED, "%s does not belong to process %d", path, local->pid);
+    return NULL;
+}
+
+static Error *read_reply(Local *local, int fd, Deadline deadline, Text *reply) {
+    for (;;) {
+        char block[4096];
+        ssize_t got = recv(fd, block, sizeof block, 0);
+        if (got == 0 || reply->length > LONGEST_REPLY)
+            return NULL;
+        if (got > 0)
+            text_add_bytes(reply, block, (size_t)got);
+        else if (errno == EAGAIN)
+            TRY(local_wait(local, &(struct pollfd){fd, POLLIN, 0}, 1, deadline, "answer from the JVM"));
+        else
+            return error_system(ERROR_FAILED, "the JVM did not answer");
+    }
+}
+
+Error *hotspot_command(Local *local, const char *command, const char *first, const char *second, double seconds,
+                       Text *reply) {
+    const char *parts[] = {"1", command, first, second, ""};
+    AUTO_TEXT Text request = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        text_add_bytes(&request, parts[i], strlen(parts[i]) + 1);
+    Deadline deadline = deadline_in(seconds);
+    AUTO_CLOSE int fd = -1;
+    TRY(connect_to(local, &fd));
+    TRY(net_send(fd, request.data, request.length, deadline));
+    TRY(read_reply(local, fd, deadline, reply));
+    if (!string_starts(text_string(reply), "0\n"))
+        return error_new(ERROR_FAILED, "the JVM %s %s %s %.300s", reply->length ? "refused" : "hung up on", command,
+                         first, text_string(reply));
+    text_drop_front(reply, 2);
+    return NULL;
+}
+
+static bool is_listening(Local *local) {
+    AUTO_TEXT Text reply = {0};
+    AUTO_ERROR Error *error = hotspot_command(local, "printflag", "MaxHeapSize", "", ATTACH_SECONDS, &reply);
+    return !error;
+}
+
+/* With the marker file in place, SIGQUIT opens the socket instead of printing the threads. */
+static Error *signal_until_listening(Local *local) {
+    Deadline deadline = deadline_in(ATTACH_SECONDS), next_signal = deadline_in(0);
+    while (!is_listening(local)) {
+        if (interrupt_seen())
+            return error_new(ERROR_INTERRUPTED, "interrupted");
+        if (deadline_passed(deadline))
+            return error_new(ERROR_FAILED,
+                             "the JVM did not open its attach socket within %.0f s; it must be HotSpot, of the same "
+                             "user, with a writable /tmp",
+                             ATTACH_SECONDS);
+        if (deadline_passed(next_signal) && procfs_catches_signal(local->pid, SIGQUIT)) {
+            if (kill(local->pid, SIGQUIT) != 0)
+                return error_system(ERROR_FAILED, "cannot signal process %d", local->pid);
+            next_signal = deadline_in(ATTACH_SECONDS / 4);
+        }
+        TRY(local_wait(local, NULL, 0, deadline_in(1), "attach socket"));
+    }
+    return NULL;
+}
+
+Error *hotspot_attach(Local *local) {
+    AUTO_FREE char *command_line = procfs_words(local->pid, "cmdline"),
+                   *environment = procfs_words(local->pid, "environ");
+    if (strstr(command_line, "-XX:+DisableAttachMechanism") || strstr(environment, "-XX:+DisableAttachMechanism"))
+        return error_new(ERROR_FAILED, "the JVM runs with -XX:+DisableAttachMechanism; start it without that option");
+    AUTO_FREE char *marker = rendezvous(local, ".attach_pid");
+    AUTO_CLOSE int fd = open(marker, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return error_system(ERROR_FAILED, "cannot attach to process %d: %s", local->pid, marker);
+    Error *error = signal_until_listening(local);
+    unlink(marker);
+    return error;
+}
+
+static double size_at(const char *at) {
+    static const char units[] = "BKMG";
+    char *end;
+    double number = strtod(at, &end);
+    const char *unit = isdigit((uint8_t)*at) && *end ? strchr(units, *end) : NULL;
+    return unit ? ldexp(number, 10 * (int)(unit - units)) : NAN;
+}
+
+/* Most collectors print "used 12K"; Shenandoah prints "12K used". */
+static double used_on_line(const char *line) {
+    const char *word = strstr(line, " used");
+    if (!word)
+        return NAN;
+    if (word[strlen(" used")] == ' ' && isdigit((uint8_t)word[strlen(" used ")]))
+        return size_at(word + strlen(" used "));
+    const char *start = word;
+    while (start > line && start[-1] != ' ')
+        start--;
+    return size_at(start);
+}
+
+double hotspot_heap_used(const char *heap_info) {
+    double total = NAN;
+    for (const char *at = heap_info; *at; at += strspn(at, "\n")) {
+        AUTO_FREE char *line = string_copy_bytes(at, strcspn(at, "\n"));
+        if (strstr(line, "Metaspace"))
+            break;
+        double used = used_on_line(line);
+        if (!isnan(used))
+            total = isnan(total) ? used : total + used;
+        at += strlen(line);
+    }
+    return total;
+}

@@ -1,0 +1,13 @@
+/* HotSpot's attach mechanism: commands over a Unix socket that the JVM opens on request. It needs no port, no option on
+ * the command line and no JDK tool. */
+#pragma once
+
+#include "device-pool/local.h"
+
+/* Has the JVM open its socket, unless it already has. */
+Error *hotspot_attach(Local *local);
+/* Up to two arguments; the rest are empty texts. */
+Error *hotspot_command(Local *local, const char *command, const char *first, const char *second, double seconds,
+                       Text *reply);
+/* Sums the generations in the reply to GC.heap_info. Not-a-number when it names none. */
+double hotspot_heap_used(const char *heap_info);

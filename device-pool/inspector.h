@@ -1,0 +1,22 @@
+/* A session of V8's inspector protocol. */
+#pragma once
+
+#include "base/json.h"
+#include "base/waiting.h"
+
+typedef struct Inspector Inspector;
+/* Runs during any wait, and must not wait itself. */
+typedef void InspectorListener(void *context, const char *method, const json_t *parameters);
+
+Error *inspector_open(const char *host, int port, const char *path, InspectorListener *listener, void *context,
+                      Inspector **out);
+/* Takes `parameters`, which may be NULL. `result` may be NULL too. */
+Error *inspector_call(Inspector *inspector, const char *method, json_t *parameters, double seconds, json_t **result);
+/* Whether the target has yet to answer a call that timed out. */
+bool inspector_is_behind(const Inspector *inspector);
+/* The expression's value as JSON. */
+Error *inspector_evaluate(Inspector *inspector, const char *expression, double seconds, json_t **value);
+Error *inspector_take_snapshot(Inspector *inspector, const char *path);
+/* Safe inside the listener. */
+void inspector_hang_up(Inspector *inspector);
+void inspector_free(Inspector *inspector);

@@ -1,0 +1,255 @@
+/* Node, through one inspector session for the whole scan: a new session would renumber every object. */
+#include "base/files.h"
+#include "device-pool/inspector.h"
+#include "device-pool/local.h"
+
+#include <signal.h>
+
+enum {
+    DEFAULT_INSPECTOR_PORT = 9229,
+    MEGABYTE = 1 << 20
+};
+static const double SAMPLE_SECONDS = 0.5, CALL_SECONDS = 120, OPEN_SECONDS = 15;
+
+typedef struct {
+    Local local;
+    Inspector *inspector;
+    bool opened_the_port;
+    int workers;
+} NodeDriver;
+
+static bool runs_node(pid_t pid) {
+    AUTO_FREE char *program = procfs_link(pid, "exe");
+    const char *name = program ? path_name(program) : "";
+    const char *rest =
+        string_starts(name, "nodejs") ? name + strlen("nodejs") : name + MIN(strlen(name), strlen("node"));
+    return (string_starts(name, "node") && strchr(" -.0123456789", *rest)) || procfs_maps_file(pid, "/libnode.so");
+}
+
+static bool is_node_launcher(const char *command_line) {
+    static const char *const launchers[] = {"npm",         "npm-cli", "npx",   "npx-cli",   "yarn",   "pnpm",
+                                            "corepack",    "nodemon", "tsx",   "cross-env", "dotenv", "concurrently",
+                                            "npm-run-all", "run-s",   "run-p", NULL};
+    for (int words = 0; *command_line && words < 2; command_line += strspn(command_line, " ")) {
+        AUTO_FREE char *word = string_copy_bytes(command_line, strcspn(command_line, " "));
+        AUTO_FREE char *name = string_copy_bytes(path_name(word), strcspn(path_name(word), "."));
+        if (string_among(name, launchers) || string_ends(word, "/tsx/dist/cli.mjs") ||
+            (words == 1 && string_equal(word, "--watch")))
+            return true;
+        words += *word != '-';
+        command_line += strlen(word);
+    }
+    return false;
+}
+
+static const Runtime NODE = {"Node", runs_node, is_node_launcher,
+                             (const char *const[]){"heap out of memory", "process out of memory",
+                                                   "Fatal JavaScript out of memory",
+                                                   "Fatal JavaScript invalid size error", NULL}};
+
+/* Every Node process that the command starts listens, each on a free loopback port, and none says so on stderr. */
+static Error *node_start(Driver *driver) {
+    Local *local = (Local *)driver;
+    AUTO_FREE char *options = NULL;
+    AUTO_STRINGS Strings environment = {0};
+    TRY(local_environment(local, "NODE_OPTIONS", &options));
+    strings_addf(&environment, "NODE_OPTIONS=%s%s--inspect=127.0.0.1:0 --inspect-publish-uid=http", options,
+                 *options ? " " : "");
+    return local_start(local, &NODE, &environment);
+}
+
+static void on_event(void *context, const char *method, const json_t *parameters) {
+    NodeDriver *node = context;
+    (void)parameters;
+    node->workers +=
+        string_equal(method, "NodeWorker.attachedToWorker") - string_equal(method, "NodeWorker.detachedFromWorker");
+    if (string_equal(method, "NodeRuntime.waitingForDisconnect"))
+        inspector_hang_up(node->inspector); /* or the process would hang instead of exiting */
+}
+
+/* Leaves `node->inspector` unset when something else listens there. */
+static Error *try_listener(NodeDriver *node, const Listener *listener) {
+    AUTO_FREE char *url = string_format("http://%s:%d/json/list", listener->host, listener->port);
+    CLEANUP(http_response_free) HttpResponse response = {0};
+    AUTO_JSON json_t *targets = NULL;
+    HttpClient *client = http_client_new();
+    Error *error = http_send(client, &(HttpRequest){.method = "GET", .url = url}, deadline_in(5), &response);
+    http_client_free(client);
+    if (error && error->kind == ERROR_INTERRUPTED)
+        return error;
+    error_free(error ? error : json_parse(text_string(&response.body), response.body.length, &targets));
+    AUTO_FREE char *id = json_copy_text(json_array_get(targets, 0), "id");
+    if (!id || strpbrk(id, " \r\n") || !json_object_get(json_array_get(targets, 0), "webSocketDebuggerUrl"))
+        return NULL;
+    AUTO_FREE char *path = string_format("/%s", id);
+    return inspector_open(listener->host, listener->port, path, on_event, node, &node->inspector);
+}
+
+typedef VECTOR(int) Ports;
+
+static bool has_port(const Ports *ports, int port) {
+    vector_each (known, ports)
+        if (*known == port)
+            return true;
+    return false;
+}
+
+/* The program's own servers are asked only when nothing else tells the inspector's port from theirs. An inspector that
+ * opened at start-up has the lowest descriptor, so it is asked first. */
+static Error *try_new_listeners(NodeDriver *node, bool may_be_any, Ports *seen) {
+    Listeners listeners = {0};
+    Error *error = NULL;
+    procfs_listeners(node->local.pid, &listeners);
+    vector_each (listener, &listeners) {
+        if (error || node->inspector || has_port(seen, listener->port))
+            continue;
+        vector_push(seen, listener->port);
+        if (listener->loopback && (may_be_any || listener->port == DEFAULT_INSPECTOR_PORT))
+            error = try_listener(node, listener);
+    }
+    vector_free(&listeners);
+    return error;
+}
+
+/* The last option wins, and the command line comes after the environment. */
+static bool would_listen_publicly(const char *options) {
+    bool is_public = false;
+    for (const char *at = options; (at = strstr(at, "--inspect")); at++) {
+        AUTO_FREE char *option = string_copy_bytes(at, strcspn(at, " "));
+        const char *value = strchr(option, '=');
+        if (value && !string_starts(option, "--inspect-publish-uid") && value[1 + strspn(value + 1, "0123456789")])
+            is_public = !string_starts(value, "=127.") && !string_starts(value, "=localhost") &&
+                        !string_starts(value, "=[::1]");
+    }
+    return is_public;
+}
+
+static Error *open_inspector(NodeDriver *node, Ports *seen) {
+    Local *local = &node->local;
+    AUTO_FREE char *environment = procfs_words(local->pid, "environ"),
+                   *command_line = procfs_words(local->pid, "cmdline");
+    AUTO_FREE char *options = string_format("%s %s", environment, command_line);
+    if (would_listen_publicly(options))
+        return error_new(ERROR_FAILED, "its --inspect option names an address that is not loopback; leaklab uses a "
+                                       "debug port only on 127.0.0.1 or ::1");
+    bool opens_by_itself =
+        strstr(options, "--inspect=") || strstr(options, "--inspect ") || string_ends(options, "--inspect");
+    Deadline patience = deadline_in(opens_by_itself && local->process ? 2 : 0), deadline = deadline_in(OPEN_SECONDS);
+    for (;;) {
+        TRY(try_new_listeners(node, opens_by_itself || node->opened_the_port, seen));
+        if (node->inspector)
+            return NULL;
+        if (!node->opened_the_port && deadline_passed(patience) && procfs_catches_signal(local->pid, SIGUSR1)) {
+            if (kill(local->pid, SIGUSR1) != 0)
+                return error_system(ERROR_FAILED, "cannot signal process %d", local->pid);
+            node->opened_the_port = true;
+        }
+        if (deadline_passed(deadline))
+            return error_new(ERROR_FAILED, "Node opened no inspector on SIGUSR1: port 9229 may be taken, or the "
+                                           "program handles that signal; start it with --inspect=127.0.0.1:0");
+        TRY(local_wait(local, NULL, 0, deadline_in(1), "inspector"));
+    }
+}
+
+/* V8's own figure includes the young generation, which long-lived objects cannot fill. */
+static Error *learn_heap_limit(NodeDriver *node) {
+    static const char script[] = "[require('v8').getHeapStatistics().heap_size_limit,"
+                                 " `${process.env.NODE_OPTIONS} ${process.execArgv.join(' ')}`.replace(/_/g, '-')]";
+    static const char option[] = "--max-old-space-size";
+    const double usual_young_generation = 48.0 * MEGABYTE;
+    AUTO_JSON json_t *facts = NULL;
+    Error *error = inspector_evaluate(node->inspector, script, CALL_SECONDS, &facts);
+    if (error && error->kind != ERROR_FAILED)
+        return error;
+    error_free(error);
+    double whole = json_number_value(json_array_get(facts, 0)), limit = MAX(whole / 2, whole - usual_young_generation);
+    for (const char *at = json_string_value(json_array_get(facts, 1)); at && (at = strstr(at, option)); at++) {
+        double megabytes = at[strlen(option)] == '=' ? strtod(at + strlen(option) + 1, NULL) : 0;
+        limit = megabytes > 0 ? MIN(whole, megabytes * MEGABYTE) : limit;
+    }
+    node->local.driver.heap_limit = limit;
+    return NULL;
+}
+
+static Error *node_connect(Driver *driver) {
+    NodeDriver *node = (NodeDriver *)driver;
+    TRY(local_find_process(&node->local));
+    Ports seen = {0};
+    Error *error = open_inspector(node, &seen);
+    vector_free(&seen);
+    TRY(error);
+    TRY(inspector_call(node->inspector, "NodeRuntime.notifyWhenWaitingForDisconnect",
+                       json_pack("{s:b}", "enabled", true), driver->scenario->step_timeout, NULL));
+    TRY(inspector_call(node->inspector, "NodeWorker.enable", json_pack("{s:b}", "waitForDebuggerOnStart", false),
+                       CALL_SECONDS, NULL));
+    return learn_heap_limit(node);
+}
+
+static Error *node_sample(Driver *driver, Sample *sample) {
+    NodeDriver *node = (NodeDriver *)driver;
+    AUTO_JSON json_t *usage = NULL;
+    Error *error = inspector_is_behind(node->inspector)
+                       ? NULL
+                       : inspector_call(node->inspector, "Runtime.getHeapUsage", NULL, SAMPLE_SECONDS, &usage);
+    if (error && error->kind != ERROR_TIMEOUT)
+        return error;
+    error_free(error);
+    sample->values[METRIC_HEAP] = json_get_number(usage, "usedSize");
+    local_sample(&node->local, sample);
+    return NULL;
+}
+
+/* While it listens, the inspector holds on to whatever the program logs. */
+static Error *forget_console(NodeDriver *node) {
+    return inspector_call(node->inspector, "Runtime.discardConsoleEntries", NULL, CALL_SECONDS, NULL);
+}
+
+static Error *node_collect(Driver *driver) {
+    NodeDriver *node = (NodeDriver *)driver;
+    TRY(forget_console(node));
+    return inspector_call(node->inspector, "HeapProfiler.collectGarbage", NULL, CALL_SECONDS, NULL);
+}
+
+static Error *node_dump(Driver *driver, const char *path) {
+    NodeDriver *node = (NodeDriver *)driver;
+    TRY(forget_console(node));
+    return inspector_take_snapshot(node->inspector, path);
+}
+
+static void node_coverage(Driver *driver, Coverage *coverage) {
+    const NodeDriver *node = (NodeDriver *)driver;
+    local_coverage(driver, coverage);
+    if (node->workers <= 0)
+        return;
+    strings_addf(&coverage->unmeasured, "the heap of %d worker thread%s", node->workers, node->workers == 1 ? "" : "s");
+    if (!coverage->doubt && !driver->scenario->target.ignores_workers)
+        coverage->doubt = string_copy("the main thread does not leak, but worker threads have heaps of their own; to "
+                                      "judge it alone, set \"workers: ignore\" under \"target\"");
+}
+
+static void node_stop(Driver *driver) {
+    NodeDriver *node = (NodeDriver *)driver;
+    if (node->inspector && node->opened_the_port && !node->local.process) {
+        AUTO_JSON json_t *nothing = NULL;
+        error_free(inspector_evaluate(node->inspector, "void setTimeout(require('inspector').close, 0)", 5, &nothing));
+    }
+    inspector_free(node->inspector);
+    local_stop(driver);
+}
+
+const DriverType NODE_DRIVER = {
+    .kind = "node",
+    .dump_extension = "heapsnapshot",
+    .high_water = 0.75, /* V8 counts whole pages, and gives up early when collections gain little */
+    .size = sizeof(NodeDriver),
+    .start = node_start,
+    .connect = node_connect,
+    .step = local_step,
+    .check = local_check,
+    .sample = node_sample,
+    .collect = node_collect,
+    .dump = node_dump,
+    .coverage = node_coverage,
+    .autopsy = local_autopsy,
+    .stop = node_stop,
+};

@@ -1,0 +1,10 @@
+'use strict';
+const js = require('@eslint/js');
+const globals = require('globals');
+
+module.exports = [
+  { ignores: ['build*/', '**/node_modules/'] },
+  js.configs.recommended,
+  { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
+  { files: ['reports/assets/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
+];

@@ -1,0 +1,22 @@
+/* The heap engine's front door: dump files in, results out. */
+#pragma once
+
+#include "heap/hprof/hprof.h"
+#include "heap/rules/rules.h"
+#include "model/analysis.h"
+
+typedef struct {
+    HprofOptions reading;
+    RuleSettings rules;
+    size_t top_count;
+    const char *object_id; /* may be NULL */
+    bool wants_tree;
+} AnalysisOptions;
+
+/* Free the analysis either way, here and below. */
+Error *analysis_of_dump(const char *path, const AnalysisOptions *options, Analysis *out);
+/* Oldest first. `iterations` has one rising number for each dump, or is NULL. */
+Error *analysis_of_series(const Strings *paths, const double *iterations, const AnalysisOptions *options,
+                          Analysis *out);
+/* The few largest classes and holders, for a dump that a trigger took. */
+HeapSummary analysis_in_brief(Graph *graph, Walk *walk);

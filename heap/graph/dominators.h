@@ -1,0 +1,19 @@
+/* The dominator tree over owning references, and the retained sizes that follow from it.
+ * Lengauer and Tarjan's algorithm: O(E log N) for every shape of heap, with no recursion. */
+#pragma once
+
+#include "heap/graph/graph.h"
+
+/* Arrays are indexed by place, the depth-first number; a dominator's place is lower than those that it dominates. */
+typedef struct {
+    uint32_t count;
+    uint32_t *place_of; /* by node; 0 for the root and for objects that are not in the tree */
+    Node *node;
+    uint32_t *dominator;
+    uint64_t *retained;
+    uint64_t *retained_native; /* NULL when the dump has no native sizes */
+} Dominators;
+
+/* Unreachable objects are left out of an HPROF's tree, and hang under the root of a JavaScript one as in DevTools. */
+Dominators dominators_compute(const Graph *graph);
+void dominators_free(Dominators *tree);

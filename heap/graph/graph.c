@@ -1,0 +1,105 @@
+#include "heap/graph/graph.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <pthread.h>
+
+Graph *graph_new(Format format) {
+    Graph *graph = memory_zeroed(1, sizeof *graph);
+    graph->format = format;
+    names_intern(&graph->names, ""); /* name 0 is the empty one */
+    return graph;
+}
+
+void graph_allocate_nodes(Graph *graph, uint32_t count) {
+    graph->node_count = count;
+    graph->type = pages_new(count, sizeof *graph->type);
+    graph->size = pages_new(count, sizeof *graph->size);
+    graph->marks = pages_new(count, sizeof *graph->marks);
+    graph->first_edge = pages_new((size_t)count + 1, sizeof *graph->first_edge);
+}
+
+void graph_set_large_size(Graph *graph, Node node, uint64_t size) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    graph->size[node] = NONE;
+    *intmap_slot(&graph->large_size_index, node) = (uint32_t)graph->large_sizes.count;
+    vector_push(&graph->large_sizes, size);
+    pthread_mutex_unlock(&lock);
+}
+
+uint32_t graph_add_type(Graph *graph, const char *name, const char *class_name, const char *stable, uint32_t traits) {
+    NodeType type = {.name = names_intern(&graph->names, name), .traits = traits};
+    type.class_name = class_name ? names_intern(&graph->names, class_name) : type.name;
+    type.stable = stable ? names_intern(&graph->names, stable) : type.name;
+    vector_push(&graph->types, type);
+    return (uint32_t)graph->types.count - 1;
+}
+
+void graph_settle(Graph *graph) {
+    if (graph->settle)
+        graph->settle(graph);
+    graph->settle = NULL;
+}
+
+void graph_warn(Graph *graph, const char *format, ...) {
+    Text warning = {0};
+    TEXT_ADD_ARGUMENTS(&warning, format);
+    vector_push(&graph->warnings, text_take(&warning));
+}
+
+Node graph_follow(const Graph *graph, Node node, const char *name) {
+    uint32_t wanted = names_find(&graph->names, name);
+    if (node == NONE)
+        return NONE;
+    graph_each_edge (edge, graph, node)
+        if (edge_name(graph, edge) == wanted && !edge_is_indexed(edge_kind(graph, edge)))
+            return graph->target[edge];
+    return NONE;
+}
+
+const char *graph_name(const Graph *graph, Node node) {
+    return graph_text(graph, graph_type(graph, node)->name);
+}
+
+const char *graph_format_name(const Graph *graph) {
+    static const char *const names[] = {"hprof", "v8", "arkts"};
+    return names[graph->format];
+}
+
+char *graph_id_text(const Graph *graph, Node node) {
+    return string_format(graph->format == FORMAT_HPROF ? "0x%" PRIx64 : "@%" PRIu64, graph->id[node]);
+}
+
+Node graph_find_id(const Graph *graph, const char *text) {
+    text += *text == '@';
+    char *end;
+    uint64_t id = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    if (!isdigit((uint8_t)*text) || *end)
+        return NONE;
+    for (Node node = 0; node < graph->node_count; node++)
+        if (graph->id[node] == id && !graph_is(graph, node, TYPE_INVENTED))
+            return node;
+    return NONE;
+}
+
+void graph_free(Graph *graph) {
+    if (!graph)
+        return;
+    if (graph->close_source)
+        graph->close_source(graph);
+    void *arrays[] = {graph->id,          graph->type,       graph->size,   graph->marks,
+                      graph->native_size, graph->first_edge, graph->target, graph->label};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        pages_free(arrays[i]);
+    vector_free(&graph->types);
+    names_free(&graph->names);
+    intmap_free(&graph->large_size_index);
+    vector_free(&graph->large_sizes);
+    strings_free(&graph->warnings);
+    free(graph);
+}
+
+void graph_free_at(Graph **graph) {
+    graph_free(*graph);
+}

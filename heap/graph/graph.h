@@ -1,0 +1,185 @@
+/* The one graph that every dump is read into: 21 bytes for an object and 8 for a reference.
+ * What a platform means is decided by its reader and recorded here, as edge kinds and type traits, so that paths,
+ * dominators and growth know no format. Node 0 is the root. */
+#pragma once
+
+#include "base/error.h"
+#include "base/names.h"
+
+typedef uint32_t Node;
+typedef uint32_t Edge;
+
+enum {
+    ROOT = 0
+};
+#define GRAPH_MOST_NODES 0x7FFFFFFFU
+#define GRAPH_MOST_EDGES 0xFFFFFFF0U
+
+typedef enum {
+    /* References that a programmer named. */
+    EDGE_FIELD,
+    EDGE_STATIC,
+    EDGE_VARIABLE,
+    EDGE_KNOWN_LEAK, /* a field through which the platform itself is known to leak */
+    EDGE_ROOT,
+    /* The insides of collections and engines. */
+    EDGE_INTERNAL,
+    EDGE_SHORTCUT,
+    EDGE_WEAKMAP_KEY,   /* from a key to its value */
+    EDGE_WEAKMAP_TABLE, /* from the table to that value */
+    EDGE_RUNTIME,       /* true but unhelpful, such as from an instance to its class */
+    EDGE_ENGINE,        /* into data that the engine keeps for itself */
+    EDGE_WEAK,
+    /* These carry an index in place of a name. */
+    EDGE_ELEMENT,
+    EDGE_HIDDEN,
+} EdgeKind;
+
+/* A label packs the kind, whether the edge counts for dominators, and a name or an index. */
+enum {
+    LABEL_KIND_SHIFT = 28,
+    LABEL_DISOWNS = 1 << 27,
+    LABEL_MOST = LABEL_DISOWNS - 1
+};
+
+/* A path goes through a later rank only when there is none through the earlier ones. */
+typedef enum {
+    RANK_APP,
+    RANK_KNOWN_LEAK,
+    RANK_NATIVE,
+    RANK_LOCAL,
+    RANK_RUNTIME,
+    RANK_ENGINE,
+    RANK_COUNT
+} Rank;
+
+enum {
+    TYPE_ROOTS = 1 << 0,    /* not an object but a set of roots */
+    TYPE_INVENTED = 1 << 1, /* made by the reader, and left out of every count */
+    TYPE_CLASS = 1 << 2,    /* a class object, holding the statics */
+    TYPE_STRING = 1 << 3,   /* a JavaScript string, or a piece of one */
+    TYPE_PLUMBING = 1 << 4, /* a collection's entry or backing store, or a closure's scope */
+    TYPE_FUNCTION = 1 << 5, /* a closure or lambda */
+    TYPE_GENERIC = 1 << 6,  /* its name does not say whose code made it */
+    TYPE_PLAIN = 1 << 7,    /* a JavaScript object without a class, which may serve as a map */
+    TYPE_WEAK_TABLE = 1 << 8,
+    TYPE_VALUE = 1 << 9, /* freely shared, such as a string or a boxed number */
+};
+
+/* Names are numbers in `Graph.names`. */
+typedef struct {
+    uint32_t name;       /* in paths */
+    uint32_t class_name; /* in the class table */
+    uint32_t stable;     /* without whatever changes between runs and builds */
+    uint32_t traits;
+    Rank rank; /* of the edges that lead to it */
+} NodeType;
+
+enum {
+    MARK_DETACHED = 1 << 0,
+    MARK_ARTIFACT = 1 << 1 /* exists only because a dump was taken */
+};
+
+typedef enum {
+    FORMAT_HPROF,
+    FORMAT_V8,
+    FORMAT_ARKTS
+} Format;
+
+typedef struct Graph Graph;
+typedef struct Hprof Hprof;
+
+struct Graph {
+    Format format;
+    const char *size_model;
+    uint32_t node_count, edge_count;
+    uint64_t *id;
+    uint32_t *type, *size; /* a size of NONE is in `large_sizes` */
+    uint8_t *marks;
+    uint64_t *native_size; /* NULL when the dump has none */
+    Edge *first_edge;      /* one more than there are nodes */
+    Node *target;
+    uint32_t *label;
+
+    VECTOR(NodeType) types;
+    Names names;
+    IntMap large_size_index;
+    VECTOR(uint64_t) large_sizes;
+    uint64_t extra_bytes; /* counted in the total, but belonging to no node */
+    Strings warnings;
+
+    /* Applies the sizes, classes and ownership that the format's own tools show. Growth is judged without it. */
+    void (*settle)(Graph *graph);
+    Hprof *hprof; /* reads field values from the file; NULL for other formats */
+    void (*close_source)(Graph *graph);
+};
+
+#define graph_each_edge(edge, graph, node) \
+    for (Edge(edge) = (graph)->first_edge[node], end_of_##edge = (graph)->first_edge[(node) + 1]; \
+         (edge) < end_of_##edge; (edge)++)
+
+static inline uint32_t label_make(EdgeKind kind, uint64_t name) {
+    return (uint32_t)kind << LABEL_KIND_SHIFT | (kind == EDGE_WEAK ? LABEL_DISOWNS : 0) |
+           (uint32_t)MIN(name, LABEL_MOST);
+}
+
+static inline EdgeKind edge_kind(const Graph *graph, Edge edge) {
+    return (EdgeKind)(graph->label[edge] >> LABEL_KIND_SHIFT);
+}
+
+static inline uint32_t edge_name(const Graph *graph, Edge edge) {
+    return graph->label[edge] & LABEL_MOST;
+}
+
+static inline bool edge_is_named(EdgeKind kind) {
+    return kind <= EDGE_ROOT;
+}
+
+static inline bool edge_is_indexed(EdgeKind kind) {
+    return kind >= EDGE_ELEMENT;
+}
+
+static inline const NodeType *graph_type(const Graph *graph, Node node) {
+    return &graph->types.items[graph->type[node]];
+}
+
+static inline bool graph_is(const Graph *graph, Node node, uint32_t traits) {
+    return (graph_type(graph, node)->traits & traits) != 0;
+}
+
+static inline uint64_t graph_size(const Graph *graph, Node node) {
+    uint32_t size = graph->size[node];
+    return size != NONE ? size : graph->large_sizes.items[intmap_get(&graph->large_size_index, node)];
+}
+
+static inline const char *graph_text(const Graph *graph, uint32_t name) {
+    return names_text(&graph->names, name);
+}
+
+Graph *graph_new(Format format);
+/* Safe to call from several threads, for different nodes. */
+void graph_set_large_size(Graph *graph, Node node, uint64_t size);
+
+static inline void graph_set_size(Graph *graph, Node node, uint64_t size) {
+    if (size < NONE)
+        graph->size[node] = (uint32_t)size;
+    else
+        graph_set_large_size(graph, node, size);
+}
+
+/* Makes every node array but `id` and `native_size`. */
+void graph_allocate_nodes(Graph *graph, uint32_t count);
+/* `class_name` and `stable` may be NULL to take `name`. Returns the type's number. */
+uint32_t graph_add_type(Graph *graph, const char *name, const char *class_name, const char *stable, uint32_t traits);
+void graph_settle(Graph *graph);
+void graph_warn(Graph *graph, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The target of the node's first edge with this name; NONE when there is none, or when `node` is NONE. */
+Node graph_follow(const Graph *graph, Node node, const char *name);
+const char *graph_name(const Graph *graph, Node node);
+const char *graph_format_name(const Graph *graph);
+/* Spelt as the format's own tools do. */
+char *graph_id_text(const Graph *graph, Node node);
+/* NONE when the text is no id, or no object has it. */
+Node graph_find_id(const Graph *graph, const char *text);
+void graph_free(Graph *graph);
+void graph_free_at(Graph **graph);

@@ -1,0 +1,209 @@
+#include "heap/graph/route.h"
+
+#include <ctype.h>
+
+enum {
+    MOST_KEYS_OF_A_RECORD = 64
+};
+
+bool route_is_map(const Graph *graph, Node holder) {
+    return graph->first_edge[holder + 1] - graph->first_edge[holder] > MOST_KEYS_OF_A_RECORD &&
+           graph_is(graph, holder, TYPE_PLAIN);
+}
+
+bool route_is_named(const Graph *graph, Node holder, Edge edge) {
+    EdgeKind kind = edge_kind(graph, edge);
+    return edge_is_named(kind) && edge_name(graph, edge) && !(kind == EDGE_FIELD && route_is_map(graph, holder));
+}
+
+static bool same_link(const Graph *graph, const Link *a, const Link *b) {
+    if (graph_type(graph, a->holder)->stable != graph_type(graph, b->holder)->stable ||
+        graph_type(graph, graph->target[a->edge])->stable != graph_type(graph, graph->target[b->edge])->stable)
+        return false;
+    EdgeKind kind = edge_kind(graph, a->edge);
+    return kind == edge_kind(graph, b->edge) &&
+           (edge_is_indexed(kind) || edge_name(graph, a->edge) == edge_name(graph, b->edge));
+}
+
+/* Two lists look alike inside, so an unnamed link is compared only with those of its own collection. */
+static Link *earlier_lap(const Graph *graph, const Route *route, const Link *link) {
+    bool named = route_is_named(graph, link->holder, link->edge);
+    for (size_t back = 1; back <= MIN(route->count, CHAIN_LONGEST_LAP); back++) {
+        Link *earlier = &route->items[route->count - back];
+        if (same_link(graph, earlier, link))
+            return earlier;
+        if (!named && route_is_named(graph, earlier->holder, earlier->edge))
+            break;
+    }
+    return NULL;
+}
+
+static void add_link(const Graph *graph, Route *route, Link link) {
+    Link *earlier = earlier_lap(graph, route, &link);
+    if (earlier && (earlier->second_lap || earlier == vector_last(route))) {
+        earlier->repeats++;
+        route->count = (size_t)(earlier - route->items) + 1;
+        return;
+    }
+    link.second_lap = earlier != NULL;
+    vector_push(route, link);
+}
+
+/* The root, the sets that only group other sets, and the set of loaded classes say nothing about a leak. */
+static bool is_preamble(const Graph *graph, const Link *link) {
+    Node target = graph->target[link->edge];
+    return link->holder == ROOT ||
+           (graph_is(graph, link->holder, TYPE_ROOTS) && graph_is(graph, target, TYPE_ROOTS | TYPE_CLASS));
+}
+
+Route route_to(const Walk *walk, uint32_t visit) {
+    VECTOR(uint32_t) upward = {0};
+    for (; visit; visit = walk->visits[visit].holder)
+        vector_push(&upward, visit);
+    Route route = {0};
+    for (size_t left = upward.count; left-- > 0;) {
+        const Visit *step = &walk->visits[upward.items[left]];
+        Link link = {upward.items[left], walk->visits[step->holder].node, step->edge, 1, false};
+        if (route.count || !left || !is_preamble(walk->graph, &link))
+            add_link(walk->graph, &route, link);
+    }
+    vector_free(&upward);
+    return route;
+}
+
+void route_free(Route *route) {
+    vector_free(route);
+}
+
+static HoldKind step_kind(const Graph *graph, const Link *link) {
+    EdgeKind kind = edge_kind(graph, link->edge);
+    if (graph_is(graph, link->holder, TYPE_ROOTS))
+        return HOLD_ROOT;
+    if (kind == EDGE_ELEMENT || (kind == EDGE_FIELD && route_is_map(graph, link->holder)))
+        return HOLD_ELEMENT;
+    if (!edge_is_named(kind))
+        return HOLD_INTERNAL;
+    if (kind == EDGE_VARIABLE)
+        return HOLD_VARIABLE;
+    return graph_is(graph, link->holder, TYPE_CLASS) ? HOLD_STATIC : HOLD_FIELD;
+}
+
+static const char *script_of(const Graph *graph, Node function) {
+    static const char prefix[] = "system / Script / ";
+    Node shared = graph_follow(graph, function, "shared");
+    Node script = graph_follow(graph, shared, "script");
+    if (script == NONE)
+        script = graph_follow(graph, shared, "script_or_debug_info");
+    const char *name = script == NONE ? "" : graph_name(graph, script);
+    if (string_starts(name, prefix))
+        return name + strlen(prefix);
+    return *name && !string_starts(name, "system /") ? name : NULL;
+}
+
+/* ArkTS names read "<file>#<Name>(line:<n>)[<module>]". */
+static void locate_by_name(PathStep *step) {
+    static const char marker[] = "(line:";
+    const char *hash = strchr(step->holder, '#'), *line = hash ? strstr(hash, marker) : NULL;
+    if (!line)
+        return;
+    step->file = string_copy_bytes(step->holder, (size_t)(hash - step->holder));
+    step->line = strtoll(line + strlen(marker), NULL, 10);
+}
+
+static const char *note_on(const Graph *graph, const Link *link) {
+    if (edge_kind(graph, link->edge) == EDGE_KNOWN_LEAK)
+        return "a known leak in the platform";
+    if (edge_kind(graph, link->edge) == EDGE_WEAKMAP_KEY)
+        return "as the key of a WeakMap, which holds the value too";
+    if (!graph_is(graph, link->holder, TYPE_ROOTS))
+        return NULL;
+    Rank rank = graph_type(graph, link->holder)->rank;
+    if (rank == RANK_NATIVE)
+        return "held by native code";
+    return rank == RANK_LOCAL ? "held by running code" : NULL;
+}
+
+Path route_path(const Graph *graph, const Route *route) {
+    Path path = {0};
+    const char *script = NULL; /* a closure's scopes belong to its script */
+    vector_each (link, route) {
+        uint32_t name = edge_name(graph, link->edge);
+        PathStep step = {
+            .holder = string_copy(link->holder == ROOT ? "(root)" : graph_name(graph, link->holder)),
+            .via = edge_is_indexed(edge_kind(graph, link->edge)) ? string_format("%u", name)
+                                                                 : string_copy(graph_text(graph, name)),
+            .note = string_copy(note_on(graph, link)),
+            .repeats = link->repeats,
+            .kind = step_kind(graph, link),
+        };
+        if (graph_is(graph, link->holder, TYPE_FUNCTION))
+            script = script_of(graph, link->holder);
+        else if (!graph_is(graph, link->holder, TYPE_PLUMBING))
+            script = NULL;
+        if (graph->format == FORMAT_ARKTS)
+            locate_by_name(&step);
+        else if (step.kind == HOLD_VARIABLE || graph_is(graph, link->holder, TYPE_FUNCTION))
+            step.file = string_copy(script);
+        vector_push(&path, step);
+    }
+    return path;
+}
+
+Path route_path_to(const Walk *walk, uint32_t visit) {
+    CLEANUP(route_free) Route route = route_to(walk, visit);
+    return route_path(walk->graph, &route);
+}
+
+static const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static const char *without_package(const char *name) {
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_.");
+    return length > 1 && name[length - 1] == '.' && isupper((uint8_t)name[length]) ? name + length : name;
+}
+
+char *route_suspect_name(const Path *path) {
+    Text name = {0};
+    const char *file = NULL;
+    vector_each (step, path) {
+        if (!step->suspect || (name.length && (step->kind == HOLD_INTERNAL || step->kind == HOLD_ELEMENT)))
+            continue;
+        if (name.length) {
+            text_addf(&name, " > %s", step->via);
+        } else if (step->kind == HOLD_VARIABLE) {
+            text_add(&name, step->via);
+            file = step->file;
+        } else if (step->kind == HOLD_ROOT) {
+            text_addf(&name, "%s %s", step->holder, isdigit((uint8_t)*step->via) ? "" : step->via);
+            text_cut(&name, name.length - (name.data[name.length - 1] == ' '));
+        } else {
+            text_addf(&name, step->kind == HOLD_ELEMENT ? "%s[%s]" : "%s.%s", without_package(step->holder), step->via);
+        }
+    }
+    if (file)
+        text_addf(&name, " in %s", file_name(file));
+    return name.data;
+}
+
+/* Bundlers put a hash of the content after a dot or a dash. */
+static char *stable_file_name(const char *path) {
+    enum {
+        SHORTEST_HASH = 8
+    };
+    const char *name = file_name(path);
+    size_t length = strcspn(name, ".?");
+    const char *dash = memrchr(name, '-', length);
+    size_t tail = dash ? length - (size_t)(dash - name) - 1 : 0;
+    bool is_hash = tail >= SHORTEST_HASH && strcspn(dash, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") <= tail;
+    return string_copy_bytes(name, is_hash ? length - tail - 1 : length);
+}
+
+void route_sign(const Graph *graph, const Link *link, const PathStep *step, bool with_name, Strings *signature) {
+    bool in_script = step->kind == HOLD_VARIABLE && step->file && graph->format == FORMAT_V8;
+    vector_push(signature, in_script ? stable_file_name(step->file)
+                                     : string_copy(graph_text(graph, graph_type(graph, link->holder)->stable)));
+    if (with_name && route_is_named(graph, link->holder, link->edge))
+        vector_push(signature, string_copy(step->via));
+}

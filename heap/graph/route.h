@@ -1,0 +1,34 @@
+/* From a walk's visits to the paths that people read. */
+#pragma once
+
+#include "heap/graph/walk.h"
+#include "model/path.h"
+
+typedef struct {
+    uint32_t visit; /* of the object that this link leads to */
+    Node holder;
+    Edge edge;
+    uint32_t repeats;
+    bool second_lap; /* an equal link stands a little earlier */
+} Link;
+
+typedef VECTOR(Link) Route;
+
+/* How far back an equal link counts as the same chain. */
+enum {
+    CHAIN_LONGEST_LAP = 16
+};
+
+/* Root first. A chain keeps its first lap and a count, so a million-long list takes one link. */
+Route route_to(const Walk *walk, uint32_t visit);
+void route_free(Route *route);
+/* One step for each link. */
+Path route_path(const Graph *graph, const Route *route);
+Path route_path_to(const Walk *walk, uint32_t visit);
+/* Whether a programmer named this reference. The keys of an object used as a map do not count. */
+bool route_is_named(const Graph *graph, Node holder, Edge edge);
+bool route_is_map(const Graph *graph, Node holder);
+/* The suspect steps as one name, such as "Player.listeners". NULL when there are none. */
+char *route_suspect_name(const Path *path);
+/* Adds what identifies a link across runs and builds. */
+void route_sign(const Graph *graph, const Link *link, const PathStep *step, bool with_name, Strings *signature);

@@ -1,0 +1,151 @@
+#include "heap/graph/summarise.h"
+
+/* DevTools leaves out what has no size of its own. */
+static bool is_counted(const Graph *graph, Node node) {
+    if (graph->format == FORMAT_HPROF)
+        return !graph_is(graph, node, TYPE_INVENTED) && !(graph->marks[node] & MARK_ARTIFACT);
+    return graph->size[node] || (graph->native_size && graph->native_size[node]);
+}
+
+/* Types of one class name share a row. */
+static ClassRows empty_rows(const Graph *graph, uint32_t *row_of_type) {
+    CLEANUP(intmap_free) IntMap row_of_name = {0};
+    ClassRows rows = {0};
+    for (size_t type = 0; type < graph->types.count; type++) {
+        uint32_t *row = intmap_slot(&row_of_name, graph->types.items[type].class_name);
+        if (*row == NONE) {
+            *row = (uint32_t)rows.count;
+            vector_push(&rows, (ClassRow){.name = string_copy(graph_text(graph, graph->types.items[type].class_name))});
+        }
+        row_of_type[type] = *row;
+    }
+    return rows;
+}
+
+static void count_objects(const Graph *graph, const uint32_t *row_of_type, ClassRows *rows) {
+    for (Node node = 0; node < graph->node_count && rows->items; node++) {
+        if (!is_counted(graph, node))
+            continue;
+        ClassRow *row = &rows->items[row_of_type[graph->type[node]]];
+        row->count++;
+        row->shallow_bytes += (int64_t)graph_size(graph, node);
+        row->native_bytes += graph->native_size ? (int64_t)graph->native_size[node] : 0;
+    }
+}
+
+static int largest_first(const void *first, const void *second) {
+    const ClassRow *a = first, *b = second;
+    return a->shallow_bytes != b->shallow_bytes ? COMPARE(b->shallow_bytes, a->shallow_bytes)
+                                                : strcmp(a->name, b->name);
+}
+
+static void finish_rows(ClassRows *rows) {
+    size_t kept = 0;
+    vector_each (row, rows) {
+        if (row->count)
+            rows->items[kept++] = *row;
+        else
+            free(row->name);
+    }
+    rows->count = kept;
+    vector_sort(rows, largest_first);
+}
+
+ClassRows summarise_classes(const Graph *graph) {
+    AUTO_FREE uint32_t *row_of_type = memory_zeroed(graph->types.count, sizeof *row_of_type);
+    ClassRows rows = empty_rows(graph, row_of_type);
+    count_objects(graph, row_of_type, &rows);
+    finish_rows(&rows);
+    return rows;
+}
+
+/* An object's subtree in the dominator tree takes the positions from `start` up to `end`. */
+typedef struct {
+    uint32_t start, end;
+} Span;
+
+static Span *lay_out_subtrees(const Dominators *tree) {
+    Span *spans = pages_new(tree->count, sizeof *spans);
+    for (uint32_t place = tree->count; place-- > 1;)
+        spans[tree->dominator[place]].end += ++spans[place].end;
+    spans[0].end = 1;
+    for (uint32_t place = 1; place < tree->count; place++) {
+        uint32_t *next_free = &spans[tree->dominator[place]].end, size = spans[place].end;
+        spans[place] = (Span){*next_free, *next_free + 1};
+        *next_free += size;
+    }
+    return spans;
+}
+
+/* An object below another of its class is already part of that one's retained size. */
+static void sum_retained(const Graph *graph, const Dominators *tree, const uint32_t *row_of_type, ClassRows *rows) {
+    AUTO_PAGES Span *spans = lay_out_subtrees(tree);
+    AUTO_PAGES uint32_t *place_at = pages_new(tree->count, sizeof *place_at);
+    AUTO_FREE uint32_t *covered_until = memory_zeroed(rows->count, sizeof *covered_until);
+    for (uint32_t place = 0; place < tree->count; place++)
+        place_at[spans[place].start] = place;
+    for (uint32_t position = 0; position < tree->count && rows->items; position++) {
+        uint32_t place = place_at[position], row = row_of_type[graph->type[tree->node[place]]];
+        if (position >= covered_until[row] && is_counted(graph, tree->node[place])) {
+            covered_until[row] = spans[place].end;
+            rows->items[row].retained_bytes += (int64_t)tree->retained[place];
+        }
+    }
+}
+
+ObjectRow summarise_object(const Graph *graph, const Dominators *tree, Node node) {
+    uint32_t place = tree->place_of[node];
+    Node dominator = tree->node[tree->dominator[place]];
+    ObjectRow row = {
+        .id = graph_id_text(graph, node),
+        .class_name = string_copy(graph_text(graph, graph_type(graph, node)->class_name)),
+        .name = string_copy(graph_name(graph, node)),
+        .shallow_bytes = (int64_t)graph_size(graph, node),
+        .reachable = place || node == ROOT,
+    };
+    if (row.reachable) {
+        row.retained_bytes = (int64_t)tree->retained[place];
+        row.native_bytes = tree->retained_native ? (int64_t)tree->retained_native[place] : 0;
+    }
+    if (place && !graph_is(graph, dominator, TYPE_INVENTED))
+        row.dominator = graph_id_text(graph, dominator);
+    return row;
+}
+
+static void find_top(const Graph *graph, const Dominators *tree, size_t wanted, HeapSummary *summary, Node *top_nodes) {
+    AUTO_FREE uint32_t *places = memory_zeroed(wanted + 1, sizeof *places);
+    size_t count = 0;
+    for (uint32_t place = 1; place < tree->count && wanted; place++) {
+        if ((count == wanted && tree->retained[place] <= tree->retained[places[count - 1]]) ||
+            graph_is(graph, tree->node[place], TYPE_ROOTS))
+            continue;
+        size_t at = count;
+        for (; at && tree->retained[places[at - 1]] < tree->retained[place]; at--)
+            places[at] = places[at - 1];
+        places[at] = place;
+        count = MIN(count + 1, wanted);
+    }
+    for (size_t i = 0; i < count; i++) {
+        vector_push(&summary->top, summarise_object(graph, tree, tree->node[places[i]]));
+        if (top_nodes)
+            top_nodes[i] = tree->node[places[i]];
+    }
+}
+
+HeapSummary summarise_heap(const Graph *graph, const Dominators *tree, size_t top_count, Node *top_nodes) {
+    AUTO_FREE uint32_t *row_of_type = memory_zeroed(graph->types.count, sizeof *row_of_type);
+    HeapSummary summary = {.classes = empty_rows(graph, row_of_type), .total_bytes = (int64_t)graph->extra_bytes};
+    count_objects(graph, row_of_type, &summary.classes);
+    sum_retained(graph, tree, row_of_type, &summary.classes);
+    finish_rows(&summary.classes);
+    vector_each (row, &summary.classes) {
+        summary.objects += row->count;
+        summary.total_bytes += row->shallow_bytes;
+        summary.native_bytes += row->native_bytes;
+    }
+    if (graph->format != FORMAT_HPROF)
+        summary.objects = graph->node_count;
+    summary.reachable_bytes = (int64_t)(tree->retained[0] + graph->extra_bytes);
+    find_top(graph, tree, top_count, &summary, top_nodes);
+    return summary;
+}

@@ -1,0 +1,229 @@
+#include "heap/growth/causes.h"
+
+/* Among several members, smaller byte changes come from values that vary in length. */
+static const double LEAST_SHARE_OF_BYTES = 0.05;
+/* Class totals add up many small warm-ups, so they need a higher floor than a group. */
+static const Floor CLASS_OBJECT_FLOOR = {0.1, 10}, CLASS_BYTE_FLOOR = {64, 16384};
+enum {
+    DEEPEST_CAPTURE = 3
+};
+
+static Trend empty_trend(const Causes *causes) {
+    Trend trend = {.count = causes->evidence->count};
+    for (size_t i = 0; i < trend.count; i++) {
+        const Census *census = &causes->series->censuses.items[causes->evidence->census[i]];
+        trend.iteration[i] = census->iteration;
+        trend.seconds[i] = census->seconds;
+    }
+    return trend;
+}
+
+/* Either trend may be NULL. */
+static void add_group(const Causes *causes, uint32_t group, Trend *count, Trend *bytes) {
+    for (size_t i = 0; i < causes->evidence->count; i++) {
+        Tally tally = series_tally(causes->series, causes->evidence->census[i], group);
+        if (count)
+            count->value[i] += tally.count;
+        if (bytes)
+            bytes->value[i] += tally.bytes;
+    }
+}
+
+static bool bytes_grow(const Trend *count, const Trend *bytes, Floor floor) {
+    size_t last = count->count - 1;
+    return trend_grows(bytes, floor) &&
+           (count->value[last] <= 1 || trend_gain(bytes, 0) >= LEAST_SHARE_OF_BYTES * bytes->value[last]);
+}
+
+static void judge_groups(Causes *causes) {
+    const Series *series = causes->series;
+    const Trend empty = empty_trend(causes);
+    for (uint32_t index = 1; index < series->groups.count; index++) {
+        const Group *group = &series->groups.items[index];
+        GroupState *state = &causes->state[index];
+        const GroupState *parent = &causes->state[group->parent];
+        Trend count = empty, bytes = empty;
+        add_group(causes, index, &count, &bytes);
+        state->gain_below = trend_gain(&bytes, 0);
+        state->count_grows = !(group->traits & TYPE_ROOTS) && trend_grows(&count, OBJECT_FLOOR);
+        state->bytes_grow = !(group->traits & (TYPE_ROOTS | TYPE_WEAK_TABLE)) && bytes_grow(&count, &bytes, BYTE_FLOOR);
+        /* One shared object among leaked ones ends the explanation: what grows below it is another leak. */
+        bool explained = parent->is_leaked && (parent->count_grows || !parent->is_top) && trend_gain(&count, 0) > 0;
+        state->is_top = !explained && (state->count_grows || state->bytes_grow);
+        state->is_leaked = explained || state->is_top;
+    }
+    for (size_t index = series->groups.count; index-- > 1;)
+        causes->state[series->groups.items[index].parent].gain_below += causes->state[index].gain_below;
+}
+
+static bool is_better_example(const Causes *causes, uint32_t a, uint32_t b) {
+    const GroupState *first = &causes->state[a], *second = &causes->state[b];
+    bool a_is_value = causes->series->groups.items[a].traits & TYPE_VALUE,
+         b_is_value = causes->series->groups.items[b].traits & TYPE_VALUE;
+    if (first->count_grows != second->count_grows)
+        return first->count_grows;
+    return a_is_value != b_is_value ? b_is_value : first->gain_below > second->gain_below;
+}
+
+static Cause blame(const Series *series, uint32_t top) {
+    const Group *groups = series->groups.items;
+    Cause cause = {.anchor = top, .top = top};
+    while (groups[cause.anchor].parent && !(groups[groups[cause.anchor].parent].traits & TYPE_ROOTS) &&
+           (!groups[cause.anchor].named || groups[cause.anchor].in_chain)) {
+        cause.enters_chain |= groups[cause.anchor].named;
+        cause.anchor = groups[cause.anchor].parent;
+    }
+    return cause;
+}
+
+/* A doubly linked list is entered from both ends. */
+static bool same_cause(const Series *series, const Cause *a, const Cause *b) {
+    const Group *first = &series->groups.items[a->anchor], *second = &series->groups.items[b->anchor];
+    return a->anchor == b->anchor ||
+           (a->enters_chain && b->enters_chain && first->parent == second->parent && first->type == second->type);
+}
+
+static void join_cause(const Causes *causes, Cause *kept, const Cause *found) {
+    const Series *series = causes->series;
+    int order = strcmp(names_text(&series->names, series->groups.items[found->anchor].label),
+                       names_text(&series->names, series->groups.items[kept->anchor].label));
+    if (order < 0 || (order == 0 && is_better_example(causes, found->top, kept->top))) {
+        kept->anchor = found->anchor;
+        kept->top = found->top;
+    }
+    kept->enters_chain |= found->enters_chain;
+}
+
+static void add_top(Causes *causes, uint32_t top) {
+    Cause found = blame(causes->series, top);
+    size_t index = causes->state[found.anchor].is_anchor ? causes->state[found.anchor].cause : causes->causes.count;
+    for (size_t i = 0; found.enters_chain && i < index; i++)
+        if (same_cause(causes->series, &causes->causes.items[i], &found))
+            index = i;
+    if (index == causes->causes.count)
+        vector_push(&causes->causes, found);
+    else
+        join_cause(causes, &causes->causes.items[index], &found);
+    causes->state[found.anchor].is_anchor = true;
+    causes->state[found.anchor].cause = (uint32_t)index;
+}
+
+/* The best leaked group at most `depth` steps below, without any of the `unwanted` traits; NONE when there is none. */
+static uint32_t best_below(const Causes *causes, uint32_t above, int depth, uint32_t unwanted) {
+    const Group *groups = causes->series->groups.items;
+    uint32_t best = NONE;
+    for (uint32_t index = above + 1; index < causes->series->groups.count; index++) {
+        if (!causes->state[index].is_leaked || !causes->state[index].count_grows || (groups[index].traits & unwanted))
+            continue;
+        uint32_t at = index;
+        for (int steps = 0; steps < depth && at > above; steps++)
+            at = groups[at].parent;
+        if (at == above && (best == NONE || is_better_example(causes, index, best)))
+            best = index;
+    }
+    return best;
+}
+
+/* A map's entry or a closure says less than the object that it carries. */
+static uint32_t group_to_show(const Causes *causes, uint32_t group) {
+    const Group *groups = causes->series->groups.items;
+    if (!causes->state[group].count_grows) {
+        while ((groups[group].traits & TYPE_PLUMBING) && !groups[group].named &&
+               !(groups[groups[group].parent].traits & TYPE_ROOTS))
+            group = groups[group].parent;
+        return group;
+    }
+    for (uint32_t below; (groups[group].traits & TYPE_PLUMBING) && (below = best_below(causes, group, 1, 0)) != NONE;)
+        group = below;
+    uint32_t captured = groups[group].traits & TYPE_FUNCTION
+                            ? best_below(causes, group, DEEPEST_CAPTURE, TYPE_GENERIC | TYPE_FUNCTION | TYPE_PLUMBING)
+                            : NONE;
+    return captured == NONE ? group : captured;
+}
+
+static bool counts_as_shown(const Causes *causes, const Cause *cause, uint32_t index) {
+    const Group *group = &causes->series->groups.items[index], *shown = &causes->series->groups.items[cause->shown];
+    bool in_the_chain = cause->enters_chain && causes->state[index].is_anchor;
+    if (index == cause->shown || group->type != shown->type)
+        return index == cause->shown;
+    return in_the_chain ||
+           (causes->state[index].is_leaked && (group->label == shown->label || causes->state[index].is_top));
+}
+
+static void measure_causes(Causes *causes) {
+    const Series *series = causes->series;
+    vector_each (cause, &causes->causes) {
+        cause->shown = group_to_show(causes, cause->top);
+        cause->count = cause->bytes = empty_trend(causes);
+    }
+    causes->state[0].cause = NONE;
+    for (uint32_t index = 1; index < series->groups.count; index++) {
+        GroupState *state = &causes->state[index];
+        if (!state->is_anchor)
+            state->cause = causes->state[series->groups.items[index].parent].cause;
+        if (state->cause >= causes->causes.count)
+            continue;
+        Cause *cause = &causes->causes.items[state->cause];
+        add_group(causes, index, counts_as_shown(causes, cause, index) ? &cause->count : NULL,
+                  state->is_leaked ? &cause->bytes : NULL);
+    }
+}
+
+typedef struct {
+    Trend count, bytes;
+} ClassTrend;
+
+/* Objects whose shortest path differs from dump to dump fill no group steadily, yet their class grows. */
+static void find_wanderer(Causes *causes) {
+    const Series *series = causes->series;
+    CLEANUP(intmap_free) IntMap index_of_type = {0};
+    VECTOR(ClassTrend) totals = {0};
+    for (uint32_t index = 1; index < series->groups.count; index++) {
+        uint32_t *total = intmap_slot(&index_of_type, series->groups.items[index].type);
+        if (*total >= totals.count) {
+            *total = (uint32_t)totals.count;
+            vector_push(&totals, (ClassTrend){empty_trend(causes), empty_trend(causes)});
+        }
+        add_group(causes, index, &totals.items[*total].count, &totals.items[*total].bytes);
+    }
+    uint32_t best = NONE;
+    const ClassTrend *best_total = NULL;
+    for (uint32_t index = 1; totals.items && index < series->groups.count; index++) {
+        const ClassTrend *total = &totals.items[intmap_get(&index_of_type, series->groups.items[index].type)];
+        Trend bytes = empty_trend(causes);
+        add_group(causes, index, NULL, &bytes);
+        bool grows = trend_grows(&total->count, CLASS_OBJECT_FLOOR) ||
+                     bytes_grow(&total->count, &total->bytes, CLASS_BYTE_FLOOR);
+        if (grows && trend_gain(&bytes, 0) > 0 &&
+            !(series->groups.items[index].traits & (TYPE_ROOTS | TYPE_WEAK_TABLE)) &&
+            (best == NONE || causes->state[index].gain_below > causes->state[best].gain_below)) {
+            best = index;
+            best_total = total;
+        }
+    }
+    if (best_total) {
+        causes->state[best].is_top = causes->state[best].is_leaked = true;
+        add_top(causes, best);
+        measure_causes(causes);
+        Cause *cause = causes->causes.items;
+        *cause = (Cause){cause->anchor, best, best, cause->enters_chain, true, best_total->count, best_total->bytes};
+    }
+    vector_free(&totals);
+}
+
+Causes causes_find(const Series *series, const Evidence *evidence) {
+    Causes causes = {series, evidence, memory_zeroed(series->groups.count, sizeof(GroupState)), {0}};
+    judge_groups(&causes);
+    for (uint32_t index = 1; index < series->groups.count; index++)
+        if (causes.state[index].is_top)
+            add_top(&causes, index);
+    measure_causes(&causes);
+    if (!causes.causes.count)
+        find_wanderer(&causes);
+    return causes;
+}
+
+void causes_free(Causes *causes) {
+    free(causes->state);
+    vector_free(&causes->causes);
+}

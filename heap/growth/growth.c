@@ -1,0 +1,310 @@
+#include "heap/growth/growth.h"
+
+#include "base/units.h"
+#include "heap/graph/cut.h"
+#include "heap/graph/route.h"
+#include "heap/v8/snapshot.h"
+
+enum {
+    MOST_FINDINGS = 64,
+    MOST_CUTS = 10,
+    MOST_EXAMPLES = 3,
+    MOST_SUSPECT_NAMES = 3,
+    FEWEST_SHARED_OBJECTS = 2
+};
+
+typedef struct {
+    uint32_t cause;
+    double bytes_rate;
+    uint32_t example; /* a visit */
+    size_t merged_into;
+    Finding finding;
+} Suspect;
+
+typedef struct {
+    Series *series;
+    const GrowthOptions *options;
+    Causes causes;
+    VECTOR(Suspect) suspects;
+} Judge;
+
+static const GroupState *state_of_visit(const Judge *judge, uint32_t visit) {
+    return &judge->causes.state[judge->series->group_of[visit]];
+}
+
+/* The middle member is likely a leaked one even in a group that also has others. Of a fixed number, the largest grew.
+ */
+static void choose_examples(const Judge *judge, const Cause *cause, Suspect *suspect) {
+    const Series *series = judge->series;
+    bool by_size = !judge->causes.state[cause->top].count_grows;
+    VECTOR(uint32_t) members = {0};
+    for (uint32_t visit = 1; visit < series->grouped; visit++)
+        if (series->group_of[visit] == (by_size ? cause->top : cause->shown))
+            vector_push(&members, visit);
+    size_t chosen = by_size ? 0 : members.count / 2;
+    for (size_t i = 0; by_size && i < members.count; i++)
+        if (graph_size(series->graph, series->walk.visits[members.items[i]].node) >
+            graph_size(series->graph, series->walk.visits[members.items[chosen]].node))
+            chosen = i;
+    for (size_t i = chosen; i < MIN(members.count, chosen + (by_size ? 1 : MOST_EXAMPLES)); i++) {
+        uint32_t visit = members.items[i];
+        while (by_size && series->walk.visits[visit].holder &&
+               (series->group_of[visit] > cause->shown ||
+                series->group_of[series->walk.visits[visit].holder] == cause->shown))
+            visit = series->walk.visits[visit].holder;
+        if (i == chosen)
+            suspect->example = visit;
+        vector_push(&suspect->finding.object_ids, graph_id_text(series->graph, series->walk.visits[visit].node));
+    }
+    vector_free(&members);
+}
+
+static size_t anchor_link(const Judge *judge, const Cause *cause, const Route *route) {
+    size_t found = route->count - 1;
+    for (size_t i = route->count; i-- > 0;) {
+        uint32_t group = judge->series->group_of[route->items[i].visit];
+        if (group == cause->anchor ||
+            (group > cause->anchor && judge->series->group_of[route->items[found].visit] != cause->anchor))
+            found = i;
+    }
+    return found;
+}
+
+/* "Object.items" could be anything, so a generic holder brings the named references above it into the name. */
+static void mark_suspects(const Judge *judge, const Route *route, size_t anchor, Finding *finding) {
+    const Graph *graph = judge->series->graph;
+    size_t first = anchor, names = 1;
+    for (size_t i = anchor;
+         i-- > 0 && names < MOST_SUSPECT_NAMES && graph_is(graph, route->items[first].holder, TYPE_GENERIC);) {
+        if (route_is_named(graph, route->items[i].holder, route->items[i].edge)) {
+            first = i;
+            names++;
+        }
+    }
+    for (size_t i = first; i <= anchor; i++) {
+        const Link *link = &route->items[i];
+        finding->path.items[i].suspect = true;
+        if (i == anchor || route_is_named(graph, link->holder, link->edge))
+            route_sign(graph, link, &finding->path.items[i], true, &finding->signature);
+    }
+    if (!route_is_named(graph, route->items[anchor].holder, route->items[anchor].edge))
+        vector_push(
+            &finding->signature,
+            string_copy(graph_text(graph, graph_type(graph, graph->target[route->items[anchor].edge])->stable)));
+    for (size_t i = 0; i < anchor; i++)
+        if (state_of_visit(judge, route->items[i].visit)->is_leaked)
+            finding->own_steps_from = i + 1;
+    finding->holder = route_suspect_name(&finding->path);
+}
+
+static char *describe(const Judge *judge, const Cause *cause, const Finding *finding) {
+    size_t last = cause->count.count - 1;
+    double objects = judge->options->iterations_unknown ? trend_gain(&cause->count, 0) : finding->objects_per_iteration;
+    double bytes = judge->options->iterations_unknown ? trend_gain(&cause->bytes, 0) : finding->bytes_per_iteration;
+    Text message = {0};
+    if (objects > 0)
+        text_addf(&message, "+%s object%s and ", units_count(objects).text,
+                  string_equal(units_count(objects).text, "1") ? "" : "s");
+    text_addf(&message, "+%s ", units_bytes(bytes).text);
+    if (judge->options->iterations_unknown)
+        text_addf(&message, "in the last interval, still growing after %zu dumps", cause->count.count);
+    else
+        text_addf(&message, "per iteration, still growing after %s iterations",
+                  units_count(cause->count.iteration[last]).text);
+    return text_take(&message);
+}
+
+static void add_measurements(const Judge *judge, const Cause *cause, Suspect *suspect) {
+    Finding *finding = &suspect->finding;
+    size_t last = cause->count.count - 1;
+    bool by_count = judge->causes.state[cause->top].count_grows;
+    for (size_t i = 0; i <= last; i++)
+        vector_push(&finding->curve,
+                    (GrowthPoint){cause->count.iteration[i], cause->count.value[i], cause->bytes.value[i]});
+    finding->count = cause->count.value[last];
+    finding->retained_bytes = cause->bytes.value[last];
+    if (!judge->options->iterations_unknown) {
+        finding->objects_per_iteration = MAX(0, trend_rate(&cause->count, 0));
+        finding->bytes_per_iteration = suspect->bytes_rate;
+    }
+    finding->message = describe(judge, cause, finding);
+    bool keeps_pace = trend_keeps_pace(by_count ? &cause->count : &cause->bytes);
+    bool long_enough =
+        last >= 2 && !judge->options->iterations_unknown && cause->count.iteration[last] >= GROWTH_CONFIRMS_AFTER;
+    finding->confidence = long_enough && keeps_pace && !cause->wanders ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED;
+    if (!keeps_pace)
+        vector_push(
+            &finding->notes,
+            string_copy("it grows more slowly than at first: it may follow the clock, or have a distant bound"));
+    if (cause->wanders)
+        vector_push(
+            &finding->notes,
+            string_copy("its class grows, but the path differs between dumps; this is the path in the last one"));
+}
+
+static void build_finding(const Judge *judge, Suspect *suspect) {
+    const Graph *graph = judge->series->graph;
+    const Cause *cause = &judge->causes.causes.items[suspect->cause];
+    Finding *finding = &suspect->finding;
+    *finding = finding_new("growth", "");
+    choose_examples(judge, cause, suspect);
+    Node example = judge->series->walk.visits[suspect->example].node;
+    string_replace(&finding->class_name, string_copy(graph_name(graph, example)));
+    add_measurements(judge, cause, suspect);
+    if (graph_is(graph, example, TYPE_PLAIN) && !route_is_map(graph, example)) {
+        AUTO_FREE char *shape = shapes_describe(graph, example);
+        if (!string_equal(shape, "{}"))
+            vector_push(&finding->notes, string_format("the objects look like %s", shape));
+    }
+    CLEANUP(route_free) Route route = route_to(&judge->series->walk, suspect->example);
+    finding->path = route_path(graph, &route);
+    if (route.count)
+        mark_suspects(judge, &route, anchor_link(judge, cause, &route), finding);
+    finding_seal(finding);
+    if (judge->options->ignore)
+        finding->ignored = string_copy(judge->options->ignore(finding, judge->options->context));
+}
+
+typedef struct {
+    uint32_t strong, weak;
+} Links;
+
+/* How often the objects under one suspect refer to another's leaked objects, as a matrix by suspect. */
+static Links *count_links(const Judge *judge) {
+    const Series *series = judge->series;
+    const Graph *graph = series->graph;
+    size_t count = judge->suspects.count;
+    AUTO_FREE uint8_t *suspect_of_cause = memory_zeroed(judge->causes.causes.count, 1);
+    AUTO_PAGES uint8_t *leaked_by = pages_new(graph->node_count, 1); /* both count from 1 */
+    for (size_t i = 0; i < count; i++)
+        suspect_of_cause[judge->suspects.items[i].cause] = (uint8_t)(i + 1);
+    for (uint32_t visit = 1; visit < series->grouped; visit++) {
+        const GroupState *state = state_of_visit(judge, visit);
+        Node node = series->walk.visits[visit].node;
+        if (state->is_leaked && state->count_grows && state->cause != NONE && !graph_is(graph, node, TYPE_VALUE))
+            leaked_by[node] = suspect_of_cause[state->cause];
+    }
+    Links *links = memory_zeroed(count * count, sizeof *links);
+    for (uint32_t visit = 1; visit < series->grouped; visit++) {
+        uint32_t cause = state_of_visit(judge, visit)->cause;
+        size_t from = cause == NONE ? 0 : suspect_of_cause[cause];
+        if (!from)
+            continue;
+        graph_each_edge (edge, graph, series->walk.visits[visit].node) {
+            size_t to = leaked_by[graph->target[edge]];
+            if (!to || to == from)
+                continue;
+            Links *pair = &links[(from - 1) * count + to - 1];
+            ++*(edge_kind(graph, edge) == EDGE_WEAK ? &pair->weak : &pair->strong);
+        }
+    }
+    return links;
+}
+
+static double objects_gained(const Judge *judge, const Suspect *suspect) {
+    const Trend *count = &judge->causes.causes.items[suspect->cause].count;
+    return count->value[count->count - 1] - count->value[0];
+}
+
+static size_t representative(const Judge *judge, size_t index) {
+    while (judge->suspects.items[index].merged_into != index)
+        index = judge->suspects.items[index].merged_into;
+    return index;
+}
+
+/* A table that only watches leaked objects grows because of them; one that holds them too is a second holder. */
+static void merge_pair(Judge *judge, size_t from, size_t to, Links links) {
+    Suspect *suspects = judge->suspects.items;
+    double own = objects_gained(judge, &suspects[from]), theirs = objects_gained(judge, &suspects[to]);
+    double needed = MAX(FEWEST_SHARED_OBJECTS, (own > 0 ? MIN(own, theirs) : theirs) / 2);
+    from = representative(judge, from);
+    to = representative(judge, to);
+    if (from == to)
+        return;
+    if (links.strong >= needed && !suspects[from].finding.ignored && !suspects[to].finding.ignored) {
+        size_t larger = MIN(from, to), smaller = MAX(from, to);
+        suspects[smaller].merged_into = larger;
+        cut_add_other_path(&suspects[larger].finding, path_copy(&suspects[smaller].finding.path));
+    } else if (links.weak >= MAX(needed, own / 2)) {
+        suspects[from].merged_into = to;
+    }
+}
+
+static void merge_shared(Judge *judge) {
+    size_t count = judge->suspects.count;
+    if (count < 2)
+        return;
+    AUTO_FREE Links *links = count_links(judge);
+    for (size_t from = 0; from < count; from++)
+        for (size_t to = 0; to < count; to++)
+            merge_pair(judge, from, to, links[from * count + to]);
+    /* One field can be reached along several paths, such as in two instances of a class. */
+    for (size_t later = 0; later < count; later++) {
+        Suspect *suspect = &judge->suspects.items[later];
+        for (size_t i = 0; i < later && suspect->merged_into == later; i++) {
+            Finding *kept = &judge->suspects.items[i].finding;
+            if (judge->suspects.items[i].merged_into == i &&
+                string_equal(kept->fingerprint, suspect->finding.fingerprint) &&
+                !kept->ignored == !suspect->finding.ignored) {
+                suspect->merged_into = i;
+                cut_add_other_path(kept, path_copy(&suspect->finding.path));
+            }
+        }
+    }
+}
+
+static void add_cuts(const Judge *judge, Suspect *suspect) {
+    const Series *series = judge->series;
+    AUTO_PAGES uint64_t *objects = bits_new(series->graph->node_count),
+                        *references = bits_new(series->graph->edge_count);
+    for (uint32_t visit = 1; visit < series->grouped; visit++) {
+        const GroupState *state = state_of_visit(judge, visit);
+        if (state->cause == suspect->cause && state->is_top)
+            bits_set(objects, series->walk.visits[visit].node);
+        if (state->cause == suspect->cause && state->is_anchor)
+            bits_set(references, series->walk.visits[visit].edge);
+    }
+    cut_objects(&series->walk, objects, &suspect->finding);
+    cut_references(&series->walk, references, &series->walk.visits[suspect->example].node, 1, &suspect->finding);
+}
+
+/* Capacity grows in jumps, which the last two intervals together even out. */
+static double bytes_rate(const Judge *judge, const Cause *cause) {
+    const Trend *bytes = &cause->bytes;
+    size_t last = bytes->count - 1, first = last - (last >= 2 && !judge->causes.state[cause->top].count_grows ? 2 : 1);
+    return MAX(0, (bytes->value[last] - bytes->value[first]) / (bytes->iteration[last] - bytes->iteration[first]));
+}
+
+static int fastest_first(const void *first, const void *second) {
+    const Suspect *a = first, *b = second;
+    return a->bytes_rate != b->bytes_rate ? COMPARE(b->bytes_rate, a->bytes_rate) : COMPARE(a->cause, b->cause);
+}
+
+void growth_judge(Series *series, const GrowthOptions *options, Findings *out) {
+    Judge judge = {series, options, causes_find(series, &options->evidence), {0}};
+    for (uint32_t cause = 0; cause < judge.causes.causes.count; cause++)
+        vector_push(&judge.suspects,
+                    (Suspect){.cause = cause, .bytes_rate = bytes_rate(&judge, &judge.causes.causes.items[cause])});
+    vector_sort(&judge.suspects, fastest_first);
+    size_t kept = 0, ignored = 0;
+    for (; kept < judge.suspects.count && kept < UINT8_MAX && kept - ignored < MOST_FINDINGS; kept++) {
+        judge.suspects.items[kept].merged_into = kept;
+        build_finding(&judge, &judge.suspects.items[kept]);
+        ignored += judge.suspects.items[kept].finding.ignored != NULL;
+    }
+    judge.suspects.count = kept;
+    merge_shared(&judge);
+    for (size_t i = 0, reported = 0; i < kept; i++) {
+        Suspect *suspect = &judge.suspects.items[i];
+        if (suspect->merged_into != i) {
+            finding_free(&suspect->finding);
+            continue;
+        }
+        if (reported++ < MOST_CUTS)
+            add_cuts(&judge, suspect);
+        vector_push(out, suspect->finding);
+    }
+    findings_sort(out);
+    causes_free(&judge.causes);
+    vector_free(&judge.suspects);
+}

@@ -1,0 +1,20 @@
+/* From a series of dumps to findings: one for each cause, the largest first. */
+#pragma once
+
+#include "heap/growth/causes.h"
+#include "model/finding.h"
+
+/* Fewer iterations cannot tell a leak from a cache that is still filling. */
+enum {
+    GROWTH_CONFIRMS_AFTER = 1000
+};
+
+typedef struct {
+    Evidence evidence;
+    bool iterations_unknown; /* the series counts dumps instead */
+    /* May be NULL. Returns the reason for ignoring a finding, or NULL. */
+    const char *(*ignore)(const Finding *finding, void *context);
+    void *context;
+} GrowthOptions;
+
+void growth_judge(Series *series, const GrowthOptions *options, Findings *out);

@@ -1,0 +1,156 @@
+#include "heap/growth/series.h"
+
+#include "heap/graph/route.h"
+
+#include <ctype.h>
+
+typedef struct {
+    Series *series;
+    uint32_t *shared_name; /* a name of this dump in the series' table, plus 1 */
+    uint32_t any_element, any_link;
+    IntMap classes_by_name; /* how many class objects share a name */
+} Grouper;
+
+static uint32_t share_name(Grouper *grouper, uint32_t name) {
+    if (!grouper->shared_name[name])
+        grouper->shared_name[name] =
+            names_intern(&grouper->series->names, graph_text(grouper->series->graph, name)) + 1;
+    return grouper->shared_name[name] - 1;
+}
+
+/* Indices, keys and running numbers are blanked, and all links between objects of one class count as one. */
+static Group step_for(Grouper *grouper, uint32_t parent, Node holder, const Visit *visit) {
+    const Graph *graph = grouper->series->graph;
+    const NodeType *type = graph_type(graph, visit->node);
+    EdgeKind kind = edge_kind(graph, visit->edge);
+    Group step = {parent,
+                  grouper->any_element,
+                  share_name(grouper, type->stable),
+                  type->traits,
+                  route_is_named(graph, holder, visit->edge),
+                  false};
+    uint32_t name = edge_name(graph, visit->edge);
+    if (step.named && type->stable == graph_type(graph, holder)->stable && !(type->traits & TYPE_GENERIC))
+        step.label = grouper->any_link;
+    else if (step.named ||
+             (!edge_is_indexed(kind) && kind != EDGE_FIELD && !isdigit((uint8_t)*graph_text(graph, name))))
+        step.label = share_name(grouper, name);
+    return step;
+}
+
+/* The ancestor that this step repeats, or NONE. Two lists look alike inside, so an unnamed step is compared only with
+ * those of its own collection. */
+static uint32_t repeated_ancestor(const Series *series, const Group *step) {
+    const Group *groups = series->groups.items;
+    uint32_t at = step->parent;
+    for (int back = 0; at && back < CHAIN_LONGEST_LAP; back++, at = groups[at].parent) {
+        if (groups[at].label == step->label && groups[at].type == step->type && groups[at].named == step->named &&
+            groups[groups[at].parent].type == groups[step->parent].type)
+            return at;
+        if (groups[at].named && !step->named)
+            break;
+    }
+    return NONE;
+}
+
+static uint32_t new_child(Series *series, const Group *step) {
+    uint32_t repeated = repeated_ancestor(series, step);
+    if (repeated == NONE) {
+        vector_push(&series->groups, *step);
+        return (uint32_t)series->groups.count - 1;
+    }
+    for (uint32_t at = step->parent; at >= repeated; at = series->groups.items[at].parent)
+        series->groups.items[at].in_chain = true;
+    return repeated;
+}
+
+static uint32_t child_for(Series *series, const Group *step) {
+    uint32_t *number =
+        intmap_slot(&series->step_numbers, ((uint64_t)step->label << 1 | step->named) << 32 | step->type);
+    if (*number == NONE)
+        *number = (uint32_t)series->step_numbers.count;
+    uint32_t *child = intmap_slot(&series->child_by_step, (uint64_t)step->parent << 32 | *number);
+    if (*child == NONE)
+        *child = new_child(series, step);
+    return *child;
+}
+
+static uint32_t group_for(Grouper *grouper, const Visit *visit, bool *is_piece) {
+    Series *series = grouper->series;
+    const Graph *graph = series->graph;
+    Node holder = series->walk.visits[visit->holder].node;
+    Group step = step_for(grouper, series->group_of[visit->holder], holder, visit);
+    /* V8 joins and flattens strings at will, so a string counts once, with the bytes of all its pieces. */
+    *is_piece = (step.traits & TYPE_STRING) && graph_is(graph, holder, TYPE_STRING);
+    bool is_next_entry = graph->format == FORMAT_HPROF && !step.named && (step.traits & TYPE_PLUMBING) &&
+                         graph->type[holder] == graph->type[visit->node];
+    if (*is_piece || is_next_entry)
+        return step.parent;
+    /* The path to a class changes as code warms up; its statics must not move with it. */
+    if ((step.traits & TYPE_CLASS) &&
+        intmap_get(&grouper->classes_by_name, graph_type(graph, visit->node)->stable) == 1)
+        step = (Group){0, grouper->any_element, step.type, step.traits, false, false};
+    return child_for(series, &step);
+}
+
+static void count_classes(Grouper *grouper) {
+    const Graph *graph = grouper->series->graph;
+    vector_each (type, &graph->types) {
+        if (type->traits & TYPE_CLASS) {
+            uint32_t *count = intmap_slot(&grouper->classes_by_name, type->stable);
+            *count = *count == NONE ? 1 : *count + 1;
+        }
+    }
+}
+
+void series_add(Series *series, Graph *graph, double iteration, double seconds) {
+    series_release(series);
+    if (!series->groups.count)
+        vector_push(&series->groups, (Group){.type = names_intern(&series->names, "(root)"), .traits = TYPE_ROOTS});
+    series->graph = graph;
+    series->walk = walk_graph(graph, (Without){0});
+    series->grouped = series->walk.rank_end[RANK_RUNTIME];
+    series->group_of = pages_new(series->grouped, sizeof *series->group_of);
+
+    AUTO_PAGES uint32_t *shared_name = pages_new(graph->names.texts.count, sizeof *shared_name);
+    Grouper grouper = {
+        series, shared_name, names_intern(&series->names, "[]"), names_intern(&series->names, "(link)"), {0}};
+    count_classes(&grouper);
+    Census census = {.iteration = iteration, .seconds = seconds};
+    for (uint32_t index = 1; index < series->grouped; index++) {
+        const Visit *visit = &series->walk.visits[index];
+        bool is_piece;
+        uint32_t group = series->group_of[index] = group_for(&grouper, visit, &is_piece);
+        while (census.tallies.count <= group)
+            vector_push(&census.tallies, (Tally){0});
+        census.tallies.items[group].count += !is_piece;
+        census.tallies.items[group].bytes +=
+            (double)(graph_size(graph, visit->node) + (graph->native_size ? graph->native_size[visit->node] : 0));
+    }
+    vector_push(&series->censuses, census);
+    intmap_free(&grouper.classes_by_name);
+}
+
+Tally series_tally(const Series *series, size_t census, uint32_t group) {
+    const Census *taken = &series->censuses.items[census];
+    return group < taken->tallies.count ? taken->tallies.items[group] : (Tally){0};
+}
+
+void series_release(Series *series) {
+    walk_free(&series->walk);
+    pages_free(series->group_of);
+    graph_free(series->graph);
+    series->group_of = NULL;
+    series->graph = NULL;
+}
+
+void series_free(Series *series) {
+    series_release(series);
+    names_free(&series->names);
+    vector_free(&series->groups);
+    intmap_free(&series->step_numbers);
+    intmap_free(&series->child_by_step);
+    vector_each (census, &series->censuses)
+        vector_free(&census->tallies);
+    vector_free(&series->censuses);
+}

@@ -1,0 +1,42 @@
+/* Dumps of one process, oldest first, sorted into one tree of groups. An object's group is its holder's group plus the
+ * reference and its own class, so groups match across dumps although objects move and ids change. */
+#pragma once
+
+#include "heap/graph/walk.h"
+
+typedef struct {
+    uint32_t parent;      /* always a lower number; group 0 is the root's */
+    uint32_t label, type; /* in Series.names */
+    uint32_t traits;      /* of its members' type */
+    bool named;           /* a programmer named the reference that leads here */
+    bool in_chain;        /* one of the links that a list or a tree repeats */
+} Group;
+
+typedef struct {
+    double count, bytes;
+} Tally;
+
+typedef struct {
+    double iteration, seconds;
+    VECTOR(Tally) tallies; /* by group; groups that appeared later have none */
+} Census;
+
+typedef struct {
+    Names names;
+    VECTOR(Group) groups;
+    IntMap step_numbers, child_by_step;
+    VECTOR(Census) censuses;
+
+    /* Only the last dump is kept. */
+    Graph *graph;
+    Walk walk;
+    uint32_t grouped;   /* the visits from here on are the engine's own */
+    uint32_t *group_of; /* by visit */
+} Series;
+
+/* Frees the last dump, to make room before the next one is read. */
+void series_release(Series *series);
+/* Takes the graph. `seconds` is 0 when unknown. */
+void series_add(Series *series, Graph *graph, double iteration, double seconds);
+Tally series_tally(const Series *series, size_t census, uint32_t group);
+void series_free(Series *series);

@@ -1,0 +1,15 @@
+/* What Java's and Android's class and field names mean. */
+#pragma once
+
+#include "heap/graph/graph.h"
+
+/* "[Ljava/lang/Object;" becomes "java.lang.Object[]". */
+char *java_source_name(const char *name);
+/* Without the serial numbers and addresses of generated classes. */
+char *java_stable_name(const char *name);
+uint32_t java_traits(const char *name);
+const char *java_primitive_name(uint8_t value_type);
+/* Whether a reference field is no edge at all. */
+bool java_field_is_ignored(const char *field);
+/* `sdk` is Android's API level, 0 elsewhere. */
+EdgeKind java_field_kind(int sdk, const char *class_name, const char *field, bool is_static);

@@ -1,0 +1,66 @@
+#include "heap/hprof/roots.h"
+
+#include "heap/hprof/java.h"
+
+/* Earlier sets win ties, so statics come first. The "unreachable" marker is no root. */
+static const struct {
+    uint8_t tag;
+    Rank rank;
+} SETS[] = {
+    {0x05, RANK_APP},     {0x08, RANK_APP},     {0x01, RANK_NATIVE}, {0x03, RANK_LOCAL},  {0x02, RANK_LOCAL},
+    {0x04, RANK_LOCAL},   {0x06, RANK_LOCAL},   {0x07, RANK_LOCAL},  {0x8E, RANK_LOCAL},  {0xFF, RANK_RUNTIME},
+    {0x8B, RANK_RUNTIME}, {0x8D, RANK_RUNTIME}, {0x8A, RANK_ENGINE}, {0x8C, RANK_ENGINE}, {0x89, RANK_ENGINE},
+};
+
+uint32_t roots_set_count(void) {
+    return COUNT_OF(SETS);
+}
+
+/* A local is named after its method, where the dump has stacks. */
+static uint32_t root_name(Hprof *hprof, const Root *root, const Mapping *mapping) {
+    bool is_local = root->tag == ITEM_JAVA_FRAME || root->tag == ITEM_JNI_LOCAL;
+    uint32_t index =
+        is_local ? intmap_get(&hprof->frame_by_thread_and_depth, (uint64_t)root->thread << 32 | root->frame) : NONE;
+    uint32_t text =
+        index == NONE ? NONE : intmap_get(&hprof->name_text_by_class_serial, hprof->frames.items[index].class_serial);
+    if (text == NONE)
+        return 0;
+    AUTO_FREE char *in_file = java_source_name(hprof->texts.items[text]);
+    AUTO_FREE char *mapped = mapping_class(mapping, in_file);
+    AUTO_FREE char *class_name = java_stable_name(mapped);
+    const char *method = hprof_text(hprof, hprof->frames.items[index].method_name_id);
+    size_t length = strlen(method);
+    while (string_starts(method, "lambda$") && strchr("0123456789", method[length - 1]))
+        length--;
+    AUTO_FREE char *name = string_format("%s.%.*s()", class_name, (int)length, method);
+    return names_intern(&hprof->graph->names, name);
+}
+
+uint64_t roots_link(Hprof *hprof, const IdIndex *ids, const Mapping *mapping) {
+    Graph *graph = hprof->graph;
+    uint64_t dangling = 0;
+    graph->type[ROOT] = hprof->invented_type;
+    for (uint32_t i = 0; i < COUNT_OF(SETS); i++) {
+        Node set = hprof->object_count + 1 + i;
+        graph->type[set] =
+            graph_add_type(graph, ROOT_FORMATS[SETS[i].tag].name, NULL, NULL, TYPE_ROOTS | TYPE_INVENTED);
+        vector_last(&graph->types)->rank = SETS[i].rank;
+        vector_push(&hprof->class_of_type, NONE);
+        graph->id[set] = 0;
+        graph->target[i] = set;
+        graph->label[i] = label_make(EDGE_ROOT, 0);
+        graph->first_edge[set] = graph->edge_count;
+        /* Backwards, since a thread's frames are listed innermost first and the outermost holder lasts longest. */
+        for (size_t left = hprof->roots.count; left-- > 0;) {
+            const Root *root = &hprof->roots.items[left];
+            Node node = root->tag == SETS[i].tag ? id_index_find(ids, root->id) : ROOT;
+            dangling += root->tag == SETS[i].tag && root->id && node == ROOT;
+            if (node == ROOT)
+                continue;
+            graph->target[graph->edge_count] = node;
+            graph->label[graph->edge_count++] = label_make(EDGE_ROOT, root_name(hprof, root, mapping));
+        }
+    }
+    graph->first_edge[graph->node_count] = graph->edge_count;
+    return dangling;
+}

@@ -1,0 +1,28 @@
+/* From a file name to a graph, whatever the format and however it is packed. */
+#pragma once
+
+#include "heap/graph/graph.h"
+#include "heap/hprof/hprof.h"
+
+#define AUTO_GRAPH CLEANUP(graph_free_at)
+
+typedef enum {
+    CONTENT_HPROF,
+    CONTENT_SNAPSHOT
+} Content;
+
+/* A dump in a plain file that can be read at any offset. */
+typedef struct {
+    int fd;
+    uint64_t size;
+    Content content;
+    Text layers; /* what it was unpacked from, such as "inside gzip: "; offsets in errors count inside these */
+    bool texts_removed;
+} DumpFile;
+
+/* The path "-" is standard input. Packed content goes to a scratch file. */
+Error *dump_open(const char *path, DumpFile *file);
+void dump_close(DumpFile *file);
+/* Errors start with the path. */
+Error *dump_read(const char *path, const DumpFile *file, HprofOptions options, Graph **out);
+Error *dump_load(const char *path, HprofOptions options, Graph **out);

@@ -1,0 +1,16 @@
+/* Compressed files and archives, recognised by content. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+typedef struct {
+    const char *name;
+    const char *magic;
+    /* Writes the content to `out`. A stream that ends early is an error. */
+    Error *(*unpack)(int fd, uint64_t size, int out);
+} Container;
+
+/* NULL when these first bytes start no container. */
+const Container *container_recognise(const uint8_t *start, size_t length);

@@ -1,0 +1,19 @@
+/* The life cycles of Android's classes, as their fields show them. */
+#pragma once
+
+#include "heap/rules/rules.h"
+
+Match android_activity(Inspection *inspection, Node node, const char *base_class);
+Match android_service(Inspection *inspection, Node node, const char *base_class);
+Match android_fragment(Inspection *inspection, Node node, const char *base_class);
+Match android_view_model(Inspection *inspection, Node node, const char *base_class);
+Match android_window(Inspection *inspection, Node node, const char *base_class);
+Match android_root_view(Inspection *inspection, Node node, const char *base_class);
+void android_watched_objects(Inspection *inspection);
+/* Whether this object is rightly in memory, so that a leak must start below it. */
+bool android_is_alive(Inspection *inspection, Node node);
+
+void bitmaps_oversized(Inspection *inspection);
+void bitmaps_duplicated(Inspection *inspection);
+/* Marks the copies of pixels that `am dumpheap -b` adds. */
+void bitmaps_mark_artifacts(Graph *graph);

@@ -1,0 +1,145 @@
+/* Android's bitmaps. Their pixels are in a Java array up to API 25, and in native memory from API 26. */
+#include "heap/rules/android.h"
+
+#include "base/sha1.h"
+#include "heap/hprof/values.h"
+
+static const char BITMAP[] = "android.graphics.Bitmap", DUMP_DATA[] = "android.graphics.Bitmap$DumpData";
+
+enum {
+    BYTES_PER_PIXEL = 4,
+    HASHED_AT_ONCE = 64 << 10
+};
+
+typedef struct {
+    Node node, buffer;
+    double pixels, bytes;
+    uint64_t shape;
+} Bitmap;
+
+typedef VECTOR(Bitmap) Bitmaps;
+
+static Bitmaps list_bitmaps(Inspection *inspection) {
+    const Graph *graph = inspection->graph;
+    Hprof *hprof = graph->hprof;
+    Bitmaps bitmaps = {0};
+    AUTO_FREE bool *is_bitmap = hprof ? values_subtypes(hprof, BITMAP) : NULL;
+    for (Node node = 1; is_bitmap && node < graph->node_count; node++) {
+        if (!is_bitmap[graph->type[node]] || !inspection_reaches(inspection, node) ||
+            values_field(hprof, node, BITMAP, "mRecycled").number)
+            continue;
+        Value width = values_field(hprof, node, BITMAP, "mWidth"),
+              height = values_field(hprof, node, BITMAP, "mHeight");
+        if (!width.known || !height.known) {
+            inspection->missing = "mWidth or mHeight";
+            inspection->unknown++;
+            continue;
+        }
+        Bitmap bitmap = {node, values_object(hprof, node, BITMAP, "mBuffer"),
+                         (double)MAX(0, width.number) * (double)MAX(0, height.number), 0,
+                         (uint64_t)width.number << 32 ^ (uint64_t)height.number};
+        bitmap.bytes = graph->native_size ? (double)graph->native_size[node] : 0;
+        if (bitmap.buffer != NONE)
+            bitmap.bytes = (double)graph_size(graph, bitmap.buffer);
+        vector_push(&bitmaps, bitmap);
+    }
+    return bitmaps;
+}
+
+/* The dominator tree already counts a buffer or a registered size. */
+static Hit hit_for(const Bitmap *bitmap) {
+    Hit hit = {bitmap->node, .is_certain = true};
+    if (!bitmap->bytes) {
+        hit.bytes = BYTES_PER_PIXEL * bitmap->pixels;
+        hit.remark = "the dump does not give the size of its pixels; 4 bytes for each are assumed";
+    }
+    return hit;
+}
+
+void bitmaps_oversized(Inspection *inspection) {
+    Bitmaps bitmaps = list_bitmaps(inspection);
+    vector_each (bitmap, &bitmaps)
+        if (bitmap->pixels >= inspection->threshold)
+            inspection_add(inspection, hit_for(bitmap));
+    vector_free(&bitmaps);
+}
+
+static Node dumped_buffers(const Graph *graph, Node *natives) {
+    Node data = values_static_object(graph->hprof, BITMAP, "dumpData");
+    *natives = values_object(graph->hprof, data, DUMP_DATA, "natives");
+    return values_object(graph->hprof, data, DUMP_DATA, "buffers");
+}
+
+void bitmaps_mark_artifacts(Graph *graph) {
+    Node natives, buffers = graph->hprof ? dumped_buffers(graph, &natives) : NONE;
+    if (buffers != NONE) {
+        graph_each_edge (edge, graph, buffers) {
+            graph->marks[graph->target[edge]] |= MARK_ARTIFACT;
+            graph_set_size(graph, graph->target[edge], 0);
+        }
+    }
+}
+
+/* From a bitmap's native address to the image that the dump holds for it. */
+static void index_dumped_images(const Graph *graph, IntMap *image_by_address) {
+    Node natives, buffers = dumped_buffers(graph, &natives);
+    Item item = {0};
+    if (buffers == NONE || !values_seek(graph->hprof, natives, &item))
+        return;
+    Cursor *cursor = &graph->hprof->records.cursor;
+    uint64_t start = cursor_offset(cursor);
+    graph_each_edge (edge, graph, buffers) {
+        uint64_t offset = edge_name(graph, edge) * sizeof(uint64_t);
+        if (offset + sizeof(uint64_t) > item.body)
+            break;
+        cursor_seek(cursor, start + offset);
+        *intmap_slot(image_by_address, cursor_number(cursor, sizeof(uint64_t))) = graph->target[edge];
+    }
+}
+
+/* 0 when the content is absent or all zeros, as in a trimmed dump. */
+static uint64_t hash_content(Hprof *hprof, Node array, uint64_t hash) {
+    Item item = {0};
+    bool is_blank = true;
+    if (!values_seek(hprof, array, &item))
+        return 0;
+    for (uint64_t left = item.body; left;) {
+        size_t length = MIN(left, HASHED_AT_ONCE);
+        const uint8_t *bytes = cursor_take(&hprof->records.cursor, length);
+        if (!bytes)
+            return 0;
+        uint8_t digest[SHA1_BYTES];
+        sha1_digest(bytes, length, digest);
+        hash = hash_integer(hash) ^ load_big_endian(digest, sizeof hash);
+        is_blank = is_blank && !bytes[0] && memcmp(bytes, bytes + 1, length - 1) == 0;
+        left -= length;
+    }
+    return is_blank ? 0 : hash;
+}
+
+static uint64_t content_key(const Graph *graph, const Bitmap *bitmap, const IntMap *image_by_address) {
+    Node pixels = bitmap->buffer;
+    if (pixels == NONE)
+        pixels = intmap_get(image_by_address,
+                            (uint64_t)values_field(graph->hprof, bitmap->node, BITMAP, "mNativePtr").number);
+    return hash_content(graph->hprof, pixels, bitmap->shape);
+}
+
+/* Every copy after the first is a hit. */
+void bitmaps_duplicated(Inspection *inspection) {
+    Bitmaps bitmaps = list_bitmaps(inspection);
+    CLEANUP(intmap_free) IntMap image_by_address = {0}, first_by_content = {0};
+    if (bitmaps.count)
+        index_dumped_images(inspection->graph, &image_by_address);
+    vector_each (bitmap, &bitmaps) {
+        uint64_t key = (bitmap->bytes ? bitmap->bytes : BYTES_PER_PIXEL * bitmap->pixels) >= inspection->threshold
+                           ? content_key(inspection->graph, bitmap, &image_by_address)
+                           : 0;
+        uint32_t *first = intmap_slot(&first_by_content, key);
+        if (*first == NONE)
+            *first = (uint32_t)(bitmap - bitmaps.items);
+        else if (key && (bitmap->buffer == NONE || bitmap->buffer != bitmaps.items[*first].buffer))
+            inspection_add(inspection, hit_for(bitmap));
+    }
+    vector_free(&bitmaps);
+}

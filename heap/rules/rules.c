@@ -1,0 +1,61 @@
+#include "heap/rules/rules.h"
+
+#include "heap/hprof/values.h"
+#include "heap/rules/tracing.h"
+
+#include <math.h>
+
+/* What only the finalizer or the engine's caches hold is on its way out. */
+bool inspection_reaches(const Inspection *inspection, Node node) {
+    return walk_reaches(inspection->walk, node) &&
+           walk_visit_of(inspection->walk, node) < inspection->walk->rank_end[RANK_RUNTIME];
+}
+
+void inspection_add(Inspection *inspection, Hit hit) {
+    hit.rule = (uint16_t)(inspection->rule - RULES);
+    vector_push(&inspection->hits, hit);
+}
+
+static void test_instances(Inspection *inspection, const char *base_class) {
+    const Graph *graph = inspection->graph;
+    AUTO_FREE bool *is_candidate = values_subtypes(graph->hprof, base_class);
+    for (Node node = 1; is_candidate && node < graph->node_count; node++) {
+        if (!is_candidate[graph->type[node]] || !inspection_reaches(inspection, node))
+            continue;
+        Match match = inspection->rule->test(inspection, node, base_class);
+        inspection->unknown += match == MATCH_UNKNOWN;
+        if (match >= MATCH_MAYBE)
+            inspection_add(inspection, (Hit){node, .is_certain = match == MATCH_YES});
+    }
+}
+
+static void run_rule(Inspection *inspection) {
+    const Rule *rule = inspection->rule;
+    size_t first_hit = inspection->hits.count;
+    inspection->unknown = 0;
+    if (rule->search)
+        rule->search(inspection);
+    for (const char *const *name = rule->classes; name && *name && inspection->graph->hprof; name++)
+        test_instances(inspection, *name);
+    if (inspection->unknown)
+        graph_warn(inspection->graph,
+                   "rule %s: unknown for %zu object%s, since %s is missing; an obfuscated dump needs --mapping",
+                   rule->name, inspection->unknown, inspection->unknown == 1 ? "" : "s", inspection->missing);
+    double found = 0;
+    for (size_t i = first_hit; i < inspection->hits.count; i++)
+        found += MAX(1, inspection->hits.items[i].weight);
+    if (rule->unit == THRESHOLD_OBJECTS && found < inspection->threshold)
+        inspection->hits.count = first_hit;
+}
+
+void rules_apply(Graph *graph, Walk *walk, const Dominators *tree, const RuleSettings *settings, Findings *out) {
+    Inspection inspection = {.graph = graph, .walk = walk};
+    for (inspection.rule = RULES; inspection.rule->name; inspection.rule++) {
+        inspection.threshold = settings->thresholds[inspection.rule - RULES];
+        if (isfinite(inspection.threshold))
+            run_rule(&inspection);
+    }
+    tracing_make_findings(&inspection, tree, out);
+    findings_sort(out);
+    vector_free(&inspection.hits);
+}

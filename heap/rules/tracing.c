@@ -1,0 +1,298 @@
+#include "heap/rules/tracing.h"
+
+#include "heap/graph/cut.h"
+#include "heap/graph/route.h"
+#include "heap/rules/android.h"
+
+#include <math.h>
+
+enum {
+    MOST_EXAMPLES = 10,
+    MOST_SIGNED_NAMES = 4,
+    MOST_CUTS = 25,
+    MOST_ADVICE_OF_A_RULE = 10,
+    MOST_TRACED_LINKS = 20000000
+};
+
+typedef struct {
+    Finding finding;
+    const Rule *rule;
+    VECTOR(Node) objects;
+    VECTOR(Edge) references; /* the one to cut, for each object */
+    double assumed_bytes;
+    bool has_other_holder; /* some object is not dominated by its holder */
+} Draft;
+
+typedef struct {
+    Inspection *inspection;
+    const Dominators *tree;
+    uint64_t *is_leak, *is_drafted;
+    Walk around_leaks; /* a walk that goes through no leaking object */
+    Names keys;        /* a draft's key has the draft's number */
+    VECTOR(Draft) drafts;
+    size_t traced_links;
+} Tracer;
+
+/* The suspect links of a route, both ends included. */
+typedef struct {
+    size_t first, last, cut;
+} Stretch;
+
+static bool is_alive(const Tracer *tracer, Node node) {
+    const Graph *graph = tracer->inspection->graph;
+    return graph_is(graph, node, TYPE_CLASS) ||
+           (graph->hprof && !bits_get(tracer->is_leak, node) && android_is_alive(tracer->inspection, node));
+}
+
+/* The compiler makes these for inner classes and lambdas; the fix is to let go of their holder. */
+static bool is_capture(const Graph *graph, const Link *link) {
+    const char *name = graph_text(graph, edge_name(graph, link->edge));
+    return graph_is(graph, link->holder, TYPE_FUNCTION) || string_starts(name, "this$") || string_starts(name, "val$");
+}
+
+/* An entry of a collection is what a fix removes; failing that, a field that the programmer wrote. */
+static size_t link_to_cut(const Graph *graph, const Route *route, size_t first, size_t last) {
+    size_t named = first;
+    for (size_t i = last + 1; i-- > first;) {
+        const Link *link = &route->items[i];
+        if (edge_kind(graph, link->edge) == EDGE_KNOWN_LEAK)
+            return i;
+        if (!route_is_named(graph, link->holder, link->edge) && !graph_is(graph, link->holder, TYPE_FUNCTION) &&
+            !graph_is(graph, graph->target[link->edge], TYPE_PLUMBING) && (graph->hprof || named == first))
+            return i;
+        if (named == first && route_is_named(graph, link->holder, link->edge) && !is_capture(graph, link))
+            named = i;
+    }
+    return named;
+}
+
+/* A leak lies between the last object that is rightly alive and the first that should be gone. */
+static Stretch find_stretch(const Tracer *tracer, const Route *route, const Rule *rule) {
+    const Graph *graph = tracer->inspection->graph;
+    Stretch stretch = {0, route->count - 1, route->count - 1};
+    size_t most_names = rule->severity == SEVERITY_LEAK && graph->hprof ? SIZE_MAX : 1;
+    for (size_t i = route->count; rule->severity == SEVERITY_LEAK && i-- > 0 && !stretch.first;) {
+        if (bits_get(tracer->is_leak, graph->target[route->items[i].edge]))
+            stretch.last = i;
+        if (is_alive(tracer, route->items[i].holder))
+            stretch.first = i;
+    }
+    for (size_t i = stretch.last + 1, names = 0; i-- > stretch.first;) {
+        const Link *link = &route->items[i];
+        names += route_is_named(graph, link->holder, link->edge);
+        if (route_is_named(graph, link->holder, link->edge) && names >= most_names &&
+            (!graph_is(graph, link->holder, TYPE_GENERIC) || names >= MOST_SIGNED_NAMES))
+            stretch.first = i;
+    }
+    if (rule->severity == SEVERITY_LEAK)
+        stretch.cut = link_to_cut(graph, route, stretch.first, stretch.last);
+    return stretch;
+}
+
+/* Where the platform is known to leak, that field alone names the leak. */
+static void sign_stretch(const Graph *graph, const Route *route, Stretch stretch, Finding *finding) {
+    bool is_known = edge_kind(graph, route->items[stretch.cut].edge) == EDGE_KNOWN_LEAK;
+    for (size_t i = stretch.first; i <= stretch.last; i++) {
+        const Link *link = &route->items[i];
+        finding->path.items[i].suspect = true;
+        if (is_known ? i == stretch.cut
+                     : route_is_named(graph, link->holder, link->edge) || graph_is(graph, link->holder, TYPE_ROOTS))
+            route_sign(graph, link, &finding->path.items[i], !graph_is(graph, link->holder, TYPE_FUNCTION),
+                       &finding->signature);
+    }
+    finding->holder = route_suspect_name(&finding->path);
+}
+
+static void note_rank(Finding *finding, Rank rank, const Rule *rule) {
+    static const char *const notes[RANK_COUNT] = {
+        [RANK_KNOWN_LEAK] = "a known leak in the platform: no path through the app alone holds it",
+        [RANK_NATIVE] = "only native code holds it",
+        [RANK_LOCAL] = "only running code holds it, which may let go soon",
+        [RANK_RUNTIME] = "only the runtime's own roots hold it",
+    };
+    if (rule->severity != SEVERITY_LEAK || !notes[rank])
+        return;
+    strings_add(&finding->notes, notes[rank]);
+    /* Another process may still hold a dead service's binder. */
+    if (rank > RANK_NATIVE || (rank == RANK_NATIVE && string_equal(rule->name, "service")))
+        finding->confidence = CONFIDENCE_SUSPECTED;
+}
+
+static Walk *walk_for(Tracer *tracer, const Hit *hit) {
+    Walk *around = &tracer->around_leaks;
+    bool has_own_path = RULES[hit->rule].severity == SEVERITY_LEAK && around->count &&
+                        walk_visit_of(around, hit->node) < around->rank_end[RANK_LOCAL];
+    Walk *whole = tracer->inspection->walk;
+    return has_own_path && walk_rank(around, walk_visit_of(around, hit->node)) <=
+                               MAX(RANK_KNOWN_LEAK, walk_rank(whole, walk_visit_of(whole, hit->node)))
+               ? around
+               : whole;
+}
+
+/* Leaks share a draft across rules; advice only within its rule and class. */
+static char *draft_key(const Graph *graph, const Hit *hit, Finding *finding) {
+    const Rule *rule = &RULES[hit->rule];
+    if (rule->unit == THRESHOLD_INSTANCES)
+        strings_free(&finding->signature);
+    if (rule->severity == SEVERITY_ADVICE || finding->signature.count < 2)
+        strings_add(&finding->signature, graph_text(graph, graph_type(graph, hit->node)->stable));
+    Text key = {0};
+    text_add(&key, rule->severity == SEVERITY_LEAK ? "leak" : rule->name);
+    vector_each (part, &finding->signature)
+        text_addf(&key, "\n%s", *part);
+    return text_take(&key);
+}
+
+static Draft *draft_for(Tracer *tracer, const Hit *hit, Edge *to_cut) {
+    const Graph *graph = tracer->inspection->graph;
+    const Rule *rule = &RULES[hit->rule];
+    Walk *walk = walk_for(tracer, hit);
+    uint32_t visit = walk_visit_of(walk, hit->node);
+    *to_cut = walk->visits[visit].edge;
+    /* Tracing every member of a very long list would take quadratic time. */
+    if (tracer->traced_links > MOST_TRACED_LINKS && tracer->drafts.count &&
+        vector_last(&tracer->drafts)->rule == rule && rule->unit != THRESHOLD_INSTANCES)
+        return vector_last(&tracer->drafts);
+    CLEANUP(route_free) Route route = route_to(walk, visit);
+    vector_each (link, &route)
+        tracer->traced_links += link->repeats;
+    Stretch stretch = find_stretch(tracer, &route, rule);
+    *to_cut = route.items[stretch.cut].edge;
+    Finding finding = finding_new(rule->name, graph_name(graph, hit->node));
+    finding.severity = rule->severity;
+    finding.path = route_path(graph, &route);
+    sign_stretch(graph, &route, stretch, &finding);
+    AUTO_FREE char *key = draft_key(graph, hit, &finding);
+    uint32_t number = names_intern(&tracer->keys, key);
+    if (number < tracer->drafts.count) {
+        finding_free(&finding);
+        return &tracer->drafts.items[number];
+    }
+    finding.confidence = hit->is_certain ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED;
+    note_rank(&finding, walk_rank(walk, visit), rule);
+    vector_push(&tracer->drafts, (Draft){.finding = finding, .rule = rule});
+    return vector_last(&tracer->drafts);
+}
+
+static void note_once(Finding *finding, const char *note) {
+    if (note && finding->notes.count < MOST_EXAMPLES && !strings_contain(&finding->notes, note))
+        strings_add(&finding->notes, note);
+}
+
+static void add_hit(Tracer *tracer, const Hit *hit) {
+    const Graph *graph = tracer->inspection->graph;
+    if (RULES[hit->rule].severity == SEVERITY_LEAK && bits_get(tracer->is_drafted, hit->node))
+        return;
+    bits_set(tracer->is_drafted, hit->node);
+    Edge to_cut;
+    Draft *draft = draft_for(tracer, hit, &to_cut);
+    Finding *finding = &draft->finding;
+    vector_push(&draft->objects, hit->node);
+    vector_push(&draft->references, to_cut);
+    if (draft->rule != &RULES[hit->rule] || !string_equal(finding->class_name, graph_name(graph, hit->node))) {
+        AUTO_FREE char *also =
+            string_format("the same reference also leaks %s (%s)", graph_name(graph, hit->node), RULES[hit->rule].name);
+        note_once(finding, also);
+    }
+    if (draft->rule != &RULES[hit->rule])
+        return;
+    Walk *walk = tracer->inspection->walk;
+    Node holder = walk->visits[walk->visits[walk_visit_of(walk, hit->node)].holder].node;
+    draft->has_other_holder |=
+        tracer->tree->dominator[tracer->tree->place_of[hit->node]] != tracer->tree->place_of[holder];
+    draft->assumed_bytes += hit->bytes;
+    finding->count += MAX(1, hit->weight);
+    if (hit->is_certain && !finding->notes.count)
+        finding->confidence = CONFIDENCE_CONFIRMED;
+    note_once(finding, hit->remark);
+    if (finding->object_ids.count < MOST_EXAMPLES)
+        vector_push(&finding->object_ids, graph_id_text(graph, hit->node));
+}
+
+static void sum_from_tree(const Tracer *tracer, Draft *draft) {
+    const Dominators *tree = tracer->tree;
+    double native_bytes = draft->assumed_bytes;
+    vector_each (node, &draft->objects) {
+        draft->finding.retained_bytes += (double)tree->retained[tree->place_of[*node]];
+        native_bytes += tree->retained_native ? (double)tree->retained_native[tree->place_of[*node]] : 0;
+    }
+    draft->finding.native_bytes = native_bytes > 0 ? native_bytes : NAN;
+    if (draft->rule->severity == SEVERITY_ADVICE && draft->rule->unit != THRESHOLD_INSTANCES &&
+        !draft->has_other_holder)
+        draft->finding.freed_bytes = draft->finding.retained_bytes + native_bytes;
+}
+
+static void cut_draft(const Tracer *tracer, Draft *draft) {
+    const Graph *graph = tracer->inspection->graph;
+    AUTO_PAGES uint64_t *objects = bits_new(graph->node_count), *references = bits_new(graph->edge_count);
+    for (size_t i = 0; i < draft->objects.count; i++) {
+        bits_set(objects, draft->objects.items[i]);
+        bits_set(references, draft->references.items[i]);
+    }
+    if (draft->rule->severity == SEVERITY_LEAK && draft->objects.count > 1)
+        cut_objects(tracer->inspection->walk, objects, &draft->finding);
+    cut_references(tracer->inspection->walk, references, draft->objects.items, draft->objects.count, &draft->finding);
+}
+
+static int leaks_then_largest(const void *first, const void *second) {
+    const Draft *a = first, *b = second;
+    if (a->rule->severity != b->rule->severity)
+        return COMPARE(a->rule->severity, b->rule->severity);
+    return COMPARE(b->finding.retained_bytes + fmax(0, b->finding.native_bytes),
+                   a->finding.retained_bytes + fmax(0, a->finding.native_bytes));
+}
+
+static void finish_drafts(Tracer *tracer, Findings *out) {
+    size_t of_rule[MOST_RULES] = {0}, cuts = 0;
+    vector_each (draft, &tracer->drafts)
+        sum_from_tree(tracer, draft);
+    vector_sort(&tracer->drafts, leaks_then_largest);
+    vector_each (draft, &tracer->drafts) {
+        size_t place = ++of_rule[draft->rule - RULES];
+        if (draft->rule->severity == SEVERITY_ADVICE && place > MOST_ADVICE_OF_A_RULE) {
+            if (place == MOST_ADVICE_OF_A_RULE + 1)
+                graph_warn(tracer->inspection->graph, "rule %s: only the largest %d findings are shown",
+                           draft->rule->name, MOST_ADVICE_OF_A_RULE);
+            finding_free(&draft->finding);
+        } else {
+            if (isnan(draft->finding.freed_bytes) && draft->rule->unit != THRESHOLD_INSTANCES && cuts++ < MOST_CUTS)
+                cut_draft(tracer, draft);
+            draft->finding.message = string_copy(draft->rule->state);
+            finding_seal(&draft->finding);
+            vector_push(out, draft->finding);
+        }
+        vector_free(&draft->objects);
+        vector_free(&draft->references);
+    }
+}
+
+/* An object behind another leak belongs to that leak, unless it also has a holder of its own. */
+static void walk_around_leaks(Tracer *tracer) {
+    const Graph *graph = tracer->inspection->graph;
+    AUTO_PAGES uint64_t *out_of_leaks = bits_new(graph->edge_count);
+    size_t leaks = 0;
+    vector_each (hit, &tracer->inspection->hits) {
+        if (RULES[hit->rule].severity != SEVERITY_LEAK)
+            continue;
+        leaks++;
+        bits_set(tracer->is_leak, hit->node);
+        graph_each_edge (edge, graph, hit->node)
+            bits_set(out_of_leaks, edge);
+    }
+    if (leaks > 1)
+        tracer->around_leaks = walk_graph(graph, (Without){.edges = out_of_leaks});
+}
+
+void tracing_make_findings(Inspection *inspection, const Dominators *tree, Findings *out) {
+    Tracer tracer = {inspection, tree, bits_new(inspection->graph->node_count), bits_new(inspection->graph->node_count),
+                     .traced_links = 0};
+    walk_around_leaks(&tracer);
+    vector_each (hit, &inspection->hits)
+        add_hit(&tracer, hit);
+    walk_free(&tracer.around_leaks);
+    finish_drafts(&tracer, out);
+    vector_free(&tracer.drafts);
+    names_free(&tracer.keys);
+    pages_free(tracer.is_leak);
+    pages_free(tracer.is_drafted);
+}

@@ -1,0 +1,9 @@
+/* A dump without the contents of its strings and arrays. Objects, references, sizes and names stay. */
+#pragma once
+
+#include "base/packer.h"
+#include "heap/input/load.h"
+
+/* The input must have been read as a graph before, which checks it. */
+Error *trim_hprof(const DumpFile *file, const Graph *graph, Packer *out);
+Error *trim_snapshot(const DumpFile *file, Packer *out);

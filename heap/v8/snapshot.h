@@ -1,0 +1,57 @@
+/* The .heapsnapshot format of V8 and ArkTS. Columns and types are found by name, since their order differs by version.
+ */
+#pragma once
+
+#include "heap/graph/graph.h"
+
+typedef enum {
+    NODE_OTHER,
+    NODE_HIDDEN,
+    NODE_ARRAY,
+    NODE_STRING,
+    NODE_OBJECT,
+    NODE_CODE,
+    NODE_CLOSURE,
+    NODE_REGEXP,
+    NODE_NUMBER,
+    NODE_NATIVE,
+    NODE_SYNTHETIC,
+    NODE_SHAPE,
+} NodeKind;
+
+enum {
+    MOST_FILE_TYPES = 64,
+    STATE_SHIFT = 6,
+    STATE_ATTACHED = 1,
+    STATE_DETACHED = 2
+};
+
+/* Between reading and naming, a node's `type` is its name's index among the file's strings, its `marks` are its type in
+ * the file and its detachedness, and an edge's label holds a string index too. */
+typedef struct {
+    Graph *graph;
+    Strings type_names;
+    NodeKind kinds[MOST_FILE_TYPES];
+    uint32_t *name_of_string; /* only names are kept; the contents of the program's strings never are */
+    uint32_t string_count;
+} Snapshot;
+
+/* Traits that only this format's rules use. */
+enum {
+    TYPE_OWNABLE = 1 << 16,
+    TYPE_NATIVE = 1 << 17
+};
+
+Error *snapshot_read(int fd, uint64_t size, Graph **out);
+/* Checks the file, and tells where its strings start and which of them are names. Free `is_name` with pages_free. */
+Error *snapshot_find_names(int fd, uint64_t size, uint64_t *strings_at, uint8_t **is_name);
+
+/* Gives every node its type and every edge its name. */
+void snapshot_name(Snapshot *snapshot);
+uint32_t arkts_add_type(Graph *graph, NodeKind kind, const char *type_name, const char *name);
+void arkts_classify_roots(Graph *graph);
+/* What DevTools does before it shows a size. */
+void devtools_settle(Graph *graph);
+/* The class of each plain object by its properties, such as "{x, y}". */
+void shapes_classify(Graph *graph);
+char *shapes_describe(const Graph *graph, Node node);

@@ -1,0 +1,12 @@
+#include "model/analysis.h"
+
+void analysis_free(Analysis *analysis) {
+    strings_free(&analysis->files);
+    summary_free(&analysis->summary);
+    vector_each (change, &analysis->changes)
+        free(change->name);
+    vector_free(&analysis->changes);
+    findings_free(&analysis->findings);
+    strings_free(&analysis->warnings);
+    object_row_free(&analysis->object);
+}

@@ -1,0 +1,23 @@
+/* The results of looking at dumps outside a scan. */
+#pragma once
+
+#include "model/finding.h"
+#include "model/summary.h"
+
+typedef struct {
+    char *name;
+    int64_t count_before, count_after, bytes_before, bytes_after;
+} ClassChange;
+
+/* Of one dump, or of several: then `summary` describes the last, and `changes` compare it with the first. */
+typedef struct {
+    Strings files;
+    const char *format, *size_model;
+    HeapSummary summary;
+    VECTOR(ClassChange) changes; /* largest gain first */
+    Findings findings;
+    Strings warnings;
+    ObjectRow object; /* the one asked for; its id is NULL otherwise */
+} Analysis;
+
+void analysis_free(Analysis *analysis);

@@ -1,0 +1,176 @@
+#include "model/finding.h"
+
+#include "base/sha1.h"
+
+#include <math.h>
+
+enum {
+    FINGERPRINT_BYTES = 8
+};
+
+const char *const SEVERITY_NAMES[] = {"leak", "advice"};
+const char *const CONFIDENCE_NAMES[] = {"confirmed", "suspected"};
+
+Finding finding_new(const char *rule, const char *class_name) {
+    return (Finding){
+        .rule = string_copy(rule),
+        .class_name = string_copy(class_name),
+        .objects_per_iteration = NAN,
+        .bytes_per_iteration = NAN,
+        .native_bytes = NAN,
+        .freed_bytes = NAN,
+    };
+}
+
+void finding_seal(Finding *finding) {
+    AUTO_TEXT Text hashed = {0};
+    text_add_bytes(&hashed, finding->rule, strlen(finding->rule) + 1);
+    vector_each (part, &finding->signature)
+        text_add_bytes(&hashed, *part, strlen(*part) + 1);
+    uint8_t digest[SHA1_BYTES];
+    sha1_digest(hashed.data, hashed.length, digest);
+    Text hex = {0};
+    for (size_t i = 0; i < FINGERPRINT_BYTES; i++)
+        text_addf(&hex, "%02x", digest[i]);
+    string_replace(&finding->fingerprint, text_take(&hex));
+}
+
+void finding_free(Finding *finding) {
+    free(finding->fingerprint);
+    free(finding->rule);
+    free(finding->class_name);
+    free(finding->holder);
+    free(finding->message);
+    free(finding->ignored);
+    strings_free(&finding->signature);
+    strings_free(&finding->object_ids);
+    strings_free(&finding->notes);
+    path_free(&finding->path);
+    vector_each (path, &finding->other_paths)
+        path_free(path);
+    vector_free(&finding->other_paths);
+    vector_free(&finding->curve);
+    *finding = (Finding){0};
+}
+
+static void put_measure(json_t *object, const char *key, double value) {
+    if (!isnan(value))
+        json_object_set_new(object, key, json_measure(value));
+}
+
+static void put_evidence(json_t *object, const Finding *finding) {
+    json_t *other_paths = json_array(), *curve = json_array();
+    vector_each (path, &finding->other_paths)
+        json_array_append_new(other_paths, path_to_json(path));
+    vector_each (point, &finding->curve)
+        json_array_append_new(curve, json_pack("{s:o, s:o, s:o}", "iteration", json_measure(point->iteration), "count",
+                                               json_measure(point->count), "bytes", json_measure(point->bytes)));
+    json_object_set_new(object, "object_ids", json_texts(&finding->object_ids));
+    json_object_set_new(object, "path", path_to_json(&finding->path));
+    json_object_set_new(object, "other_paths", other_paths);
+    json_object_set_new(object, "curve", curve);
+    json_object_set_new(object, "notes", json_texts(&finding->notes));
+}
+
+json_t *finding_to_json(const Finding *finding) {
+    json_t *object = json_object();
+    json_put_text(object, "fingerprint", finding->fingerprint);
+    json_put_text(object, "rule", finding->rule);
+    json_put_text(object, "severity", SEVERITY_NAMES[finding->severity]);
+    json_put_text(object, "confidence", CONFIDENCE_NAMES[finding->confidence]);
+    json_put_text(object, "class", finding->class_name);
+    json_put_text(object, "holder", finding->holder);
+    json_put_text(object, "message", finding->message);
+    json_put_text(object, "ignored", finding->ignored);
+    put_measure(object, "count", finding->count);
+    put_measure(object, "retained_bytes", finding->retained_bytes);
+    put_measure(object, "native_bytes", finding->native_bytes);
+    put_measure(object, "freed_bytes", finding->freed_bytes);
+    put_measure(object, "objects_per_iteration", finding->objects_per_iteration);
+    put_measure(object, "bytes_per_iteration", finding->bytes_per_iteration);
+    put_evidence(object, finding);
+    json_object_set_new(object, "signature", json_texts(&finding->signature));
+    return object;
+}
+
+static bool has_value(const json_t *object, const char *key, const char *value) {
+    return string_equal(json_string_value(json_object_get(object, key)), value);
+}
+
+Finding finding_from_json(const json_t *object) {
+    Finding finding = {
+        .fingerprint = json_require_text(object, "fingerprint"),
+        .rule = json_require_text(object, "rule"),
+        .class_name = json_require_text(object, "class"),
+        .holder = json_copy_text(object, "holder"),
+        .message = json_require_text(object, "message"),
+        .ignored = json_copy_text(object, "ignored"),
+        .severity = has_value(object, "severity", "advice") ? SEVERITY_ADVICE : SEVERITY_LEAK,
+        .confidence = has_value(object, "confidence", "confirmed") ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED,
+        .count = json_get_number(object, "count"),
+        .retained_bytes = json_get_number(object, "retained_bytes"),
+        .native_bytes = json_get_number(object, "native_bytes"),
+        .freed_bytes = json_get_number(object, "freed_bytes"),
+        .objects_per_iteration = json_get_number(object, "objects_per_iteration"),
+        .bytes_per_iteration = json_get_number(object, "bytes_per_iteration"),
+        .path = path_from_json(json_object_get(object, "path")),
+    };
+    json_copy_texts(object, "signature", &finding.signature);
+    json_copy_texts(object, "object_ids", &finding.object_ids);
+    json_copy_texts(object, "notes", &finding.notes);
+    size_t index;
+    json_t *item;
+    json_array_foreach (json_object_get(object, "other_paths"), index, item)
+        vector_push(&finding.other_paths, path_from_json(item));
+    json_array_foreach (json_object_get(object, "curve"), index, item)
+        vector_push(&finding.curve, (GrowthPoint){json_get_number(item, "iteration"), json_get_number(item, "count"),
+                                                  json_get_number(item, "bytes")});
+    return finding;
+}
+
+static double zero_if_unknown(double value) {
+    return isnan(value) ? 0 : value;
+}
+
+/* A growing leak is as large as what it gains; anything else as what it holds. */
+static int compare_findings(const void *first, const void *second) {
+    const Finding *a = first, *b = second;
+    int order = COMPARE(a->severity, b->severity);
+    if (!order)
+        order = COMPARE(zero_if_unknown(b->bytes_per_iteration), zero_if_unknown(a->bytes_per_iteration));
+    if (!order)
+        order = COMPARE(b->retained_bytes + zero_if_unknown(b->native_bytes),
+                        a->retained_bytes + zero_if_unknown(a->native_bytes));
+    return order ? order : strcmp(a->fingerprint, b->fingerprint);
+}
+
+void findings_sort(Findings *findings) {
+    vector_sort(findings, compare_findings);
+}
+
+size_t findings_leak_count(const Findings *findings) {
+    size_t count = 0;
+    vector_each (finding, findings)
+        count += finding->severity == SEVERITY_LEAK && !finding->ignored;
+    return count;
+}
+
+json_t *findings_to_json(const Findings *findings, bool ignored) {
+    json_t *array = json_array();
+    vector_each (finding, findings)
+        if ((finding->ignored != NULL) == ignored)
+            json_array_append_new(array, finding_to_json(finding));
+    return array;
+}
+
+void findings_move(Findings *from, Findings *to) {
+    vector_each (finding, from)
+        vector_push(to, *finding);
+    vector_free(from);
+}
+
+void findings_free(Findings *findings) {
+    vector_each (finding, findings)
+        finding_free(finding);
+    vector_free(findings);
+}

@@ -1,0 +1,63 @@
+/* One cause of wasted memory, with its evidence. */
+#pragma once
+
+#include "model/path.h"
+
+/* Rises whenever the same leak would get another fingerprint. */
+enum {
+    FINGERPRINT_VERSION = 1
+};
+
+typedef enum {
+    SEVERITY_LEAK,
+    SEVERITY_ADVICE
+} Severity;
+typedef enum {
+    CONFIDENCE_CONFIRMED,
+    CONFIDENCE_SUSPECTED
+} Confidence;
+
+typedef struct {
+    double iteration, count, bytes;
+} GrowthPoint;
+
+typedef struct {
+    char *fingerprint;
+    Strings signature; /* what the fingerprint is the hash of */
+    char *rule, *class_name;
+    char *holder;  /* the suspect reference, as a short name; NULL without a path */
+    char *message; /* what was seen, in a sentence */
+    char *ignored; /* the scenario's reason for ignoring it, or NULL */
+    Severity severity;
+    Confidence confidence;
+    double count, retained_bytes;
+    /* Not-a-number where they do not apply. */
+    double objects_per_iteration, bytes_per_iteration, native_bytes;
+    double freed_bytes; /* by cutting the suspect reference */
+    Strings object_ids, notes;
+    Path path;
+    size_t own_steps_from; /* the steps before this lead to another finding's objects; not stored */
+    VECTOR(Path) other_paths;
+    VECTOR(GrowthPoint) curve;
+} Finding;
+
+typedef VECTOR(Finding) Findings;
+
+extern const char *const SEVERITY_NAMES[], *const CONFIDENCE_NAMES[];
+
+Finding finding_new(const char *rule, const char *class_name);
+/* Hashes the rule and the signature. */
+void finding_seal(Finding *finding);
+void finding_free(Finding *finding);
+json_t *finding_to_json(const Finding *finding);
+Finding finding_from_json(const json_t *object);
+
+/* By severity, then size. */
+void findings_sort(Findings *findings);
+/* Those of severity `leak` that are not ignored. */
+size_t findings_leak_count(const Findings *findings);
+/* Either the ignored ones or the others. */
+json_t *findings_to_json(const Findings *findings, bool ignored);
+/* Leaves `from` empty. */
+void findings_move(Findings *from, Findings *to);
+void findings_free(Findings *findings);

@@ -1,0 +1,30 @@
+/* A chain of strong references from a root to an object. Each step is a holder and the reference that leaves it. */
+#pragma once
+
+#include "base/json.h"
+
+typedef enum {
+    HOLD_FIELD,
+    HOLD_STATIC,
+    HOLD_VARIABLE, /* captured by a closure */
+    HOLD_ELEMENT,  /* an index, or a key of an object used as a map */
+    HOLD_INTERNAL, /* inside a collection or the engine */
+    HOLD_ROOT,
+} HoldKind;
+
+typedef struct {
+    char *holder, *via;
+    char *file; /* where the holder is defined, when the dump says */
+    char *note;
+    int64_t line;
+    int64_t repeats; /* above 1 when this step stands for a run of equal links */
+    HoldKind kind;
+    bool suspect;
+} PathStep;
+
+typedef VECTOR(PathStep) Path;
+
+Path path_copy(const Path *path);
+void path_free(Path *path);
+json_t *path_to_json(const Path *path);
+Path path_from_json(const json_t *steps);

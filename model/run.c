@@ -1,0 +1,95 @@
+#include "model/run.h"
+
+#include "base/secrets.h"
+
+const char *const VERDICT_NAMES[] = {"clean", "not_measured", "leak"};
+
+Verdict verdict_named(const char *name) {
+    if (string_equal(name, VERDICT_NAMES[VERDICT_CLEAN]))
+        return VERDICT_CLEAN;
+    return string_equal(name, VERDICT_NAMES[VERDICT_LEAK]) ? VERDICT_LEAK : VERDICT_NOT_MEASURED;
+}
+
+Verdict run_verdict(const Run *run) {
+    Verdict verdict = run->finished && run->scans.count ? VERDICT_CLEAN : VERDICT_NOT_MEASURED;
+    vector_each (scan, &run->scans)
+        verdict = MAX(verdict, scan->verdict);
+    return verdict;
+}
+
+static void redact_all(Strings *strings) {
+    vector_each (string, strings)
+        secrets_redact(string);
+}
+
+static void redact_path(Path *path) {
+    vector_each (step, path) {
+        secrets_redact(&step->holder);
+        secrets_redact(&step->via);
+        secrets_redact(&step->file);
+    }
+}
+
+static void redact_finding(Finding *finding) {
+    secrets_redact(&finding->class_name);
+    secrets_redact(&finding->holder);
+    secrets_redact(&finding->message);
+    redact_all(&finding->signature);
+    redact_all(&finding->notes);
+    redact_path(&finding->path);
+    vector_each (path, &finding->other_paths)
+        redact_path(path);
+}
+
+static void redact_dump(Dump *dump) {
+    secrets_redact(&dump->detail);
+    vector_each (row, &dump->summary.classes)
+        secrets_redact(&row->name);
+    vector_each (row, &dump->summary.top) {
+        secrets_redact(&row->class_name);
+        secrets_redact(&row->name);
+        redact_path(&row->path);
+    }
+}
+
+void scan_redact(Scan *scan) {
+    secrets_redact(&scan->rerun);
+    secrets_redact(&scan->reason);
+    secrets_redact(&scan->output);
+    redact_all(&scan->unmeasured);
+    redact_all(&scan->warnings);
+    vector_each (finding, &scan->findings)
+        redact_finding(finding);
+    vector_each (dump, &scan->dumps)
+        redact_dump(dump);
+}
+
+void scan_free(Scan *scan) {
+    free(scan->name);
+    free(scan->scenario_file);
+    free(scan->target_kind);
+    free(scan->rerun);
+    free(scan->reason);
+    free(scan->output);
+    strings_free(&scan->unmeasured);
+    strings_free(&scan->warnings);
+    findings_free(&scan->findings);
+    vector_each (dump, &scan->dumps) {
+        free(dump->cause);
+        free(dump->detail);
+        free(dump->file);
+        summary_free(&dump->summary);
+    }
+    vector_free(&scan->dumps);
+    vector_free(&scan->samples);
+    *scan = (Scan){0};
+}
+
+void run_free(Run *run) {
+    vector_each (scan, &run->scans)
+        scan_free(scan);
+    vector_free(&run->scans);
+    free(run->started_at);
+    free(run->report);
+    *run = (Run){0};
+}

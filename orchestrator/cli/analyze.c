@@ -1,0 +1,121 @@
+/* `analyze` and `diff`, which differ only in how many dumps they read. */
+#include "base/files.h"
+#include "heap/analysis.h"
+#include "orchestrator/cli/publish.h"
+#include "reports/documents.h"
+#include "reports/html.h"
+#include "reports/terminal.h"
+
+enum {
+    DEFAULT_TOP = 20,
+    MOST_TOP = 1000
+};
+
+#define MAPPING_OPTION \
+    { "mapping", "FILE", "a ProGuard or R8 mapping, applied before rules and fingerprints", 0 }
+#define REPORT_OPTION \
+    { "html", "FILE", "write a report with a zoomable picture of the dominator tree", 0 }
+
+static void mapping_free_at(Mapping **mapping) {
+    mapping_free(*mapping);
+}
+
+static Error *read_options(const Arguments *arguments, Mapping **mapping, AnalysisOptions *options) {
+    int64_t top = DEFAULT_TOP, snapshot = 1;
+    TRY(arguments_integer(arguments, "top", 0, MOST_TOP, &top));
+    TRY(arguments_integer(arguments, "snapshot", 1, INT32_MAX, &snapshot));
+    TRY(publish_check_destination(arguments, "html"));
+    if (arguments_option(arguments, "mapping"))
+        TRY(mapping_load(arguments_option(arguments, "mapping"), mapping));
+    *options = (AnalysisOptions){{*mapping, (uint32_t)snapshot - 1},
+                                 rules_default_settings(),
+                                 (size_t)top,
+                                 arguments_option(arguments, "object"),
+                                 arguments_option(arguments, "html") != NULL};
+    vector_each (option, &arguments->options)
+        if (string_equal(option->name, "rule"))
+            TRY(rules_set(&options->rules, option->value));
+    return NULL;
+}
+
+static Error *present(const Arguments *arguments, const Analysis *analysis, ExitCode *exit_code) {
+    const char *report = arguments_option(arguments, "html");
+    bool is_diff = analysis->files.count > 1;
+    if (report) {
+        AUTO_TEXT Text html = {0};
+        html_of_analysis(&html, analysis);
+        TRY(file_replace(report, &html));
+    }
+    *exit_code = findings_leak_count(&analysis->findings) ? EXIT_LEAK : EXIT_OK;
+    Terminal out = terminal_for_stdout();
+    (is_diff ? terminal_diff : terminal_analysis)(&out, analysis);
+    if (report)
+        terminal_put(&out, STYLE_PLAIN, "Report: %s\n", report);
+    json_t *document = is_diff ? document_of_diff(analysis) : document_of_analysis(analysis);
+    json_put_text(document, "report", report);
+    return print_either(arguments, document, &out.text);
+}
+
+static Error *analyze(const Arguments *arguments, ExitCode *exit_code) {
+    CLEANUP(mapping_free_at) Mapping *mapping = NULL;
+    CLEANUP(analysis_free) Analysis analysis = {0};
+    AnalysisOptions options;
+    TRY(read_options(arguments, &mapping, &options));
+    TRY(analysis_of_dump(arguments->operands.items[0], &options, &analysis));
+    return present(arguments, &analysis, exit_code);
+}
+
+static Error *parse_iterations(const char *list, size_t dumps, double *iterations) {
+    const char *at = list;
+    for (size_t i = 0; i < dumps; i++) {
+        AUTO_FREE char *word = string_copy_bytes(at, strcspn(at, ","));
+        at += strlen(word);
+        if (!units_parse_number(word, &iterations[i]) || (i && iterations[i] <= iterations[i - 1]) ||
+            (*at == ',') != (i + 1 < dumps))
+            return error_new(ERROR_INPUT,
+                             "--iterations needs %zu rising numbers, one for each dump, such as 21,46,100; not \"%s\"",
+                             dumps, list);
+        at += *at == ',';
+    }
+    return NULL;
+}
+
+static Error *diff(const Arguments *arguments, ExitCode *exit_code) {
+    CLEANUP(mapping_free_at) Mapping *mapping = NULL;
+    CLEANUP(analysis_free) Analysis analysis = {0};
+    AnalysisOptions options;
+    const char *list = arguments_option(arguments, "iterations");
+    AUTO_FREE double *iterations = memory_zeroed(arguments->operands.count, sizeof *iterations);
+    if (list)
+        TRY(parse_iterations(list, arguments->operands.count, iterations));
+    TRY(read_options(arguments, &mapping, &options));
+    TRY(analysis_of_series(&arguments->operands, list ? iterations : NULL, &options, &analysis));
+    return present(arguments, &analysis, exit_code);
+}
+
+static const Option ANALYZE_OPTIONS[] = {
+    {"object", "ID", "show one object: its sizes, its dominator and its path", 0},
+    {"top", "N", "how many of the largest holders to list (default: 20)", 0},
+    {"rule", "NAME=VALUE", "set a rule's threshold, or turn it \"off\"; may be repeated", 0},
+    MAPPING_OPTION,
+    {"snapshot", "N", "which snapshot of an HPROF file that holds several (default: 1)", 0},
+    REPORT_OPTION,
+    {0},
+};
+
+static const Option DIFF_OPTIONS[] = {
+    {"iterations", "N,N,N", "the iteration at which each dump was taken, for rates", 0},
+    MAPPING_OPTION,
+    REPORT_OPTION,
+    {0},
+};
+
+const CliCommand ANALYZE_COMMAND = {
+    "analyze", "DUMP|-", "one dump: classes, largest holders, and what the rules find", 1, 1, ANALYZE_OPTIONS, analyze};
+const CliCommand DIFF_COMMAND = {"diff",
+                                 "DUMP DUMP [DUMP...]",
+                                 "what changed across dumps, oldest first; with three or more, what keeps growing",
+                                 2,
+                                 SIZE_MAX,
+                                 DIFF_OPTIONS,
+                                 diff};

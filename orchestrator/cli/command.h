@@ -1,0 +1,51 @@
+/* One table for each command feeds both the parser and the help. */
+#pragma once
+
+#include "base/json.h"
+#include "scenarios/variables.h"
+
+typedef enum {
+    EXIT_OK,
+    EXIT_LEAK,
+    EXIT_BAD_INPUT,
+    EXIT_NOT_MEASURED
+} ExitCode;
+
+typedef struct {
+    const char *name;
+    const char *value; /* its name in the help; NULL for a flag */
+    const char *help;
+    char letter;
+} Option;
+
+typedef struct {
+    Strings operands;
+    Variables options; /* in the order given; a flag's value is empty */
+    Variables overrides;
+    const char *home;
+    bool json;
+} Arguments;
+
+typedef struct {
+    const char *name, *operands, *summary;
+    size_t fewest_operands, most_operands;
+    const Option *options; /* ends with an empty one; may be NULL */
+    Error *(*run)(const Arguments *arguments, ExitCode *exit_code);
+} CliCommand;
+
+extern const CliCommand RUN_COMMAND, CHECK_COMMAND, INIT_COMMAND, SCHEMA_COMMAND, REPORT_COMMAND, ANALYZE_COMMAND,
+    DIFF_COMMAND, TRIM_COMMAND;
+
+/* `words` starts with the command's name. Free the arguments either way. */
+Error *arguments_parse(const CliCommand *command, int count, char **words, Arguments *arguments);
+/* The last value given; NULL when absent. */
+const char *arguments_option(const Arguments *arguments, const char *name);
+Error *arguments_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most, int64_t *out);
+void arguments_free(Arguments *arguments);
+void command_help(const CliCommand *command, Text *out);
+
+/* To stdout. Both free their argument. */
+Error *print_text(Text *text);
+Error *print_document(json_t *document);
+/* The document with --json, else the text. Frees both. */
+Error *print_either(const Arguments *arguments, json_t *document, Text *text);

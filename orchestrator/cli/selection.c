@@ -1,0 +1,40 @@
+#include "orchestrator/cli/selection.h"
+
+#include "reports/progress.h"
+#include "scenarios/discovery.h"
+
+static bool is_wanted(const Arguments *arguments, const Scenario *scenario) {
+    vector_each (option, &arguments->options)
+        if (string_equal(option->name, "tag") && strings_contain(&scenario->tags, option->value))
+            return true;
+    return !arguments_option(arguments, "tag");
+}
+
+Error *selection_load(const Arguments *arguments, Selection *selection) {
+    AUTO_STRINGS Strings files = {0}, skipped = {0};
+    vector_each (operand, &arguments->operands)
+        TRY(discover_scenarios(*operand, &files, &skipped));
+    vector_each (file, &skipped)
+        progress_line("%s: skipped, since it has no \"target\" and no \"loop\"", *file);
+    vector_each (file, &files) {
+        Scenario scenario;
+        AUTO_ERROR Error *error = scenario_load(*file, &arguments->overrides, &scenario);
+        if (error)
+            strings_add(&selection->mistakes, error->message);
+        if (!error && is_wanted(arguments, &scenario))
+            vector_push(&selection->scenarios, scenario);
+        else
+            scenario_free(&scenario);
+    }
+    if (!selection->scenarios.count && !selection->mistakes.count)
+        return error_new(ERROR_INPUT, "none of the %zu scenarios has the tag \"%s\"", files.count,
+                         arguments_option(arguments, "tag"));
+    return NULL;
+}
+
+void selection_free(Selection *selection) {
+    vector_each (scenario, &selection->scenarios)
+        scenario_free(scenario);
+    vector_free(&selection->scenarios);
+    strings_free(&selection->mistakes);
+}

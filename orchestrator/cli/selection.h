@@ -1,0 +1,17 @@
+/* The scenarios that a command line names, all loaded before anything starts. */
+#pragma once
+
+#include "orchestrator/cli/command.h"
+#include "scenarios/scenario.h"
+
+#define TAG_OPTION \
+    { "tag", "TAG", "only scenarios with this tag; may be repeated", 0 }
+
+typedef struct {
+    VECTOR(Scenario) scenarios;
+    Strings mistakes; /* the first of each file */
+} Selection;
+
+/* Mistakes in files are collected, not returned. Free the selection either way. */
+Error *selection_load(const Arguments *arguments, Selection *selection);
+void selection_free(Selection *selection);

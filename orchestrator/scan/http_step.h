@@ -1,0 +1,9 @@
+/* Performing an `http` step: the request, the checks on its response, and the values that it captures. */
+#pragma once
+
+#include "base/http.h"
+#include "scenarios/scenario.h"
+
+/* `refused` is set when nothing listens at the address. */
+Error *http_step_perform(HttpClient *client, const HttpStep *step, Variables *variables, Deadline deadline,
+                         bool *refused);

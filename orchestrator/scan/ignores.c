@@ -1,0 +1,43 @@
+#include "orchestrator/scan/ignores.h"
+
+#include <time.h>
+
+/* An entry holds through the whole of its last day, in local time. */
+static bool has_expired(const Ignore *ignore) {
+    char today[16];
+    strftime(today, sizeof today, "%Y-%m-%d", localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    return ignore->until && strcmp(today, ignore->until) > 0;
+}
+
+/* A class may be named with or without its package and outer class. */
+static bool names_class(const char *wanted, const char *class_name) {
+    size_t length = strlen(class_name), tail = strlen(wanted);
+    return string_ends(class_name, wanted) && (length == tail || strchr(".$", class_name[length - tail - 1]));
+}
+
+/* "listeners" or "EventBus.listeners". */
+static bool passes_through(const Finding *finding, const char *via) {
+    for (size_t i = finding->own_steps_from; i < finding->path.count; i++) {
+        const PathStep *step = &finding->path.items[i];
+        AUTO_FREE char *qualified = string_format("%s.%s", step->holder, step->via);
+        if (string_equal(step->via, via) || (strchr(via, '.') && names_class(via, qualified)))
+            return true;
+    }
+    return string_equal(finding->holder, via);
+}
+
+const char *ignores_reason(const Finding *finding, void *scenario) {
+    vector_each (ignore, &((const Scenario *)scenario)->ignores) {
+        if (!has_expired(ignore) && (!ignore->via || passes_through(finding, ignore->via)) &&
+            (!ignore->class_name || names_class(ignore->class_name, finding->class_name)) &&
+            (!ignore->fingerprint || string_equal(ignore->fingerprint, finding->fingerprint)))
+            return ignore->reason;
+    }
+    return NULL;
+}
+
+void ignores_warn(const Scenario *scenario, Strings *warnings) {
+    vector_each (ignore, &scenario->ignores)
+        if (has_expired(ignore))
+            strings_addf(warnings, "%s: this ignore expired on %s and no longer applies", ignore->place, ignore->until);
+}

@@ -1,0 +1,219 @@
+/* Sampling while steps run: for the chart, for triggers and budgets, and to see early that memory will get short. */
+#include "orchestrator/scan/scanner.h"
+
+#include <math.h>
+
+enum {
+    SAMPLES_IN_A_PLAN = 150,
+    MOST_SAMPLES = 4000
+};
+/* How far a scan lets a leak grow before it has its three dumps: larger heaps take minutes to dump. */
+static const double HEAP_ALLOWANCE = 256e6, PSS_ALLOWANCE = 1e9, SHARE_OF_HEADROOM = 0.7;
+static const double CONNECT_ANYWAY_SECONDS = 5;
+
+static bool counts_garbage(Metric metric) {
+    return metric == METRIC_HEAP || metric == METRIC_HEAP_RATIO;
+}
+
+/* A long run keeps every other sample, and prefers those that follow a collection. */
+static void thin_samples(Scan *scan) {
+    size_t kept = 0;
+    for (size_t i = 0; i + 1 < scan->samples.count; i += 2)
+        scan->samples.items[kept++] = scan->samples.items[i + scan->samples.items[i + 1].collected];
+    scan->samples.count = kept;
+}
+
+static Error *take_sample(Scanner *scanner, bool collected, Sample *sample) {
+    Monitor *monitor = &scanner->monitor;
+    *sample = sample_empty();
+    TRY(scanner->driver->type->sample(scanner->driver, sample));
+    sample->seconds = scanner_seconds(scanner);
+    sample->iteration = scanner->plan.done;
+    sample->collected = collected;
+    if (!isnan(sample->values[METRIC_PSS]))
+        sample->values[METRIC_PSS] = MAX(0, sample->values[METRIC_PSS] - monitor->pss_of_dumps);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        double highest = monitor->peak[metric].values[metric];
+        if ((collected || !counts_garbage(metric)) && (isnan(highest) || sample->values[metric] > highest))
+            monitor->peak[metric] = *sample;
+    }
+    if (scanner->scan->samples.count >= MOST_SAMPLES)
+        thin_samples(scanner->scan);
+    vector_push(&scanner->scan->samples, *sample);
+    monitor->last = *sample;
+    return NULL;
+}
+
+Error *monitor_sample(Scanner *scanner, Sample *sample) {
+    *sample = sample_empty();
+    return scanner->driver->type->sample(scanner->driver, sample);
+}
+
+static Error *collect(Scanner *scanner, Sample *sample) {
+    double began = clock_seconds();
+    TRY(scanner->driver->type->collect(scanner->driver));
+    scanner->monitor.collecting_seconds += clock_seconds() - began;
+    return take_sample(scanner, true, sample);
+}
+
+Error *monitor_collect(Scanner *scanner, Sample *sample) {
+    bool was_busy = scanner->monitor.busy;
+    scanner->monitor.busy = true;
+    Error *error = collect(scanner, sample);
+    scanner->monitor.busy = was_busy;
+    return error;
+}
+
+static bool may_collect(const Scanner *scanner) {
+    return scanner->monitor.collecting_seconds < 3 + scanner_seconds(scanner) / 4;
+}
+
+static bool may_break_heap_budget(const Scanner *scanner, const Sample *sample) {
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        double budget = scanner->scenario->budgets[metric];
+        if (counts_garbage(metric) && sample->values[metric] > budget &&
+            !(scanner->monitor.peak[metric].values[metric] > budget))
+            return true;
+    }
+    return false;
+}
+
+/* A full heap may be full of garbage, so it is believed only after a collection. */
+static Error *act_on(Scanner *scanner, Tripwire *wire, const Sample *before, Sample *sample) {
+    Monitor *monitor = &scanner->monitor;
+    if (counts_garbage(wire->trigger.metric)) {
+        if (!may_collect(scanner))
+            return NULL;
+        Tripwire plain = *wire;
+        plain.may_fall_by = INFINITY;
+        TRY(collect(scanner, sample));
+        triggers_remember(&monitor->triggers, sample);
+        if (!triggers_holds(&plain, before, sample)) {
+            triggers_dismiss(wire);
+            return NULL;
+        }
+    }
+    AUTO_FREE char *detail = triggers_fire(&monitor->triggers, wire, before, sample);
+    TRY(scanner_dump(scanner, wire->cause, detail, NULL));
+    monitor->near_the_limit |= wire->is_high_water;
+    if (wire->is_high_water && !target_is_launched(&scanner->scenario->target))
+        return error_new(ERROR_FAILED, "stopped at the high-water mark, to spare the running process");
+    return NULL;
+}
+
+/* A fast leak could cross the high-water mark and the limit between two polls by the clock. */
+static void schedule_next_poll(Scanner *scanner, const Sample *before, const Sample *sample) {
+    Monitor *monitor = &scanner->monitor;
+    double stride =
+        MIN((double)scanner->plan.done / 4, plan_horizon(&scanner->plan, scanner_elapsed(scanner)) / SAMPLES_IN_A_PLAN);
+    double seconds = scanner->scenario->poll;
+    double rise = sample->values[METRIC_HEAP_RATIO] - before->values[METRIC_HEAP_RATIO];
+    if (rise > 0 && !monitor->near_the_limit) {
+        double polls_to_go = MAX(0, monitor->triggers.high_water - sample->values[METRIC_HEAP_RATIO]) / rise / 3;
+        stride = MIN(stride, polls_to_go * (double)MAX(1, sample->iteration - before->iteration));
+        seconds = MIN(seconds, MAX(0.01, polls_to_go * (sample->seconds - before->seconds)));
+    }
+    monitor->next_poll_iteration = scanner->plan.done + (int64_t)MAX(1, stride);
+    monitor->next_poll_at = clock_seconds() + seconds;
+}
+
+static Error *poll_once(Scanner *scanner) {
+    Monitor *monitor = &scanner->monitor;
+    Sample last = monitor->last, before = monitor->triggers.previous, sample;
+    TRY(take_sample(scanner, false, &sample));
+    schedule_next_poll(scanner, &last, &sample);
+    if (sample.values[METRIC_PSS] - monitor->baseline.values[METRIC_PSS] > monitor->host_allowance)
+        return error_new(ERROR_FAILED, "stopped, because the target has taken half of this host's free memory");
+    Tripwire *due = triggers_poll(&monitor->triggers, &sample);
+    if (due)
+        TRY(act_on(scanner, due, &before, &sample));
+    return !sample.collected && may_break_heap_budget(scanner, &sample) && may_collect(scanner)
+               ? collect(scanner, &sample)
+               : NULL;
+}
+
+static Error *poll_target(Scanner *scanner) {
+    scanner->monitor.busy = true;
+    Error *error = poll_once(scanner);
+    scanner->monitor.busy = false;
+    return error;
+}
+
+Error *monitor_connect(Scanner *scanner) {
+    Monitor *monitor = &scanner->monitor;
+    if (scanner->connected)
+        return NULL;
+    monitor->busy = true;
+    TRY(scanner->driver->type->connect(scanner->driver));
+    scanner->connected = true;
+    monitor->triggers = triggers_new(scanner->scenario, scanner->driver->heap_limit, scanner->driver->type->high_water);
+    monitor->last = monitor->baseline = monitor->probed = sample_empty();
+    monitor->host_allowance = procfs_available_memory() / 2;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        monitor->peak[metric] = sample_empty();
+    return poll_target(scanner);
+}
+
+Error *monitor_tick(void *context) {
+    Scanner *scanner = context;
+    if (scanner->monitor.busy)
+        return NULL;
+    TRY(scanner->driver->type->check(scanner->driver));
+    if (plan_is_overdue(&scanner->plan, scanner_elapsed(scanner)))
+        return error_new(ERROR_TIMEOUT, "the time limit of %s has passed",
+                         units_duration(scanner->plan.time_limit).text);
+    if (!scanner->connected)
+        return scanner_elapsed(scanner) > CONNECT_ANYWAY_SECONDS ? monitor_connect(scanner) : NULL;
+    return clock_seconds() >= scanner->monitor.next_poll_at ? poll_target(scanner) : NULL;
+}
+
+static double heap_allowance(const Scanner *scanner) {
+    double headroom = scanner->driver->heap_limit - scanner->monitor.baseline.values[METRIC_HEAP];
+    return headroom > 0 ? MIN(HEAP_ALLOWANCE, SHARE_OF_HEADROOM * headroom) : HEAP_ALLOWANCE;
+}
+
+/* One steep stretch is taken for lazy set-up, unless it has already used much of the allowance. */
+static double iterations_until_short(Monitor *monitor, const Sample *sample, Metric metric, double allowance) {
+    double *last_rate = &monitor->probed_rates[metric == METRIC_PSS];
+    double used = sample->values[metric] - monitor->baseline.values[metric];
+    double rate = (sample->values[metric] - monitor->probed.values[metric]) /
+                  (double)(sample->iteration - monitor->probed.iteration);
+    double believed = used > allowance / 4 ? rate : MIN(rate, *last_rate);
+    *last_rate = isnan(rate) ? 0 : rate;
+    return believed > 0 && !isnan(used) ? MAX(0, allowance - used) / believed : INFINITY;
+}
+
+static Error *probe_memory(Scanner *scanner) {
+    Monitor *monitor = &scanner->monitor;
+    Sample sample;
+    TRY(monitor_collect(scanner, &sample));
+    if (!monitor->next_probe) {
+        monitor->baseline = sample;
+    } else {
+        double heap = iterations_until_short(monitor, &sample, METRIC_HEAP, heap_allowance(scanner));
+        double pss = iterations_until_short(monitor, &sample, METRIC_PSS, PSS_ALLOWANCE);
+        scanner->plan.memory_fit = (double)sample.iteration + MIN(heap, pss);
+    }
+    monitor->probed = sample;
+    monitor->next_probe = 2 * sample.iteration;
+    return NULL;
+}
+
+Error *monitor_after_iteration(Scanner *scanner) {
+    const Monitor *monitor = &scanner->monitor;
+    if (scanner->plan.done >= monitor->next_poll_iteration)
+        TRY(poll_target(scanner));
+    bool has_filled = monitor->last.values[METRIC_HEAP_RATIO] > monitor->probed.values[METRIC_HEAP_RATIO] + 0.3 ||
+                      monitor->last.values[METRIC_PSS] > monitor->probed.values[METRIC_PSS] + PSS_ALLOWANCE / 4;
+    bool is_due = scanner->plan.dumps == 0 && scanner->plan.done >= monitor->next_probe;
+    return scanner->plan.dumps < 3 && (is_due || has_filled) && may_collect(scanner) ? probe_memory(scanner) : NULL;
+}
+
+bool monitor_memory_is_short(const Scanner *scanner) {
+    const Monitor *monitor = &scanner->monitor;
+    const Sample *settled = &vector_last(&scanner->checkups)->settled;
+    bool limit_is_near = scanner->driver->heap_limit > 0 && scanner->driver->heap_limit < 1.2 * HEAP_ALLOWANCE;
+    return (!limit_is_near &&
+            settled->values[METRIC_HEAP] - monitor->baseline.values[METRIC_HEAP] > HEAP_ALLOWANCE / 2) ||
+           settled->values[METRIC_PSS] - monitor->baseline.values[METRIC_PSS] > PSS_ALLOWANCE / 2;
+}

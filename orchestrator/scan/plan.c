@@ -1,0 +1,141 @@
+#include "orchestrator/scan/plan.h"
+
+#include <math.h>
+
+enum {
+    DECIDING_DUMPS = 3,
+    BURSTS = 4,
+    MOST_DUMPS = 24
+};
+
+static const double DEFAULT_ITERATIONS = 2100, DEFAULT_SECONDS = 60;
+/* With exact doubling, anything periodic would look proportional. */
+static const double RATIO = 2.17, SHARES[DECIDING_DUMPS] = {0.21, 0.46, 1};
+static const double LEAST_RATIO = 1.5;
+static const double USABLE_SHARE_OF_TIME = 0.9;
+/* The default limit yields to a slow target, up to this factor, rather than give no verdict. */
+static const double SOFT_LIMIT_FACTOR = 5;
+/* Bounds on the far dumps: their iterations must stay cheap, and the dumps small. */
+static const double FAR_SECONDS = 6, FAR_ITERATIONS = 50000, FAR_BYTES = 48e6, CONFIRMING_BYTES = 256e6;
+
+Plan plan_new(const Scenario *scenario) {
+    Plan plan = {
+        .wanted = scenario->iterations ? (double)scenario->iterations : DEFAULT_ITERATIONS,
+        .count_is_fixed = scenario->iterations != 0,
+        .time_limit = scenario->time_limit,
+        .limit_is_soft = !scenario->time_limit,
+        .dump_cost = 0.5,
+        .memory_fit = INFINITY,
+    };
+    if (!plan.time_limit)
+        plan.time_limit = plan.count_is_fixed ? INFINITY : DEFAULT_SECONDS;
+    plan.idle = MIN(scenario->idle, plan.time_limit / 30);
+    return plan;
+}
+
+/* The iteration that can be reached with time left for these dumps and pauses. */
+static double time_fit(const Plan *plan, double elapsed, int dumps, int pauses) {
+    double overhead = dumps * (plan->dump_cost + plan->idle) + pauses * plan->idle;
+    double left = plan->time_limit * USABLE_SHARE_OF_TIME - elapsed - overhead;
+    if (plan->limit_is_soft && plan->dumps < DECIDING_DUMPS) /* slow dumps must not crowd out the iterations */
+        left = MAX(left, plan->time_limit / 3 - plan->pace * (double)plan->done);
+    return plan->pace > 0 ? (double)plan->done + MAX(0, left) / plan->pace : INFINITY;
+}
+
+double plan_horizon(const Plan *plan, double elapsed) {
+    if (plan->dumps >= DECIDING_DUMPS)
+        return plan->target;
+    int pauses = plan->dumps == DECIDING_DUMPS - 1 ? plan->pauses_left : BURSTS - 1;
+    double fit = MIN(plan->memory_fit, time_fit(plan, elapsed, DECIDING_DUMPS - plan->dumps, pauses));
+    return floor(MIN(plan->wanted, MAX(fit, FEWEST_ITERATIONS)));
+}
+
+static double next_dump(const Plan *plan, double elapsed) {
+    if (plan->dumps >= DECIDING_DUMPS) {
+        bool slowed_down = plan->confirming && !plan->in_bursts && plan->interval_seconds > FAR_SECONDS / 2;
+        return slowed_down ? MIN(plan->target, ceil(plan->last_dump * RATIO)) : plan->target;
+    }
+    double due = round(plan_horizon(plan, elapsed) * SHARES[plan->dumps]);
+    double spacing = elapsed > plan->time_limit * USABLE_SHARE_OF_TIME && !plan->limit_is_soft ? 1 : LEAST_RATIO;
+    due = MAX(due, floor(plan->last_dump * spacing) + 1);
+    return MIN(due, plan->wanted - (DECIDING_DUMPS - 1 - plan->dumps));
+}
+
+bool plan_is_overdue(const Plan *plan, double elapsed) {
+    return elapsed >
+           plan->time_limit * (plan->limit_is_soft ? SOFT_LIMIT_FACTOR : 1) + 2 * (plan->dump_cost + plan->idle);
+}
+
+Next plan_next(Plan *plan, double elapsed) {
+    double coming = (double)plan->done + 1;
+    if (plan->wanted < FEWEST_ITERATIONS)
+        return coming > plan->wanted ? NEXT_STOP : NEXT_ITERATE;
+    if (plan->finished || plan_is_overdue(plan, elapsed) ||
+        (plan->dumps >= DECIDING_DUMPS && time_fit(plan, elapsed, 1, 0) < coming && plan->confirming))
+        return NEXT_STOP;
+    double due = next_dump(plan, elapsed);
+    if (coming >= due)
+        return NEXT_DUMP;
+    if (plan->pauses_left && coming >= due - (due - plan->last_dump) * plan->pauses_left / BURSTS) {
+        plan->pauses_left--;
+        return NEXT_PAUSE;
+    }
+    return NEXT_ITERATE;
+}
+
+void plan_iterated(Plan *plan, double seconds) {
+    plan->done++;
+    plan->interval_seconds += seconds;
+    plan->pace += (seconds - plan->pace) * MAX(0.01, 2.0 / (double)(plan->done + 1)); /* forgets the slow first ones */
+}
+
+/* The last interval runs in bursts, so that what waits for a timer or a collection cannot grow with its length. */
+static void begin_interval(Plan *plan, double target, bool in_bursts) {
+    plan->target = ceil(target);
+    plan->in_bursts = in_bursts;
+    plan->pauses_left = in_bursts && target - plan->last_dump >= 2 * BURSTS ? BURSTS - 1 : 0;
+}
+
+static void plan_confirmation(Plan *plan, double elapsed, Outcome outcome) {
+    double done = plan->last_dump, rate = MAX(outcome.bytes_per_iteration, 1);
+    double far = MIN(MIN(FAR_ITERATIONS, done + FAR_SECONDS / plan->pace), MIN(FAR_BYTES / rate, plan->memory_fit));
+    far = MIN(far, time_fit(plan, elapsed, 2, BURSTS - 1));
+    if (!plan->confirming && far >= done * RATIO * RATIO)
+        begin_interval(plan, far / RATIO, false);
+    else if (time_fit(plan, elapsed, 1, BURSTS - 1) >= done * RATIO && done * RATIO * rate <= CONFIRMING_BYTES)
+        begin_interval(plan, done * RATIO, true);
+    else
+        plan->finished = true;
+    plan->confirming = true;
+}
+
+/* Memory looked short, so the first dumps came early. The scan goes on while it can, a dump at each step of the ratio.
+ */
+static bool resume_after_early_dumps(Plan *plan, double elapsed) {
+    double reachable = MIN(plan->wanted, time_fit(plan, elapsed, 1, BURSTS - 1)), next = plan->last_dump * RATIO;
+    if (plan->confirming || plan->in_bursts || plan->dumps >= MOST_DUMPS ||
+        reachable < plan->last_dump * (reachable == plan->wanted && plan->count_is_fixed ? 1 : LEAST_RATIO) + 1)
+        return false;
+    bool is_last = reachable < next * LEAST_RATIO;
+    begin_interval(plan, is_last ? floor(reachable) : next, is_last);
+    return true;
+}
+
+void plan_dumped(Plan *plan, double elapsed, double cost, Outcome outcome) {
+    plan->dumps++;
+    plan->last_dump = (double)plan->done;
+    plan->dump_cost = cost * (outcome.grows ? RATIO : 1.2);
+    plan->interval_seconds = 0;
+    if (plan->dumps == DECIDING_DUMPS - 1) {
+        double horizon = plan_horizon(plan, elapsed);
+        bool ends_early = horizon < plan->wanted && horizon >= floor(plan->memory_fit);
+        bool can_confirm =
+            !plan->count_is_fixed && time_fit(plan, elapsed, 2, BURSTS - 1) >= plan->wanted * RATIO * 1.2;
+        begin_interval(plan, horizon, !ends_early && !can_confirm);
+    } else if (plan->dumps >= DECIDING_DUMPS &&
+               (outcome.must_not_grow_further || !resume_after_early_dumps(plan, elapsed))) {
+        plan->finished = !outcome.grows || outcome.must_not_grow_further || plan->in_bursts || plan->count_is_fixed;
+        if (!plan->finished)
+            plan_confirmation(plan, elapsed, outcome);
+    }
+}

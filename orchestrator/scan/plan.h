@@ -1,0 +1,48 @@
+/* When to pause, dump and stop. It only computes, from the counts and times that it is told.
+ *
+ * Three dumps near 0.21 N, 0.46 N and N decide whether anything grows. If something does, and iterations are cheap, up
+ * to two more, much later, let a cache reach its bound. N shrinks to fit the time limit and the memory that is left. */
+#pragma once
+
+#include "scenarios/scenario.h"
+
+typedef enum {
+    NEXT_ITERATE,
+    NEXT_PAUSE, /* idle and collect, then iterate */
+    NEXT_DUMP,  /* idle and collect, iterate, then dump */
+    NEXT_STOP,
+} Next;
+
+typedef struct {
+    double wanted, time_limit, idle;
+    bool count_is_fixed, limit_is_soft;
+
+    int64_t done;
+    double pace;       /* seconds for an iteration */
+    double dump_cost;  /* seconds for a dump and its analysis */
+    double memory_fit; /* the iteration at which memory would get short */
+
+    int dumps;
+    double last_dump; /* its iteration */
+    double target;    /* of the next dump, from the fourth on */
+    double interval_seconds;
+    int pauses_left; /* in this interval */
+    bool in_bursts, confirming, finished;
+} Plan;
+
+/* What the last three or more dumps showed. */
+typedef struct {
+    bool grows;
+    double bytes_per_iteration;
+    bool must_not_grow_further;
+} Outcome;
+
+Plan plan_new(const Scenario *scenario);
+/* The iteration that the current part of the plan runs up to. */
+double plan_horizon(const Plan *plan, double elapsed);
+Next plan_next(Plan *plan, double elapsed);
+void plan_iterated(Plan *plan, double seconds);
+/* `outcome` is ignored before the third dump. */
+void plan_dumped(Plan *plan, double elapsed, double cost, Outcome outcome);
+/* Whether the scan must end now, even inside a step. */
+bool plan_is_overdue(const Plan *plan, double elapsed);

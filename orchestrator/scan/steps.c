@@ -1,0 +1,110 @@
+/* Performing a scenario's steps. */
+#include "device-pool/launch.h"
+#include "orchestrator/scan/http_step.h"
+#include "orchestrator/scan/scanner.h"
+
+enum {
+    LAST_LINES = 25,
+    MOST_STEP_DUMPS = 20
+};
+static const double RETRY_SECONDS = 0.05;
+
+static void reap_helpers(Scanner *scanner) {
+    size_t kept = 0;
+    vector_each (helper, &scanner->helpers) {
+        if (process_gone(*helper))
+            process_stop(*helper);
+        else
+            scanner->helpers.items[kept++] = *helper;
+    }
+    scanner->helpers.count = kept;
+}
+
+Error *scanner_run_command(Scanner *scanner, const CommandLine *command, double timeout) {
+    Process *process = NULL;
+    reap_helpers(scanner);
+    TRY(launch_command(scanner->scenario, command, &scanner->variables, NULL, &process));
+    process_close_input(process);
+    Error *error = process_finish(process, deadline_in(timeout));
+    if (!error) {
+        vector_push(&scanner->helpers, process);
+        return NULL;
+    }
+    if (!scanner->scan->output)
+        scanner->scan->output = process_last_lines(process, LAST_LINES);
+    process_stop(process);
+    return error;
+}
+
+/* Until a server has answered once, a refused connection only means that it is still starting. */
+static Error *run_http(Scanner *scanner, const HttpStep *http, Deadline deadline) {
+    for (;;) {
+        bool refused = false;
+        Error *error = http_step_perform(scanner->http, http, &scanner->variables, deadline, &refused);
+        if (!refused || scanner->server_answered || scanner->scenario->target.ready != READY_AT_ONCE ||
+            deadline_passed(deadline)) {
+            scanner->server_answered = true;
+            return error;
+        }
+        error_free(error);
+        TRY(wait_seconds(RETRY_SECONDS));
+    }
+}
+
+static Error *run_flow(Scanner *scanner, const Step *step) {
+    CLEANUP(variables_free) Variables outer = {0};
+    variables_set_all(&outer, &scanner->variables);
+    vector_each (variable, &step->variables) {
+        AUTO_FREE char *value = NULL;
+        TRY(variables_expand(&outer, variable->value, &value));
+        variables_set(&scanner->variables, variable->name, value);
+    }
+    Error *error = scanner_run_steps(scanner, &step->steps);
+    vector_each (variable, &step->variables)
+        if (variables_get(&outer, variable->name))
+            variables_set(&scanner->variables, variable->name, variables_get(&outer, variable->name));
+    return error;
+}
+
+static Error *run_dump(Scanner *scanner, const Step *step, const char *label) {
+    if (++scanner->step_dumps > MOST_STEP_DUMPS) {
+        if (scanner->step_dumps == MOST_STEP_DUMPS + 1)
+            strings_addf(&scanner->scan->warnings, "%s: only the first %d dump steps were performed", step->place,
+                         MOST_STEP_DUMPS);
+        return NULL;
+    }
+    TRY(monitor_connect(scanner));
+    AUTO_FREE char *detail = *label ? string_copy(label) : string_format("the dump step at %s", step->place);
+    return scanner_dump(scanner, "step", detail, NULL);
+}
+
+static Error *run_single_step(Scanner *scanner, const Step *step) {
+    double timeout = step->timeout ? step->timeout : scanner->scenario->step_timeout;
+    AUTO_FREE char *text = NULL;
+    TRY(variables_expand(&scanner->variables, step->text ? step->text : "", &text));
+    switch (step->kind) {
+    case STEP_WAIT:
+        return wait_seconds(step->seconds);
+    case STEP_HTTP:
+        return run_http(scanner, &step->http, deadline_in(timeout));
+    case STEP_RUN:
+        return scanner_run_command(scanner, &step->command, timeout);
+    case STEP_DUMP:
+        return run_dump(scanner, step, text);
+    default:
+        TRY(scanner->driver->type->step(scanner->driver, step, text, deadline_in(timeout)));
+        return step->kind == STEP_SEND ? wait_seconds(0) : NULL; /* keeps the output flowing, and notices Ctrl-C */
+    }
+}
+
+Error *scanner_run_steps(Scanner *scanner, const Steps *steps) {
+    vector_each (step, steps) {
+        if (step->kind == STEP_RUN_FLOW)
+            TRY(run_flow(scanner, step));
+        else if (step->kind != STEP_REPEAT)
+            TRY(error_prefix(run_single_step(scanner, step), "%s at %s", step->name, step->place));
+        for (int64_t round = 0; round < step->times; round++)
+            TRY(scanner_run_steps(scanner, &step->steps));
+    }
+    return NULL;
+}

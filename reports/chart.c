@@ -1,0 +1,121 @@
+#include "reports/chart.h"
+
+#include "reports/markup.h"
+
+#include <math.h>
+
+enum {
+    LEFT = 62,
+    RIGHT = 18,
+    TOP = 24,
+    BOTTOM = 38,
+    Y_TICKS = 4,
+    PIXELS_PER_X_TICK = 110
+};
+
+typedef struct {
+    const Chart *chart;
+    double x_end, y_end, x_step, y_step;
+} Scale;
+
+/* 1, 2 or 5 times a power of ten, in the unit that the labels will use. */
+static double round_step(double range, double ticks, MetricUnit unit) {
+    double rough = MAX(range / ticks, 1), base = 1;
+    while (unit == UNIT_BYTES && rough / base >= 500)
+        base *= 1024;
+    double power = pow(10, floor(log10(rough / base))), leading = rough / base / power;
+    static const double choices[] = {1, 2, 5, 10};
+    size_t choice = 0;
+    while (choices[choice] < leading && choice + 1 < COUNT_OF(choices))
+        choice++;
+    return choices[choice] * power * base;
+}
+
+static Scale scale_for(const Chart *chart) {
+    Scale scale = {chart, 1, 1, 1, 1};
+    vector_each (point, &chart->points) {
+        scale.x_end = MAX(scale.x_end, point->x);
+        scale.y_end = MAX(scale.y_end, point->y);
+    }
+    vector_each (mark, &chart->marks)
+        scale.x_end = MAX(scale.x_end, mark->x);
+    scale.x_step = round_step(scale.x_end, (double)chart->width / PIXELS_PER_X_TICK, UNIT_COUNT);
+    scale.y_step = round_step(scale.y_end, Y_TICKS, chart->unit);
+    scale.y_end = ceil(scale.y_end * 1.02 / scale.y_step) * scale.y_step;
+    return scale;
+}
+
+static double x_of(const Scale *scale, double x) {
+    return LEFT + x / scale->x_end * (scale->chart->width - LEFT - RIGHT);
+}
+
+static double y_of(const Scale *scale, double y) {
+    return TOP + (1 - y / scale->y_end) * (scale->chart->height - TOP - BOTTOM);
+}
+
+static Spelling spell(const Chart *chart, double value) {
+    Spelling spelling = chart->unit == UNIT_BYTES ? units_bytes(value) : units_count(value);
+    char *needless = strstr(spelling.text, ".0 ");
+    if (needless)
+        memmove(needless, needless + 2, strlen(needless + 2) + 1);
+    return spelling;
+}
+
+static void draw_axes(Text *out, const Scale *scale) {
+    const Chart *chart = scale->chart;
+    for (int tick = 0; tick * scale->y_step <= scale->y_end * 1.001; tick++) {
+        double y = y_of(scale, tick * scale->y_step);
+        markup(out, "<path class=\"grid\" d=\"M%d %.1fH%d\"/><text class=\"end\" x=\"%d\" y=\"%.1f\">%s</text>", LEFT,
+               y, chart->width - RIGHT, LEFT - 8, y + 4, spell(chart, tick * scale->y_step).text);
+    }
+    for (int tick = 0; tick * scale->x_step <= scale->x_end; tick++)
+        markup(out, "<text x=\"%.1f\" y=\"%d\">%s</text>", x_of(scale, tick * scale->x_step),
+               chart->height - BOTTOM + 17, units_count(tick * scale->x_step).text);
+    markup(out, "<text x=\"%d\" y=\"%d\">%s</text>", (LEFT + chart->width - RIGHT) / 2, chart->height - 4,
+           chart->x_name);
+}
+
+static void draw_marks(Text *out, const Scale *scale) {
+    enum {
+        LABEL_WIDTH = 12
+    };
+    double last_label = -INFINITY;
+    vector_each (mark, &scale->chart->marks) {
+        double x = x_of(scale, mark->x);
+        markup(out, "<g class=\"mark%s\"><title>%s</title><path d=\"M%.1f %dV%d\"/>",
+               mark->stands_out ? " triggered" : "", mark->detail, x, TOP - 4, scale->chart->height - BOTTOM);
+        if (x - last_label >= LABEL_WIDTH) {
+            markup(out, "<text x=\"%.1f\" y=\"%d\">%s</text>", x, TOP - 9, mark->label);
+            last_label = x;
+        }
+        markup(out, "</g>");
+    }
+}
+
+static void draw_line(Text *out, const Scale *scale) {
+    const Chart *chart = scale->chart;
+    markup(out, "<g class=\"line\"><path d=\"");
+    vector_each (point, &chart->points)
+        markup(out, "%s%.1f %.1f", point == chart->points.items ? "M" : "L", x_of(scale, point->x),
+               y_of(scale, point->y));
+    markup(out, "\"/>");
+    vector_each (point, &chart->points)
+        if (point->dotted)
+            markup(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>%s at %s %s</title></circle>",
+                   x_of(scale, point->x), y_of(scale, point->y), spell(scale->chart, point->y).text,
+                   scale->chart->x_name, units_count(point->x).text);
+    markup(out, "</g>");
+}
+
+void chart_draw(Text *out, Chart *chart) {
+    Scale scale = scale_for(chart);
+    markup(out, "<figure class=\"chart\"><figcaption>%s", chart->title);
+    markup(out, "</figcaption><svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">", chart->width, chart->height,
+           chart->title);
+    draw_axes(out, &scale);
+    draw_marks(out, &scale);
+    draw_line(out, &scale);
+    markup(out, "</svg></figure>\n");
+    vector_free(&chart->points);
+    vector_free(&chart->marks);
+}

@@ -1,0 +1,98 @@
+#include "reports/documents.h"
+
+#include <math.h>
+
+enum {
+    SCHEMA = 1
+};
+
+json_t *document_new(void) {
+    return json_pack("{s:i}", "schema", SCHEMA);
+}
+
+static json_t *dump_to_json(const Dump *dump) {
+    json_t *object = json_pack("{s:o, s:o, s:o, s:I, s:o}", "cause", json_text(dump->cause), "detail",
+                               json_text(dump->detail), "file", json_text(dump->file), "iteration",
+                               (json_int_t)dump->iteration, "seconds", json_measure(dump->seconds));
+    if (dump->summary.objects)
+        json_object_set_new(object, "analysis", summary_to_json(&dump->summary));
+    return object;
+}
+
+static json_t *sample_to_json(const Sample *sample) {
+    json_t *object = json_pack("{s:I, s:o, s:b}", "iteration", (json_int_t)sample->iteration, "seconds",
+                               json_measure(sample->seconds), "collected", sample->collected);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (!isnan(sample->values[metric]))
+            json_object_set_new(object, METRIC_NAMES[metric], json_measure(sample->values[metric]));
+    return object;
+}
+
+static json_t *scan_to_json(const Run *run, const Scan *scan) {
+    json_t *object = json_object(), *dumps = json_array(), *samples = json_array();
+    vector_each (dump, &scan->dumps)
+        json_array_append_new(dumps, dump_to_json(dump));
+    vector_each (sample, &scan->samples)
+        json_array_append_new(samples, sample_to_json(sample));
+    json_put_text(object, "name", scan->name);
+    json_put_text(object, "file", scan->scenario_file);
+    json_put_text(object, "kind", scan->target_kind);
+    json_put_text(object, "verdict", VERDICT_NAMES[scan->verdict]);
+    json_put_text(object, "reason", scan->reason);
+    json_object_set_new(object, "iterations", json_integer(scan->iterations));
+    json_object_set_new(object, "seconds", json_measure(scan->seconds));
+    json_object_set_new(object, "findings", findings_to_json(&scan->findings, false));
+    json_object_set_new(object, "ignored", findings_to_json(&scan->findings, true));
+    json_object_set_new(object, "unmeasured", json_texts(&scan->unmeasured));
+    json_object_set_new(object, "warnings", json_texts(&scan->warnings));
+    json_put_text(object, "output", scan->output);
+    json_put_text(object, "report", run->report);
+    json_object_set_new(object, "dumps", dumps);
+    json_object_set_new(object, "samples", samples);
+    return object;
+}
+
+json_t *document_of_run(const Run *run) {
+    json_t *document = document_new(), *scans = json_array();
+    vector_each (scan, &run->scans)
+        json_array_append_new(scans, scan_to_json(run, scan));
+    json_object_set_new(document, "run", json_integer(run->id));
+    json_put_text(document, "started_at", run->started_at);
+    json_object_set_new(document, "finished", json_boolean(run->finished));
+    json_put_text(document, "verdict", VERDICT_NAMES[run_verdict(run)]);
+    json_object_set_new(document, "scenarios", scans);
+    return document;
+}
+
+static json_t *document_with_findings(const Analysis *analysis) {
+    json_t *document = document_new();
+    json_put_text(document, "format", analysis->format);
+    json_put_text(document, "size_model", analysis->size_model);
+    json_object_set_new(document, "findings", findings_to_json(&analysis->findings, false));
+    json_object_set_new(document, "warnings", json_texts(&analysis->warnings));
+    return document;
+}
+
+json_t *document_of_analysis(const Analysis *analysis) {
+    json_t *document = document_with_findings(analysis);
+    if (analysis->object.id) {
+        json_t *object = object_row_to_json(&analysis->object);
+        json_object_set_new(object, "path", path_to_json(&analysis->object.path));
+        json_object_set_new(document, "object", object);
+    }
+    json_object_update_new(document, summary_to_json(&analysis->summary));
+    return document;
+}
+
+json_t *document_of_diff(const Analysis *analysis) {
+    json_t *document = document_with_findings(analysis), *classes = json_array();
+    vector_each (change, &analysis->changes)
+        json_array_append_new(
+            classes, json_pack("{s:o, s:I, s:I, s:I, s:I}", "name", json_text(change->name), "count_delta",
+                               (json_int_t)(change->count_after - change->count_before), "bytes_delta",
+                               (json_int_t)(change->bytes_after - change->bytes_before), "count",
+                               (json_int_t)change->count_after, "shallow_bytes", (json_int_t)change->bytes_after));
+    json_object_set_new(document, "files", json_texts(&analysis->files));
+    json_object_set_new(document, "classes", classes);
+    return document;
+}

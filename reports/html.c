@@ -1,0 +1,124 @@
+#include "reports/html.h"
+
+#include "reports/chart.h"
+#include "reports/markup.h"
+#include "reports/wording.h"
+
+#include <math.h>
+
+extern const char EMBEDDED_REPORT_CSS[];
+
+void html_begin(Text *out, const char *title) {
+    markup(out,
+           "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; "
+           "script-src 'unsafe-inline'\">\n"
+           "<title>%s · leaklab</title>\n<style>\n",
+           title);
+    text_add(out, EMBEDDED_REPORT_CSS);
+    markup(out, "</style></head>\n<body><main>\n");
+}
+
+void html_end(Text *out) {
+    markup(out, "</main></body></html>\n");
+}
+
+void html_fact(Text *out, const char *name, const char *value) {
+    markup(out, "<div><dt>%s</dt><dd>%s</dd></div>", name, value);
+}
+
+void html_notices(Text *out, const Strings *notices) {
+    vector_each (notice, notices)
+        markup(out, "<p class=\"notice\">%s</p>\n", *notice);
+}
+
+void html_path(Text *out, const Path *path, const char *leads_to) {
+    CLEANUP(path_lines_free) PathLines lines = wording_path(path);
+    if (!lines.count)
+        return;
+    markup(out, "<ol class=\"path\">");
+    vector_each (line, &lines) {
+        markup(out, "<li%s><code>%s</code>", line->suspect ? " class=suspect" : "", line->text);
+        if (line->suspect)
+            markup(out, " <em>suspect</em>");
+        markup(out, " <small>%s%s%s</small></li>", line->aside, *line->aside && *line->inner ? " · " : "", line->inner);
+    }
+    markup(out, "<li class=\"target\"><code>%s</code></li></ol>\n", leads_to);
+}
+
+static void add_curve(Text *out, const Finding *finding) {
+    bool by_count = wording_grows_in_number(finding);
+    Chart chart = {by_count ? "Number still held" : "Size",
+                   isnan(finding->objects_per_iteration) ? "dump" : "iteration", by_count ? UNIT_COUNT : UNIT_BYTES,
+                   .width = 400, .height = 220};
+    vector_each (point, &finding->curve)
+        vector_push(&chart.points, (ChartPoint){point->iteration, by_count ? point->count : point->bytes, true});
+    chart_draw(out, &chart);
+}
+
+static void add_finding(Text *out, const Finding *finding) {
+    AUTO_FREE char *title = wording_title(finding), *sizes = wording_sizes(finding), *curve = wording_curve(finding);
+    bool is_leak = finding->severity == SEVERITY_LEAK && !finding->ignored;
+    markup(out, "<article class=\"finding\"><h3><span class=\"badge %s\">%s</span> %s</h3>\n",
+           is_leak ? "leak" : "advice", wording_status(finding), title);
+    markup(out, "<p>%s%s%s</p>\n", finding->message, *sizes ? ". " : "", sizes);
+    if (finding->ignored)
+        markup(out, "<p class=\"notice\">Known: %s</p>\n", finding->ignored);
+    vector_each (note, &finding->notes)
+        markup(out, "<p class=\"quiet\">%s</p>\n", *note);
+    markup(out, "<div class=\"evidence\"><div>");
+    html_path(out, &finding->path, finding->class_name);
+    vector_each (path, &finding->other_paths) {
+        markup(out, "<details><summary>Also held through another path</summary>");
+        html_path(out, path, "…");
+        markup(out, "</details>");
+    }
+    markup(out, "</div>");
+    if (finding->curve.count) {
+        markup(out, "<div>");
+        add_curve(out, finding);
+        markup(out, "<p class=\"quiet\">%s</p></div>", curve);
+    }
+    markup(out, "</div>\n<p class=\"quiet\">rule %s · fingerprint <code>%s</code>", finding->rule,
+           finding->fingerprint);
+    vector_each (id, &finding->object_ids)
+        markup(out, "%s<code>%s</code>", id == finding->object_ids.items ? " · for example " : " ", *id);
+    markup(out, "</p></article>\n");
+}
+
+void html_findings(Text *out, const Findings *findings) {
+    vector_each (finding, findings)
+        add_finding(out, finding);
+}
+
+void html_classes(Text *out, const ClassRows *classes, size_t most) {
+    markup(out, "<table><thead><tr><th>Class<th class=number>Objects<th class=number>Shallow<th "
+                "class=number>Retained</thead>\n");
+    for (size_t i = 0; i < MIN(classes->count, most); i++) {
+        const ClassRow *row = &classes->items[i];
+        markup(out, "<tr><td><code>%s</code><td class=number>%s<td class=number>%s<td class=number>%s\n", row->name,
+               units_count((double)row->count).text, units_bytes((double)row->shallow_bytes).text,
+               units_bytes((double)row->retained_bytes).text);
+    }
+    markup(out, "</table>\n");
+}
+
+void html_holders(Text *out, const ObjectRows *holders) {
+    markup(out, "<table><thead><tr><th>Largest holders<th>Object<th class=number>Retained</thead>\n");
+    vector_each (row, holders) {
+        markup(out, "<tr><td>");
+        if (row->path.count) {
+            markup(out, "<details%s><summary><code>%s</code></summary>", row == holders->items ? " open" : "",
+                   row->name);
+            html_path(out, &row->path, row->name);
+            markup(out, "</details>");
+        } else {
+            markup(out, "<code>%s</code> <small>%s%s</small>", row->name, row->dominator ? "in " : "",
+                   row->dominator ? row->dominator : "");
+        }
+        markup(out, "<td class=id><code>%s</code><td class=number>%s\n", row->id,
+               units_bytes((double)row->retained_bytes).text);
+    }
+    markup(out, "</table>\n");
+}

@@ -1,0 +1,7 @@
+/* Writing HTML and XML. */
+#pragma once
+
+#include "base/text.h"
+
+/* Like printf, but every %s is escaped, so foreign text cannot become markup. Knows %s, %d, %zu, %.1f and %%. */
+void markup(Text *out, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,0 +1,176 @@
+#include "reports/terminal.h"
+
+#include "base/escape.h"
+#include "base/files.h"
+#include "reports/wording.h"
+
+#include <unistd.h>
+
+enum {
+    LINES_BEFORE_SUSPECT = 3,
+    SHOWN_FINDINGS = 10,
+    INDENT = 5
+};
+
+Terminal terminal_for_stdout(void) {
+    const char *unwanted = getenv("NO_COLOR");
+    return (Terminal){.colour =
+                          isatty(STDOUT_FILENO) && !(unwanted && *unwanted) && !string_equal(getenv("TERM"), "dumb")};
+}
+
+void terminal_put(Terminal *out, Style style, const char *format, ...) {
+    static const char *const codes[] = {"", "1", "2", "1;31", "1;32", "1;33"};
+    AUTO_TEXT Text raw = {0};
+    TEXT_ADD_ARGUMENTS(&raw, format);
+    size_t breaks = 0;
+    while (breaks < strlen(format) && format[strlen(format) - 1 - breaks] == '\n')
+        breaks++;
+    text_cut(&raw, raw.length - breaks);
+    bool styled = out->colour && style != STYLE_PLAIN;
+    if (styled)
+        text_addf(&out->text, "\033[%sm", codes[style]);
+    escape_terminal(&out->text, text_string(&raw));
+    text_add(&out->text, styled ? "\033[0m" : "");
+    while (breaks--)
+        text_add_char(&out->text, '\n');
+}
+
+void terminal_path(Terminal *out, const Path *path, const char *leads_to, int indent) {
+    CLEANUP(path_lines_free) PathLines lines = wording_path(path);
+    size_t focus = lines.count;
+    for (size_t i = lines.count; i-- > 0;)
+        focus = lines.items[i].suspect ? i : focus;
+    size_t hidden = focus > LINES_BEFORE_SUSPECT + 2 ? focus - LINES_BEFORE_SUSPECT - 1 : 0;
+    for (size_t i = 0; i < lines.count; i++) {
+        const PathLine *line = &lines.items[i];
+        if (i == 1 && hidden)
+            terminal_put(out, STYLE_DIM, "%*s  … %zu more steps\n", indent, "", hidden);
+        if (i >= 1 && i <= hidden)
+            continue;
+        terminal_put(out, line->suspect ? STYLE_RED : STYLE_PLAIN, "%*s%s %s", indent, "", line->suspect ? "▶" : " ",
+                     line->text);
+        terminal_put(out, STYLE_DIM, "%s%s%s\n", *line->aside ? "  (" : "", line->aside, *line->aside ? ")" : "");
+    }
+    if (lines.count)
+        terminal_put(out, STYLE_BOLD, "%*s  %s\n", indent, "", leads_to);
+}
+
+static void put_detail(Terminal *out, Style style, char *owned) {
+    if (*owned)
+        terminal_put(out, style, "%*s%s\n", INDENT, "", owned);
+    free(owned);
+}
+
+void terminal_finding(Terminal *out, const Finding *finding, size_t number) {
+    AUTO_FREE char *title = wording_title(finding);
+    bool is_leak = finding->severity == SEVERITY_LEAK && !finding->ignored;
+    terminal_put(out, STYLE_PLAIN, "\n");
+    terminal_put(out, is_leak ? STYLE_RED : STYLE_YELLOW, "%3zu. %s: ", number, wording_status(finding));
+    terminal_put(out, STYLE_BOLD, "%s\n", title);
+    put_detail(out, STYLE_PLAIN, string_copy(finding->message));
+    if (finding->ignored) {
+        put_detail(out, STYLE_DIM, string_format("known: %s", finding->ignored));
+        return;
+    }
+    put_detail(out, STYLE_PLAIN, wording_curve(finding));
+    put_detail(out, STYLE_PLAIN, wording_sizes(finding));
+    vector_each (note, &finding->notes)
+        put_detail(out, STYLE_PLAIN, string_copy(*note));
+    terminal_path(out, &finding->path, finding->class_name, INDENT + 1);
+    vector_each (path, &finding->other_paths) {
+        put_detail(out, STYLE_PLAIN, string_copy("also held through:"));
+        terminal_path(out, path, "…", INDENT + 1);
+    }
+    put_detail(out, STYLE_DIM, string_format("rule %s, fingerprint %s", finding->rule, finding->fingerprint));
+}
+
+void terminal_warnings(Terminal *out, const Strings *warnings) {
+    vector_each (warning, warnings) {
+        terminal_put(out, STYLE_YELLOW, "  warning: ");
+        terminal_put(out, STYLE_PLAIN, "%s\n", *warning);
+    }
+}
+
+static void put_verdict(Terminal *out, Verdict verdict) {
+    static const Style styles[] = {STYLE_GREEN, STYLE_YELLOW, STYLE_RED};
+    static const char *const words[] = {"CLEAN", "NOT MEASURED", "LEAK"};
+    terminal_put(out, styles[verdict], "%s", words[verdict]);
+}
+
+static void put_dump(Terminal *out, const Dump *dump) {
+    terminal_put(out, STYLE_PLAIN, "  dump at iteration %s: %s\n", units_count((double)dump->iteration).text,
+                 dump->detail);
+    if (!dump->summary.top.count)
+        return;
+    const ObjectRow *largest = dump->summary.top.items;
+    terminal_put(out, STYLE_PLAIN, "%*s%s in all; the largest holder retains %s:\n", INDENT, "",
+                 units_bytes((double)dump->summary.total_bytes).text,
+                 units_bytes((double)largest->retained_bytes).text);
+    terminal_path(out, &largest->path, largest->name, INDENT + 1);
+}
+
+static void put_output(Terminal *out, const char *output) {
+    if (!output || !*output)
+        return;
+    terminal_put(out, STYLE_PLAIN, "  last output:\n");
+    for (const char *line = output; *line; line += *line == '\n') {
+        size_t length = strcspn(line, "\n");
+        terminal_put(out, STYLE_DIM, "    | %.*s\n", (int)length, line);
+        line += length;
+    }
+}
+
+void terminal_scan(Terminal *out, const Scan *scan) {
+    put_verdict(out, scan->verdict);
+    terminal_put(out, STYLE_BOLD, "  %s", scan->name);
+    terminal_put(out, STYLE_PLAIN, ": %s", scan->reason);
+    terminal_put(out, STYLE_DIM, " (%s)\n", units_duration(scan->seconds).text);
+    for (size_t i = 0; i < MIN(scan->findings.count, SHOWN_FINDINGS); i++)
+        terminal_finding(out, &scan->findings.items[i], i + 1);
+    if (scan->findings.count > SHOWN_FINDINGS)
+        terminal_put(out, STYLE_PLAIN, "  … and %zu more in the report\n", scan->findings.count - SHOWN_FINDINGS);
+    text_add(&out->text, scan->findings.count ? "\n" : "");
+    vector_each (dump, &scan->dumps)
+        if (!string_equal(dump->cause, "scheduled"))
+            put_dump(out, dump);
+    if (scan->verdict == VERDICT_NOT_MEASURED)
+        put_output(out, scan->output);
+    terminal_warnings(out, &scan->warnings);
+    vector_each (kind, &scan->unmeasured)
+        terminal_put(out, STYLE_DIM, "%s%s", kind == scan->unmeasured.items ? "  not covered: " : "; ", *kind);
+    text_add(&out->text, scan->unmeasured.count ? "\n\n" : "\n");
+}
+
+static void put_next_commands(Terminal *out, const Scan *scan) {
+    const Finding *first = NULL;
+    vector_each (finding, &scan->findings)
+        first = first || finding->ignored || !finding->object_ids.count ? first : finding;
+    vector_each (dump, &scan->dumps) {
+        if (!first || !first->curve.count || (double)dump->iteration != vector_last(&first->curve)->iteration)
+            continue;
+        AUTO_TEXT Text file = {0};
+        escape_shell(&file, path_short(dump->file));
+        terminal_put(out, STYLE_PLAIN, "Look closer:   leaklab analyze %s\n", text_string(&file));
+        break;
+    }
+    terminal_put(out, STYLE_PLAIN, "%s%s\n",
+                 scan->verdict == VERDICT_LEAK ? "After the fix: " : "Try again:     ", scan->rerun);
+}
+
+void terminal_run_end(Terminal *out, const Run *run) {
+    size_t counts[VERDICT_LEAK + 1] = {0};
+    const Scan *worst = NULL;
+    vector_each (scan, &run->scans) {
+        counts[scan->verdict]++;
+        worst = worst && worst->verdict >= scan->verdict ? worst : scan;
+    }
+    if (run->scans.count != 1 || !run->finished) {
+        put_verdict(out, run_verdict(run));
+        terminal_put(out, STYLE_PLAIN, "  %zu leaking, %zu not measured, %zu clean%s\n", counts[VERDICT_LEAK],
+                     counts[VERDICT_NOT_MEASURED], counts[VERDICT_CLEAN],
+                     run->finished ? "" : "; the run did not finish");
+    }
+    terminal_put(out, STYLE_PLAIN, "Report:        %s\n", path_short(run->report));
+    if (worst && worst->verdict != VERDICT_CLEAN)
+        put_next_commands(out, worst);
+}

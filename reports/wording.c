@@ -1,0 +1,160 @@
+#include "reports/wording.h"
+
+#include "base/files.h"
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static bool is_inner(const PathStep *step) {
+    return step->kind == HOLD_INTERNAL || step->kind == HOLD_ELEMENT;
+}
+
+static bool is_function(const PathStep *step) {
+    return string_ends(step->holder, "()");
+}
+
+/* Whether the holder is a part of whatever came before it, rather than a collection of its own. */
+static bool is_part(const PathStep *step) {
+    static const char *const endings[] = {"[]", "Node", "Entry", "$Link", "$TreeBin", "Context", ")"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (string_ends(step->holder, endings[i]))
+            return !is_function(step);
+    return string_starts(step->holder, "system /") || string_starts(step->holder, "blink::") ||
+           string_starts(step->holder, "Ark") || string_starts(step->holder, "java.util.");
+}
+
+static size_t end_of_line(const Path *path, size_t first) {
+    size_t last = first;
+    const PathStep *steps = path->items;
+    while (is_inner(&steps[last]) && last + 1 < path->count &&
+           ((is_inner(&steps[last + 1]) &&
+             (is_part(&steps[last + 1]) || string_equal(steps[last + 1].holder, steps[first].holder))) ||
+            (is_function(&steps[first]) && steps[last + 1].kind == HOLD_VARIABLE)))
+        last++;
+    return last;
+}
+
+static char *line_text(const PathStep *first, const PathStep *last) {
+    switch (last->kind) {
+    case HOLD_STATIC:
+        return string_format("static %s.%s", first->holder, last->via);
+    case HOLD_VARIABLE:
+        return string_format("%s captures %s", is_function(first) ? first->holder : "a closure", last->via);
+    case HOLD_ROOT:
+        return string_format("%s%s%s", first->holder, last->via[strspn(last->via, "0123456789")] ? " " : "",
+                             last->via[strspn(last->via, "0123456789")] ? last->via : "");
+    case HOLD_ELEMENT:
+        return string_format("%s[%s]", first->holder, last->via);
+    case HOLD_INTERNAL:
+        return first == last && !strchr(last->via, ' ') ? string_format("%s<%s>", first->holder, last->via)
+                                                        : string_format("%s[…]", first->holder);
+    default:
+        return string_format("%s.%s", first->holder, last->via);
+    }
+}
+
+static void add_aside(Text *aside, const char *part) {
+    text_addf(aside, "%s%s", aside->length ? "; " : "", part);
+}
+
+static PathLine make_line(const PathStep *first, const PathStep *last) {
+    PathLine line = {.text = line_text(first, last)};
+    Text aside = {0}, inner = {0};
+    if (last->file) {
+        add_aside(&aside, path_short(last->file + (string_starts(last->file, "file://") ? strlen("file://") : 0)));
+        if (last->line)
+            text_addf(&aside, ":%" PRId64, last->line);
+    }
+    if (first == last && last->repeats > 1) {
+        AUTO_FREE char *times = string_format("%s times in a row", units_count((double)last->repeats).text);
+        add_aside(&aside, times);
+    }
+    for (const PathStep *step = first; step <= last; step++) {
+        line.suspect |= step->suspect;
+        if (step->note)
+            add_aside(&aside, step->note);
+        if (first != last)
+            text_addf(&inner, "%s%s", inner.length ? " > " : "", step->via);
+        if (first != last && step->repeats > 1)
+            text_addf(&inner, " ×%" PRId64, step->repeats);
+    }
+    line.aside = text_take(&aside);
+    line.inner = text_take(&inner);
+    return line;
+}
+
+PathLines wording_path(const Path *path) {
+    size_t start = 0;
+    for (size_t i = 0; i < path->count; i++) {
+        start = path->items[i].kind == HOLD_STATIC ? i : start;
+        if (path->items[i].suspect)
+            break;
+    }
+    PathLines lines = {0};
+    for (size_t first = start, last; first < path->count; first = last + 1) {
+        last = end_of_line(path, first);
+        vector_push(&lines, make_line(&path->items[first], &path->items[last]));
+    }
+    return lines;
+}
+
+void path_lines_free(PathLines *lines) {
+    vector_each (line, lines) {
+        free(line->text);
+        free(line->aside);
+        free(line->inner);
+    }
+    vector_free(lines);
+}
+
+char *wording_title(const Finding *finding) {
+    if (string_equal(finding->rule, "budget"))
+        return string_format("the budget for %s", finding->class_name);
+    return finding->holder ? string_format("%s, held by %s", finding->class_name, finding->holder)
+                           : string_copy(finding->class_name);
+}
+
+char *wording_sizes(const Finding *finding) {
+    Text sizes = {0};
+    if (!finding->path.count)
+        return text_take(&sizes);
+    text_addf(&sizes, "%s object%s %s", units_count(finding->count).text, finding->count == 1 ? " retains" : "s retain",
+              units_bytes(finding->retained_bytes).text);
+    if (finding->native_bytes > 0)
+        text_addf(&sizes, " and %s of native memory", units_bytes(finding->native_bytes).text);
+    if (!isnan(finding->freed_bytes))
+        text_addf(&sizes, "; cutting the suspect reference frees %s",
+                  finding->freed_bytes > 0 ? units_bytes(finding->freed_bytes).text : "nothing");
+    return text_take(&sizes);
+}
+
+bool wording_grows_in_number(const Finding *finding) {
+    return finding->curve.count >= 2 &&
+           vector_last(&finding->curve)->count > finding->curve.items[finding->curve.count - 2].count;
+}
+
+char *wording_curve(const Finding *finding) {
+    Text values = {0};
+    AUTO_TEXT Text iterations = {0};
+    bool by_count = wording_grows_in_number(finding);
+    vector_each (point, &finding->curve) {
+        const char *separator = point == finding->curve.items ? "" : " → ";
+        text_addf(&values, "%s%s", separator,
+                  by_count ? units_count(point->count).text : units_bytes(point->bytes).text);
+        text_addf(&iterations, "%s%s", separator, units_count(point->iteration).text);
+    }
+    bool knows_iterations = !isnan(finding->objects_per_iteration);
+    if (values.length)
+        text_addf(&values, "%s %s %s", by_count && finding->path.count ? " objects" : "",
+                  knows_iterations ? "at iteration" : "in dump", text_string(&iterations));
+    return text_take(&values);
+}
+
+const char *wording_status(const Finding *finding) {
+    if (finding->ignored)
+        return "ignored";
+    if (finding->severity == SEVERITY_ADVICE)
+        return "advice";
+    return finding->confidence == CONFIDENCE_CONFIRMED ? "leak" : "suspected leak";
+}

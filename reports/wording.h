@@ -1,0 +1,28 @@
+/* Paths and findings in words, the same in every report. Returned texts are owned and not yet escaped. */
+#pragma once
+
+#include "model/finding.h"
+
+/* One line of a path. The steps inside a collection or a closure make a single line. */
+typedef struct {
+    char *text;
+    char *aside; /* its file, its repeats or a note; may be empty */
+    char *inner; /* the folded steps; may be empty */
+    bool suspect;
+} PathLine;
+
+typedef VECTOR(PathLine) PathLines;
+
+/* Starts at the last static field: how its class is loaded is of no interest. */
+PathLines wording_path(const Path *path);
+void path_lines_free(PathLines *lines);
+/* "Session, held by EventBus.listeners" */
+char *wording_title(const Finding *finding);
+/* "2,100 objects retain 2.5 MB; cutting the suspect reference frees 2.5 MB". May be empty. */
+char *wording_sizes(const Finding *finding);
+/* "441, 966, 2,100 objects at iteration 441, 966, 2,100". May be empty. */
+char *wording_curve(const Finding *finding);
+/* Whether the number of objects rises, rather than only their size. */
+bool wording_grows_in_number(const Finding *finding);
+/* "leak", "suspected leak", "advice" or "ignored". */
+const char *wording_status(const Finding *finding);

@@ -1,0 +1,47 @@
+/* Typed values out of YAML nodes. Every reader leaves `out` as it is when the node is absent, and names the place of a
+ * mistake. */
+#pragma once
+
+#include "scenarios/document.h"
+#include "scenarios/scenario.h"
+
+typedef struct {
+    Scenario *scenario;
+    Variables fixed; /* known now, so they may also stand for numbers */
+    Variables known; /* those, and the names that will have a value by the time this part runs */
+    Strings open_files;
+    size_t step_count;
+} Reading;
+
+/* `keys` ends with NULL. `what` names the map in errors. */
+Error *read_keys(const Yaml *map, const char *what, const char *const *keys);
+Error *read_required(const Yaml *map, const char *what, const char *key, const Yaml **out);
+/* Exactly one of `keys` must be in the map. */
+Error *read_one_of(const Yaml *map, const char *what, const char *const *keys, size_t *index, const Yaml **value);
+Error *read_list(const Yaml *node, const char *what);
+
+Error *read_text(const Yaml *node, char **out);
+/* Checks that its variables will be known. */
+Error *read_template(const Reading *reading, const Yaml *node, char **out);
+/* With its variables filled in now. */
+Error *read_fixed(const Reading *reading, const Yaml *node, char **out);
+Error *read_choice(const Reading *reading, const Yaml *node, const char *what, const char *const *choices,
+                   size_t *index);
+Error *read_integer(const Reading *reading, const Yaml *node, int64_t least, int64_t most, int64_t *out);
+Error *read_duration(const Reading *reading, const Yaml *node, double least, double *out);
+Error *read_flag(const Reading *reading, const Yaml *node, bool *out);
+Error *read_metric_value(const Reading *reading, const Yaml *node, Metric metric, double *out);
+/* Names with templates as their values. */
+Error *read_templates(const Reading *reading, const Yaml *map, Variables *out);
+Error *read_variable_name(const Yaml *key);
+Error *read_command(const Reading *reading, const Yaml *node, CommandLine *out);
+Error *read_url(const Reading *reading, const Yaml *node, char **out);
+
+/* Each part of a scenario has a file of its own. */
+Error *read_steps(Reading *reading, const Yaml *list, Steps *out);
+Error *read_http_step(Reading *reading, const Yaml *node, Step *step);
+Error *read_target(const Reading *reading, const Yaml *node, Target *target);
+Error *read_limits(const Reading *reading, const Yaml *root);
+void steps_free(Steps *steps);
+void http_step_free(HttpStep *http);
+void command_line_free(CommandLine *command);

@@ -1,0 +1,20 @@
+/* The lab's home: one database, and a folder of dumps and reports for each run. Several processes may share it. */
+#pragma once
+
+#include "model/run.h"
+
+typedef struct Store Store;
+
+/* Without `create`, a home that does not exist is an error. */
+Error *store_open(const char *home, bool create, Store **out);
+void store_close(Store **store);
+
+/* The run counts as not finished, and so as not measured, until store_finish_run. */
+Error *store_begin_run(Store *store, int64_t *run_id);
+/* The absolute path of a file in the run's folder. */
+char *store_run_file(const Store *store, int64_t run_id, const char *name);
+/* The whole scan or nothing of it. */
+Error *store_add_scan(Store *store, int64_t run_id, const Scan *scan);
+Error *store_finish_run(Store *store, int64_t run_id);
+/* The id 0 means the latest run. Free the run either way. */
+Error *store_load_run(Store *store, int64_t run_id, Run *run);

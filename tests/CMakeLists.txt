@@ -1,0 +1,28 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+find_program(PYTHON NAMES python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED) # the one that sees the system's packages
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source IN LISTS unit_tests)
+    get_filename_component(name "${source}" NAME_WE)
+    add_executable(${name} "${source}" unit/heap_builder.c)
+    target_link_libraries(${name} PRIVATE orchestrator PkgConfig::cmocka)
+    string(REPLACE "test_" "unit." test_name "${name}")
+    add_test(NAME ${test_name} COMMAND ${name})
+    set_tests_properties(${test_name} PROPERTIES TIMEOUT 120)
+endforeach()
+
+# Each class of end-to-end tests is one ctest test, so that they can run side by side: scans mostly wait.
+file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(source IN LISTS e2e_tests)
+    get_filename_component(module "${source}" NAME_WE)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+    file(STRINGS "${source}" classes REGEX "^class [A-Za-z0-9]+Test\\(")
+    list(TRANSFORM classes REPLACE "^class ([A-Za-z0-9]+)\\(.*" "\\1")
+    foreach(class IN LISTS classes)
+        string(REPLACE "test_" "e2e." test_name "${module}.${class}")
+        add_test(NAME ${test_name} COMMAND "${PYTHON}" -B run_class.py ${module}.${class}
+                 WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+        set_tests_properties(${test_name} PROPERTIES
+            TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT "LEAKLAB=$<TARGET_FILE:leaklab>")
+    endforeach()
+endforeach()

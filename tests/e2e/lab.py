@@ -1,0 +1,126 @@
+"""What the end-to-end tests share: a scratch folder, and the real program."""
+import json
+import os
+import socket
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+APPS = PROJECT / "tests" / "apps"
+EXAMPLES = PROJECT / "scenarios" / "examples"
+LEAKLAB = os.environ.get("LEAKLAB", str(PROJECT / "build" / "leaklab"))
+EXIT_CODES = {"clean": 0, "leak": 1, "not_measured": 3}
+
+
+def node(*options, **more):
+    return {"kind": "node", "command": ["node", *options, str(APPS / "puppet.js")], "ready": {"output": "ready"}, **more}
+
+
+def jvm(*options, java="java"):
+    return {"kind": "jvm", "command": [java, *options, str(APPS / "Puppet.java")], "ready": {"output": "ready"}}
+
+
+def server(**more):
+    return {"kind": "node", "command": ["node", str(APPS / "server.js")], "ready": {"port": "${PORT}"}, **more}
+
+
+def do(line):
+    """Steps that make a puppet obey one line."""
+    return [{"send": line}, {"expect": "done"}]
+
+
+def get(path, **more):
+    return {"http": {"get": "http://127.0.0.1:${PORT}" + path, **more}}
+
+
+def vias(path):
+    return [step["via"] for step in path]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise AssertionError("the condition never held")
+        time.sleep(0.05)
+
+
+class LabCase(unittest.TestCase):
+    maxDiff = None
+    spared = ()
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="leaklab test ")
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name).resolve()
+        # A sanitizer's own exit code would read as "leak".
+        self.env = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
+        self.env.pop("LEAKLAB_HOME", None)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not isinstance(content, (str, bytes)):
+            content = json.dumps(content, indent=1)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def leaklab(self, *arguments, code=None, stdin=b"", env=None):
+        done = subprocess.run([LEAKLAB, *map(str, arguments)], cwd=self.folder, env={**self.env, **(env or {})},
+                              input=stdin, capture_output=True, timeout=400)
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        self.assertIn(done.returncode, range(4) if code is None else [code], done.stderr + done.stdout[:3000])
+        return done
+
+    def document(self, *arguments, **options):
+        document = json.loads(self.leaklab(*arguments, "--json", **options).stdout)
+        self.assertEqual(document["schema"], 1)
+        return document
+
+    def start(self, *command, **options):
+        process = subprocess.Popen(list(map(str, command)), **{"cwd": self.folder, "env": self.env, "text": True, **options})
+        self.addCleanup(process.communicate, timeout=30)
+        self.addCleanup(process.kill)
+        return process
+
+    def scenario(self, name="scenario.yaml", **keys):
+        """Short and with short pauses, unless the keys say otherwise. None leaves a key out."""
+        keys = {"iterations": 100, "idle": "50ms", **keys}
+        return self.write(name, {key: value for key, value in keys.items() if value is not None})
+
+    def scan_file(self, path, verdict, *arguments, env=None):
+        document = self.document("run", path, *arguments, code=EXIT_CODES[verdict], env=env)
+        self.assertEqual([document["verdict"], document["scenarios"][0]["verdict"]], [verdict] * 2)
+        self.assertEqual(self.processes_left(), [])
+        return document["scenarios"][0]
+
+    def scan(self, verdict, *arguments, env=None, **keys):
+        return self.scan_file(self.scenario(**keys), verdict, *arguments, env=env)
+
+    def processes_left(self):
+        """Those that run in this test's folder, other than the ones that the test itself started."""
+        left = []
+        for process in Path("/proc").glob("[0-9]*"):
+            try:
+                if (process / "cwd").resolve().is_relative_to(self.folder) and process.name not in self.spared:
+                    left.append((process / "cmdline").read_text())
+            except OSError:
+                pass
+        return left
+
+    def page_text(self, path):
+        """The page as Chromium has it after its scripts ran."""
+        root_only = ["--no-sandbox"] if os.geteuid() == 0 else []
+        command = ["chromium", "--headless", *root_only, "--disable-gpu", "--no-first-run", "--disable-background-networking",
+                   "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND",
+                   f"--user-data-dir={self.folder / 'profile'}", "--dump-dom", Path(path).as_uri()]
+        return subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout

@@ -1,0 +1,93 @@
+"""The shipped examples and real leaks in published packages, with scenarios of only `target` and `loop`."""
+from lab import EXAMPLES, PROJECT, LabCase, do, vias
+
+# case: the holding reference, part of the leaked class, and objects per iteration
+LEAKS = {
+    "listener": ({"tick", "listeners"}, "Session", 1),
+    "unbounded-map": ({"sessionsByToken"}, "Session", 1),
+    "linked-list": ({"newestEntry"}, "LogEntry", 1),
+    "growing-buffer": ({"transcript"}, "", 0),
+    "occasional": ({"failedSessions"}, "Session", 1 / 7),
+}
+
+
+class Examples(LabCase):
+    def leaks(self, kind, *cases):
+        for case in cases:
+            with self.subTest(case):
+                holders, leaked_class, rate = LEAKS[case]
+                [finding] = self.scan_file(EXAMPLES / kind / "leaking" / f"{case}.yaml", "leak")["findings"]
+                self.assertTrue(holders & {step["via"] for step in finding["path"] if step.get("suspect")}, finding)
+                self.assertIn(leaked_class, finding["class"])
+                self.assertAlmostEqual(finding["objects_per_iteration"], rate, delta=0.01)
+                self.assertGreater(finding["bytes_per_iteration"], 5)
+
+    def are_clean(self, kind):
+        cases = sorted((EXAMPLES / kind / "clean").glob("*.yaml"))
+        self.assertEqual(len(cases), 4)
+        for case in cases:
+            with self.subTest(case.name):
+                self.assertEqual(self.scan_file(case, "clean")["findings"], [])
+
+    def published(self, **holders_by_package):
+        for package, holders in holders_by_package.items():
+            for release, verdict in (("leaky", "leak"), ("fixed", "clean")):
+                with self.subTest(package=package, release=release):
+                    command = ["node", str(PROJECT / "tests/published/app.js"), package, release]
+                    target = {"kind": "node", "command": command, "ready": {"output": "ready"}}
+                    findings = self.scan(verdict, target=target, loop=do("step"), iterations=None, idle=None)["findings"]
+                    self.assertEqual(len(findings), verdict == "leak")
+                    for finding in findings:
+                        self.assertTrue(any(name in via for name in holders for via in vias(finding["path"])), finding)
+
+
+class NodeCollectionsTest(Examples):
+    def test_leaks(self):
+        self.leaks("node", "listener", "unbounded-map", "linked-list")
+
+
+class NodeSubtleTest(Examples):
+    def test_leaks(self):
+        self.leaks("node", "growing-buffer", "occasional")
+
+
+class NodeCleanTest(Examples):
+    def test_clean(self):
+        self.are_clean("node")
+
+
+class JvmCollectionsTest(Examples):
+    def test_leaks(self):
+        self.leaks("jvm", "listener", "unbounded-map", "linked-list")
+
+
+class JvmSubtleTest(Examples):
+    def test_leaks(self):
+        self.leaks("jvm", "growing-buffer", "occasional")
+
+
+class JvmCleanTest(Examples):
+    def test_clean(self):
+        self.are_clean("jvm")
+
+
+class PlayerTest(Examples):
+    def test_the_demo_leaks_until_it_is_fixed(self):
+        [finding] = self.scan_file(EXAMPLES / "player/leaking.yaml", "leak")["findings"]
+        self.assertEqual((finding["class"], finding["holder"]), ("Player", "EventEmitter._events > volume"))
+        self.scan_file(EXAMPLES / "player/fixed.yaml", "clean")
+
+
+class PublishedClientsTest(Examples):
+    def test_packages(self):
+        self.published(axios=["promise"], ioredis=["_idleNext", "_idlePrev"])
+
+
+class PublishedSchedulersTest(Examples):
+    def test_packages(self):
+        self.published(**{"p-queue": ["kEvents"], "rxjs": ["_teardowns"]})
+
+
+class PublishedTextTest(Examples):
+    def test_packages(self):
+        self.published(debug=["instances"], parse5=["html"])

@@ -1,0 +1,69 @@
+"""The terminal, JSON, JUnit and HTML reports, and the store behind them."""
+import re
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+from xml.etree import ElementTree
+
+from lab import LEAKLAB, LabCase, do, node
+
+HOSTILE = "<img src=x onerror=\"document.title='taken'\">\x1b[2J"
+
+
+class ReportsTest(LabCase):
+    def three_scenarios(self):
+        self.scenario("a-clean.yaml", target=node(), loop=do("0"))
+        self.scenario("b-broken.yaml", target=node(), loop=[{"run": "false"}])
+        self.scenario("c-leak.yaml", target=node(), loop=do("kept.push(new Session())"))
+
+    def test_a_leak_wins_over_not_measured_and_both_over_clean(self):
+        self.three_scenarios()
+        self.leaklab("run", "a-clean.yaml", "b-broken.yaml", code=3)
+        text = self.leaklab("run", ".", "--junit", "out/junit.xml", code=1).stdout
+        for line in ("suspected leak: Session, held by global.kept", "▶ global.kept", "21 → 46 → 100 objects",
+                     "1 leaking, 1 not measured, 1 clean", "After the fix: leaklab run c-leak.yaml"):
+            self.assertIn(line, text)
+        self.leaklab(*re.search(r"Look closer: +leaklab (.*)", text)[1].split(), code=0)
+        suite = ElementTree.parse(self.folder / "out/junit.xml").find("testsuite")
+        self.assertEqual([suite.get(name) for name in ("tests", "failures", "errors")], ["3", "1", "1"])
+        self.assertEqual([case[0].tag for case in suite], ["system-out", "error", "failure"])
+
+    def test_a_stored_run_renders_the_same_even_after_its_home_moved(self):
+        self.three_scenarios()
+        first = self.document("run", "c-leak.yaml", env={"LEAKLAB_HOME": "old"})
+        self.assertEqual(self.document("report", first["run"], "--home", "old", code=0), first)
+        shutil.move(self.folder / "old", self.folder / "new")
+        [scan] = self.document("report", "--home", "new")["scenarios"]
+        self.assertEqual(scan["findings"], first["scenarios"][0]["findings"])
+        self.assertTrue(all(Path(dump["file"]).exists() for dump in scan["dumps"]))
+        self.assertEqual((self.folder / "new").stat().st_mode & 0o077, 0)
+
+    def test_the_page_shows_the_evidence_and_keeps_heap_text_as_text(self):
+        key = HOSTILE.replace('"', '\\"').replace("\x1b", "\\x1b")
+        scan = self.scan("leak", target=node(), loop=do(f'(globalThis["{key}"] ??= []).push(new Session())'))
+        self.assertIn(HOSTILE, scan["findings"][0]["holder"])
+        page = self.page_text(scan["report"])
+        self.assertIn("<title>Run 1: leak", page)
+        self.assertRegex(page, r'<li class="suspect"><code>global\.&lt;img')
+        self.assertNotIn("<img", page)
+        self.assertNotRegex(page, r'(src|href)="(?!#)')
+        self.assertEqual(page.count('<g class="mark">'), 3 * 4)
+        self.assertIn("Number still held", page)
+        self.assertNotIn("\x1b", self.leaklab("report").stdout)
+        ElementTree.parse(Path(scan["report"]).with_name("junit.xml"))
+
+    def test_runs_can_share_a_home(self):
+        scenario = self.scenario(target=node(), loop=do("0"))
+        runs = [self.start(LEAKLAB, "run", scenario, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for _ in range(3)]
+        self.assertEqual([run.wait(timeout=200) for run in runs], [0] * 3)
+        with closing(sqlite3.connect(self.folder / ".leaklab/leaklab.db")) as database:
+            self.assertEqual(database.execute("SELECT count(DISTINCT run_id) FROM scans").fetchone(), (3,))
+            self.assertEqual(database.execute("PRAGMA journal_mode").fetchone(), ("wal",))
+
+    def test_a_damaged_database_is_named_and_left_alone(self):
+        damaged = self.write(".leaklab/leaklab.db", "not a database" * 100)
+        message = self.leaklab("run", self.scenario(target=node(), loop=do("0")), code=2).stderr
+        self.assertIn("leaklab.db: file is not a database", message)
+        self.assertEqual(damaged.read_text(), "not a database" * 100)

@@ -1,0 +1,127 @@
+"""Launching, attaching, and leaving nothing behind."""
+import json
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+from lab import APPS, LEAKLAB, LabCase, do, eventually, free_port, get, node, server
+
+LISTEN = "0A"
+LOOPBACK = "0100007F"
+
+
+def listening_addresses(pid):
+    sockets = set()
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        try:
+            sockets.add(str(descriptor.readlink()))
+        except OSError:
+            pass
+    rows = [line.split() for name in ("tcp", "tcp6") for line in Path(f"/proc/{pid}/net/{name}").read_text().splitlines()[1:]]
+    return sorted(row[1].split(":")[0] for row in rows if row[3] == LISTEN and f"socket:[{row[9]}]" in sockets)
+
+
+class LaunchTest(LabCase):
+    def leaks_visits(self, target):
+        [finding] = self.scan("leak", target=target, loop=[get("/leak")])["findings"]
+        self.assertEqual(finding["class"], "Visit")
+
+    def test_through_npm_start(self):
+        self.write("package.json", {"scripts": {"prestart": "node -e 0", "start": f"node '{APPS}/server.js'"}})
+        self.leaks_visits(server(command=["npm", "start"], env={"npm_config_update_notifier": "false"}))
+
+    def test_through_a_script_that_puts_it_in_the_background(self):
+        self.write("start.sh", f"#!/bin/sh\nsetsid node '{APPS}/server.js' &\n").chmod(0o755)
+        self.leaks_visits(server(command=["./start.sh"], ready={"http": "http://127.0.0.1:${PORT}/"}))
+
+    def test_without_a_sign_of_readiness(self):
+        self.leaks_visits({"kind": "node", "command": f"node -e 0; sleep 0.5; node '{APPS}/server.js'"})
+
+    def test_with_node_options_cleared_by_the_script(self):
+        self.leaks_visits(server(command=f"NODE_OPTIONS= node --inspect-port=0 '{APPS}/server.js'"))
+
+    def test_a_jvm_through_a_script(self):
+        self.write("start.sh", f"#!/bin/sh\njava '{APPS}/Puppet.java'\necho over\n").chmod(0o755)
+        self.scan("leak", target={"kind": "jvm", "command": ["./start.sh"]}, loop=do("keep 100"))
+
+    def test_a_port_that_another_program_holds_is_refused(self):
+        with socket.create_server(("127.0.0.1", 0)) as stranger:
+            scan = self.scan("not_measured", "--set", f"PORT={stranger.getsockname()[1]}", target=server(), loop=[get("/")])
+        self.assertIn("another program already answers", scan["reason"])
+
+    def test_a_target_of_the_wrong_kind_is_not_signalled(self):
+        scan = self.scan("not_measured", target=node(kind="jvm"), loop=do("0"), step_timeout="1s")
+        self.assertEqual(scan["reason"], "the command runs no Java process")
+
+
+class AttachTest(LabCase):
+    def running(self, *command, ready, **options):
+        process = self.start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, **options)
+        self.spared = (str(process.pid),)
+        self.assertEqual(process.stdout.readline().strip(), ready)
+        return process
+
+    def running_server(self, *options):
+        port = free_port()
+        return self.running("node", *options, APPS / "server.js", ready="listening", env={**self.env, "PORT": str(port)}), port
+
+    def test_node_keeps_running_and_its_debug_port_is_closed_again(self):
+        process, port = self.running_server("--inspect-port=0")
+        target = {"kind": "node", "pid": "${PID}"}
+        self.scan("leak", "--set", f"PORT={port}", "--set", f"PID={process.pid}", target=target, loop=[get("/leak")])
+        eventually(lambda: listening_addresses(process.pid) == [LOOPBACK])
+        self.assertIsNone(process.poll())
+        self.assertFalse((self.folder / "requests.log").exists(), "the program's own port was probed")
+
+    def test_a_running_process_is_not_driven_out_of_memory(self):
+        process, port = self.running_server("--inspect-port=0", "--max-old-space-size=96")
+        scan = self.scan("leak", "--set", f"PORT={port}", target={"kind": "node", "pid": process.pid}, loop=[get("/grow")],
+                         iterations=2000)
+        self.assertIn("to spare the running process", scan["reason"])
+        self.assertIsNone(process.poll())
+
+    def test_a_debug_port_is_never_opened_beyond_loopback(self):
+        process, port = self.running_server("--inspect-port=0.0.0.0:0")
+        scan = self.scan("not_measured", target={"kind": "node", "pid": process.pid}, loop=[{"wait": "1ms"}])
+        self.assertIn("not loopback", scan["reason"])
+        self.assertEqual(listening_addresses(process.pid), [LOOPBACK])
+
+    def test_a_jvm_by_its_pid_file(self):
+        process = self.running("java", APPS / "Puppet.java", ready="ready")
+        self.write("app.pid", f"{process.pid}\n")
+        loop = [{"run": f"echo keep 100 > /proc/{process.pid}/fd/0"}, {"wait": "5ms"}]
+        scan = self.scan("leak", target={"kind": "jvm", "pidfile": "app.pid"}, loop=loop)
+        self.assertEqual(scan["findings"][0]["holder"], "Puppet.kept")
+        self.assertIsNone(process.poll())
+
+    def test_another_program_is_left_alone(self):
+        process = self.running("sh", "-c", "echo ready; read line", ready="ready")
+        for kind in ("node", "jvm"):
+            self.scan("not_measured", target={"kind": kind, "pid": process.pid}, loop=[{"wait": "1ms"}])
+        self.assertIsNone(process.poll())
+
+
+class CleanUpTest(LabCase):
+    def start_endless_run(self):
+        stubborn = "process.on('SIGTERM', () => {}); require('fs').writeFileSync('pid', String(process.pid))"
+        scenario = self.scenario(target=node(), loop=[*do("0"), {"wait": "20ms"}], iterations=100000,
+                                 setup=[{"run": "setsid sleep 600 &"}, *do(stubborn), {"run": "touch started"}],
+                                 teardown=[{"run": "touch torn-down"}])
+        run = self.start(LEAKLAB, "run", scenario, scenario, "--json", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        eventually((self.folder / "started").exists)
+        return run
+
+    def test_ctrl_c_tears_down_stores_the_run_and_ends_everything(self):
+        run = self.start_endless_run()
+        self.assertEqual(listening_addresses((self.folder / "pid").read_text()), [LOOPBACK])
+        run.send_signal(signal.SIGINT)
+        document = json.loads(run.communicate(timeout=60)[0])
+        self.assertEqual((run.returncode, self.processes_left()), (3, []))
+        self.assertEqual([scan["reason"].split()[0] for scan in document["scenarios"]], ["interrupted"] * 2)
+        self.assertTrue((self.folder / "torn-down").exists())
+
+    def test_even_a_kill_leaves_nothing_running(self):
+        self.start_endless_run().kill()
+        eventually(lambda: not self.processes_left())
+        self.assertEqual(self.document("report", "last")["verdict"], "not_measured")

@@ -1,0 +1,201 @@
+#include "heap_builder.h"
+#include "testing.h"
+
+#include "heap/growth/growth.h"
+
+typedef void Program(HeapBuilder *heap, Node app, uint32_t iteration);
+
+static const uint32_t ITERATIONS[] = {441, 966, 2100};
+
+static const char *ignore_tiles(const Finding *finding, void *context) {
+    (void)context;
+    return string_equal(finding->holder, "App.tiles") ? "bounded" : NULL;
+}
+
+static Findings judge(Program *program) {
+    CLEANUP(series_free) Series series = {0};
+    for (size_t i = 0; i < COUNT_OF(ITERATIONS); i++) {
+        HeapBuilder heap = heap_new(FORMAT_HPROF);
+        program(&heap, heap_field(&heap, ROOT, "app", "App", 16), ITERATIONS[i]);
+        series_add(&series, heap_finish(&heap), ITERATIONS[i], 0);
+    }
+    Findings findings = {0};
+    growth_judge(&series, &(GrowthOptions){.evidence = {{0, 1, 2}, 3}, .ignore = ignore_tiles}, &findings);
+    return findings;
+}
+
+static char *verdict_on(Program *program) {
+    CLEANUP(findings_free) Findings findings = judge(program);
+    Text text = {0};
+    vector_each (finding, &findings)
+        text_addf(&text, "%s%s%s by %s%s", text.length ? "; " : "", finding->ignored ? "ignored " : "",
+                  finding->class_name, finding->holder, finding->other_paths.count ? " and another" : "");
+    return text_take(&text);
+}
+
+static Node list(HeapBuilder *heap, Node holder, const char *field, uint32_t capacity) {
+    Node made = heap_link(heap, holder, EDGE_FIELD, field, heap_object(heap, "List", 16, TYPE_GENERIC));
+    return heap_link(heap, made, EDGE_INTERNAL, "items",
+                     heap_object(heap, "Object[]", 16 + 4 * capacity, TYPE_GENERIC | TYPE_PLUMBING));
+}
+
+static Node append(HeapBuilder *heap, Node items, const char *class_name, uint32_t size) {
+    return heap_link(heap, items, EDGE_ELEMENT, "", heap_object(heap, class_name, size, 0));
+}
+
+/* Returns the last one. */
+static Node fill(HeapBuilder *heap, Node holder, const char *field, uint32_t count, const char *class_name,
+                 uint32_t size) {
+    Node items = list(heap, holder, field, count), last = items;
+    while (count--)
+        last = append(heap, items, class_name, size);
+    return last;
+}
+
+static void sessions_with_buffers(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node items = list(heap, app, "sessions", iteration);
+    for (uint32_t i = 0; i < iteration; i++)
+        heap_field(heap, append(heap, items, "Session", 24), "buffer", "Buffer", 100);
+}
+
+TEST(a_leak_and_all_below_it_are_one_finding) {
+    CLEANUP(findings_free) Findings findings = judge(sessions_with_buffers);
+    assert_int_equal(findings.count, 1);
+    const Finding *finding = findings.items;
+    assert_string_equal(finding->holder, "App.sessions");
+    assert_true(finding->count == 2100 && finding->objects_per_iteration == 1 && finding->bytes_per_iteration == 128);
+    assert_true(finding->freed_bytes == 32 + 2100 * 128);
+    assert_int_equal(finding->confidence, CONFIDENCE_CONFIRMED);
+}
+
+static void the_same_leak_in_a_later_build(HeapBuilder *heap, Node app, uint32_t iteration) {
+    sessions_with_buffers(
+        heap, heap_field(heap, heap_field(heap, ROOT, "container", "Container", 8), "bean", "App", 32), iteration / 2);
+    fill(heap, app, "settings", 10, "Setting", 8);
+}
+
+static void two_leaks(HeapBuilder *heap, Node app, uint32_t iteration) {
+    fill(heap, app, "small", iteration, "Session", 16);
+    fill(heap, app, "large", iteration / 10, "Session", 4000);
+}
+
+TEST(a_fingerprint_follows_the_holder_not_the_way_to_it) {
+    CLEANUP(findings_free)
+    Findings before = judge(sessions_with_buffers), after = judge(the_same_leak_in_a_later_build),
+             others = judge(two_leaks);
+    assert_string_equal(before.items[0].fingerprint, after.items[0].fingerprint);
+    assert_string_equal(before.items[0].fingerprint,
+                        "4583b918b1cb124e"); /* stored with findings, so it must not drift */
+    assert_string_not_equal(before.items[0].fingerprint, others.items[0].fingerprint);
+}
+
+TEST(separate_leaks_are_separate_findings_largest_first) {
+    assert_made(verdict_on(two_leaks), "Session by App.large; Session by App.small");
+}
+
+static void two_holders(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node first = list(heap, app, "byName", iteration), second = list(heap, app, "inOrder", iteration);
+    for (uint32_t i = 0; i < iteration; i++)
+        heap_link(heap, second, EDGE_ELEMENT, "", append(heap, first, "Session", 64));
+}
+
+TEST(a_second_holder_of_the_same_objects_is_another_path) {
+    assert_made(verdict_on(two_holders), "Session by App.byName and another");
+}
+
+static void watched_leak(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node sessions = list(heap, app, "sessions", iteration), watchers = list(heap, app, "watchers", iteration);
+    for (uint32_t i = 0; i < iteration; i++)
+        heap_link(heap, append(heap, watchers, "WeakReference", 480), EDGE_WEAK, "referent",
+                  append(heap, sessions, "Session", 16));
+}
+
+TEST(a_weak_side_table_is_no_finding_even_when_it_is_larger) {
+    assert_made(verdict_on(watched_leak), "Session by App.sessions");
+}
+
+static void doubly_linked(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node last = heap_field(heap, app, "head", "Link", 24);
+    for (uint32_t i = 1; i < iteration; i++) {
+        Node next = heap_field(heap, last, "next", "Link", 24);
+        heap_link(heap, next, EDGE_FIELD, "previous", last);
+        last = next;
+    }
+    heap_link(heap, app, EDGE_FIELD, "tail", last);
+}
+
+TEST(a_list_entered_from_both_ends_is_one_finding) {
+    CLEANUP(findings_free) Findings findings = judge(doubly_linked);
+    assert_int_equal(findings.count, 1);
+    assert_string_equal(findings.items[0].holder, "App.head");
+    assert_true(findings.items[0].count == 2100);
+}
+
+static void nested_lists(HeapBuilder *heap, Node app, uint32_t iteration) {
+    fill(heap, fill(heap, app, "rooms", 3, "Room", 16), "messages", iteration, "Message", 40);
+}
+
+TEST(a_list_inside_a_list_is_blamed_on_the_inner_field) {
+    assert_made(verdict_on(nested_lists), "Message by Room.messages");
+}
+
+static void leak_behind_a_known_one(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node renderer = heap_field(heap, fill(heap, app, "tiles", iteration, "Tile", 500), "renderer", "Renderer", 16);
+    fill(heap, renderer, "frames", iteration, "Frame", 40);
+}
+
+TEST(ignoring_a_leak_does_not_hide_one_behind_it) {
+    assert_made(verdict_on(leak_behind_a_known_one), "ignored Tile by App.tiles; Frame by Renderer.frames");
+}
+
+static void moving_holder(HeapBuilder *heap, Node app, uint32_t iteration) {
+    AUTO_FREE char *field = string_format("request%u", iteration);
+    fill(heap, heap_field(heap, app, field, "Server", 16), "log", iteration, "Entry", 40);
+}
+
+TEST(a_leak_whose_path_changes_is_still_suspected) {
+    CLEANUP(findings_free) Findings findings = judge(moving_holder);
+    assert_int_equal(findings.count, 1);
+    assert_string_equal(findings.items[0].holder, "Server.log");
+    assert_int_equal(findings.items[0].confidence, CONFIDENCE_SUSPECTED);
+}
+
+static void well_behaved(HeapBuilder *heap, Node app, uint32_t iteration) {
+    fill(heap, app, "cache", MIN(iteration, 1000), "Cached", 40);
+    fill(heap, app, "batch", iteration % 700, "Pending", 40);
+    fill(heap, app, "lazy", iteration > 1500 ? 5000 : 0, "Row", 40);
+}
+
+TEST(a_cache_a_batch_and_lazy_set_up_are_clean) {
+    assert_made(verdict_on(well_behaved), "");
+}
+
+static bool grows(const double *values, const double *seconds) {
+    Trend trend = {{441, 966, 2100, 20000, 43400}, .count = 5};
+    memcpy(trend.value, values, trend.count * sizeof *values);
+    if (seconds)
+        memcpy(trend.seconds, seconds, trend.count * sizeof *seconds);
+    return trend_grows(&trend, OBJECT_FLOOR);
+}
+
+TEST(later_dumps_tell_a_distant_bound_from_a_leak) {
+    assert_true(grows((double[]){441, 966, 2100, 20000, 43400}, NULL));
+    assert_true(grows((double[]){0, 0, 0, 900, 2070}, NULL));
+    assert_false(grows((double[]){441, 966, 2100, 20000, 25000}, NULL));
+    assert_false(grows((double[]){441, 966, 100, 400, 900}, NULL));
+}
+
+TEST(a_leak_in_a_timer_grows_with_the_clock) {
+    const double values[] = {25, 50, 78, 300, 350};
+    assert_true(grows(values, (double[]){2.5, 5, 7.8, 30, 35}));
+    assert_false(grows(values, NULL));
+}
+
+RUN_TESTS(CASE(a_leak_and_all_below_it_are_one_finding), CASE(a_fingerprint_follows_the_holder_not_the_way_to_it),
+          CASE(separate_leaks_are_separate_findings_largest_first),
+          CASE(a_second_holder_of_the_same_objects_is_another_path),
+          CASE(a_weak_side_table_is_no_finding_even_when_it_is_larger),
+          CASE(a_list_entered_from_both_ends_is_one_finding), CASE(a_list_inside_a_list_is_blamed_on_the_inner_field),
+          CASE(ignoring_a_leak_does_not_hide_one_behind_it), CASE(a_leak_whose_path_changes_is_still_suspected),
+          CASE(a_cache_a_batch_and_lazy_set_up_are_clean), CASE(later_dumps_tell_a_distant_bound_from_a_leak),
+          CASE(a_leak_in_a_timer_grows_with_the_clock))

@@ -1,0 +1,89 @@
+#include "testing.h"
+
+#include "orchestrator/scan/plan.h"
+
+#include <math.h>
+
+/* A scan on a virtual clock. */
+typedef struct {
+    int64_t iterations;
+    double time_limit, pace, dump_cost, memory_fit;
+    bool grows;
+} Program;
+
+typedef struct {
+    char dumps[256];
+    int dump_count, pauses;
+    double seconds;
+    int64_t done;
+} Course;
+
+static Course simulate(Program program) {
+    Plan plan = plan_new(&(Scenario){.iterations = program.iterations, .time_limit = program.time_limit, .idle = 2});
+    Course course = {0};
+    AUTO_TEXT Text dumps = {0};
+    plan.memory_fit = program.memory_fit ? program.memory_fit : INFINITY;
+    for (Next next; (next = plan_next(&plan, course.seconds)) != NEXT_STOP;) {
+        course.seconds += program.pace + (next == NEXT_ITERATE ? 0 : plan.idle);
+        course.pauses += next == NEXT_PAUSE;
+        plan_iterated(&plan, program.pace);
+        if (next != NEXT_DUMP)
+            continue;
+        course.seconds += program.dump_cost;
+        text_addf(&dumps, "%s%d", course.dump_count++ ? " " : "", (int)plan.done);
+        plan_dumped(&plan, course.seconds, program.dump_cost, (Outcome){program.grows && plan.dumps >= 2, 100, false});
+    }
+    memcpy(course.dumps, text_string(&dumps), MIN(dumps.length, sizeof course.dumps - 1));
+    course.done = plan.done;
+    return course;
+}
+
+TEST(a_fast_clean_program_gets_three_dumps) {
+    assert_string_equal(simulate((Program){.pace = 0.0001, .dump_cost = 0.3}).dumps, "441 966 2100");
+}
+
+TEST(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts) {
+    Course course = simulate((Program){.pace = 0.0001, .dump_cost = 0.3, .grows = true});
+    assert_string_equal(course.dumps, "441 966 2100 23042 50002");
+    assert_int_equal(course.pauses, 3);
+}
+
+TEST(growth_in_a_slower_program_gets_one_more_dump) {
+    assert_string_equal(simulate((Program){.pace = 0.004, .dump_cost = 0.3, .grows = true}).dumps, "441 966 2100 4557");
+}
+
+TEST(a_given_count_is_met_exactly) {
+    Course course = simulate((Program){.iterations = 200, .pace = 1, .dump_cost = 0.3, .grows = true});
+    assert_string_equal(course.dumps, "42 92 200");
+    assert_int_equal(course.pauses, 3);
+    assert_string_equal(simulate((Program){.iterations = 5, .pace = 0.1}).dumps, "1 2 5");
+    assert_int_equal(simulate((Program){.iterations = 300, .pace = 0.001, .memory_fit = 20}).done, 300);
+}
+
+TEST(three_dumps_fit_the_time_limit_at_any_pace) {
+    for (int step = 0; step < 22; step++) {
+        double pace = 0.0005 * pow(1.5, step);
+        for (int grows = 0; grows < 2; grows++) {
+            Course course = simulate((Program){.pace = pace, .dump_cost = 1, .grows = grows});
+            assert_true(course.dump_count >= 3 && course.seconds < 60);
+            course = simulate((Program){.time_limit = 10, .pace = pace / 5, .dump_cost = 0.3, .grows = grows});
+            assert_true(course.dump_count >= 3 && course.seconds < 10);
+        }
+    }
+}
+
+TEST(slow_dumps_stretch_only_the_default_limit) {
+    assert_int_equal(simulate((Program){.pace = 0.001, .dump_cost = 40}).done, 2100);
+    assert_true(simulate((Program){.time_limit = 10, .pace = 8, .dump_cost = 0.3}).dump_count < 3);
+}
+
+TEST(short_memory_brings_the_dumps_forward_and_the_scan_goes_on) {
+    assert_string_equal(simulate((Program){.pace = 0.001, .dump_cost = 0.1, .memory_fit = 100}).dumps,
+                        "21 46 100 217 471 1023 2100");
+}
+
+RUN_TESTS(CASE(a_fast_clean_program_gets_three_dumps),
+          CASE(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts),
+          CASE(growth_in_a_slower_program_gets_one_more_dump), CASE(a_given_count_is_met_exactly),
+          CASE(three_dumps_fit_the_time_limit_at_any_pace), CASE(slow_dumps_stretch_only_the_default_limit),
+          CASE(short_memory_brings_the_dumps_forward_and_the_scan_goes_on))

@@ -1,0 +1,93 @@
+#include "testing.h"
+
+#include "base/files.h"
+#include "reports/documents.h"
+#include "store/database.h"
+#include "store/store.h"
+
+static void remove_home(char **home) {
+    folder_remove(*home);
+    free(*home);
+}
+
+static Scan example_scan(const Store *store, int64_t run_id) {
+    Scan scan = {string_copy("a'); DROP TABLE runs; --"),
+                 string_copy("a.yaml"),
+                 string_copy("node"),
+                 string_copy("leaklab run a.yaml"),
+                 VERDICT_LEAK,
+                 string_copy("1 leak"),
+                 .iterations = 7};
+    Finding finding = finding_new("growth", "Session");
+    finding.message = string_copy("+1");
+    finding.bytes_per_iteration = 0.25;
+    vector_push(&finding.path, (PathStep){string_copy("App"), string_copy("sessions"), .repeats = 3,
+                                          .kind = HOLD_STATIC, .suspect = true});
+    vector_push(&finding.curve, (GrowthPoint){7, 8, 9});
+    finding_seal(&finding);
+    vector_push(&scan.findings, finding);
+    vector_push(&scan.dumps, (Dump){string_copy("fds"), string_copy("why"), store_run_file(store, run_id, "dump.zst"),
+                                    3, .seconds = 1.5});
+    for (int i = 0; i < 3; i++) {
+        vector_push(&scan.samples, sample_empty());
+        vector_last(&scan.samples)->values[METRIC_PSS] = 1000 + i;
+        vector_last(&scan.samples)->values[METRIC_FDS] = i;
+    }
+    return scan;
+}
+
+TEST(a_scan_comes_back_as_it_went_in) {
+    CLEANUP(remove_home) char *home = NULL;
+    CLEANUP(store_close) Store *store = NULL;
+    CLEANUP(run_free) Run loaded = {0};
+    int64_t run_id = 0;
+    assert_ok(folder_scratch(&home));
+    assert_ok(store_open(home, true, &store));
+    assert_ok(store_begin_run(store, &run_id));
+    CLEANUP(scan_free) Scan scan = example_scan(store, run_id);
+    assert_ok(store_add_scan(store, run_id, &scan));
+    assert_ok(store_finish_run(store, run_id));
+    assert_ok(store_load_run(store, 0, &loaded));
+
+    Run original = loaded;
+    original.scans.items = &scan;
+    AUTO_JSON json_t *before = document_of_run(&original), *after = document_of_run(&loaded);
+    assert_true(json_equal(before, after));
+    assert_int_equal(run_verdict(&loaded), VERDICT_LEAK);
+}
+
+TEST(a_run_that_did_not_finish_is_not_clean) {
+    CLEANUP(remove_home) char *home = NULL;
+    CLEANUP(store_close) Store *store = NULL;
+    CLEANUP(run_free) Run loaded = {0};
+    int64_t run_id = 0;
+    assert_ok(folder_scratch(&home));
+    assert_ok(store_open(home, true, &store));
+    assert_ok(store_begin_run(store, &run_id));
+    assert_ok(store_add_scan(store, run_id, &(Scan){"a", "a.yaml", "node", "", VERDICT_CLEAN, .reason = ""}));
+    assert_ok(store_load_run(store, run_id, &loaded));
+    assert_int_equal(run_verdict(&loaded), VERDICT_NOT_MEASURED);
+}
+
+static int64_t query(sqlite3 *database, const char *sql) {
+    int64_t value = -1;
+    assert_ok(database_integer(database, sql, NULL, &value));
+    return value;
+}
+
+TEST(migrations_keep_data_and_apply_whole_or_not_at_all) {
+    static const char *const scripts[] = {"CREATE TABLE t (a); INSERT INTO t VALUES (5)",
+                                          "ALTER TABLE t ADD b DEFAULT 6", "DELETE FROM t; nonsense"};
+    sqlite3 *database;
+    assert_ok(database_open(":memory:", &database));
+    assert_ok(database_migrate(database, scripts, 1));
+    assert_fails_with(database_migrate(database, scripts, 3), "migration to version 3");
+    assert_int_equal(query(database, "PRAGMA user_version"), 1);
+    assert_ok(database_migrate(database, scripts, 2));
+    assert_int_equal(query(database, "SELECT a + b FROM t"), 11);
+    assert_fails_with(database_migrate(database, scripts, 1), "from a newer leaklab");
+    sqlite3_close(database);
+}
+
+RUN_TESTS(CASE(a_scan_comes_back_as_it_went_in), CASE(a_run_that_did_not_finish_is_not_clean),
+          CASE(migrations_keep_data_and_apply_whole_or_not_at_all))
