@@ -114,7 +114,9 @@ Error *packer_pack_file(const char *from, const char *to) {
     if (fd < 0)
         return error_system(ERROR_FAILED, "%s", from);
     Packer *packer = NULL;
-    TRY(packer_open(to, &packer));
+    Error *error = packer_open(to, &packer);
+    if (!packer)
+        return error;
     AUTO_FREE char *block = memory_zeroed(BLOCK, 1);
     ssize_t length;
     while ((length = read(fd, block, BLOCK)) > 0)

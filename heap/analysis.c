@@ -29,7 +29,6 @@ static void study_part(void *context, size_t part) {
         study->summary = summarise_heap(study->graph, &study->tree, study->options->top_count, study->top_nodes);
     } else {
         study->walk = walk_graph(study->graph, (Without){0});
-        walk_visit_of(&study->walk, ROOT); /* builds its index while the other core is busy */
     }
 }
 

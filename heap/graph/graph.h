@@ -33,6 +33,7 @@ typedef enum {
     /* These carry an index in place of a name. */
     EDGE_ELEMENT,
     EDGE_HIDDEN,
+    EDGE_SLOT, /* of a backing store */
 } EdgeKind;
 
 /* A label packs the kind, whether the edge counts for dominators, and a name or an index. */
@@ -150,6 +151,26 @@ static inline bool graph_is(const Graph *graph, Node node, uint32_t traits) {
 static inline uint64_t graph_size(const Graph *graph, Node node) {
     uint32_t size = graph->size[node];
     return size != NONE ? size : graph->large_sizes.items[intmap_get(&graph->large_size_index, node)];
+}
+
+enum {
+    GRAPH_LOOK_AHEAD = 16
+};
+
+/* For breadth-first walks, which would otherwise wait for memory: `later` is a full look-ahead down the queue, and
+ * `sooner` half of one. */
+static inline void graph_prefetch_queue(const Graph *graph, Node later, Node sooner) {
+    __builtin_prefetch(&graph->first_edge[later]);
+    __builtin_prefetch(&graph->target[graph->first_edge[sooner]]);
+    __builtin_prefetch(&graph->label[graph->first_edge[sooner]]);
+    __builtin_prefetch(&graph->type[sooner]);
+}
+
+/* Whether the object belongs in a class table. DevTools leaves out what has no size of its own. */
+static inline bool graph_counts(const Graph *graph, Node node) {
+    if (graph->format == FORMAT_HPROF)
+        return !graph_is(graph, node, TYPE_INVENTED) && !(graph->marks[node] & MARK_ARTIFACT);
+    return graph->size[node] || (graph->native_size && graph->native_size[node]);
 }
 
 static inline const char *graph_text(const Graph *graph, uint32_t name) {

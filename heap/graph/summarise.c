@@ -1,12 +1,5 @@
 #include "heap/graph/summarise.h"
 
-/* DevTools leaves out what has no size of its own. */
-static bool is_counted(const Graph *graph, Node node) {
-    if (graph->format == FORMAT_HPROF)
-        return !graph_is(graph, node, TYPE_INVENTED) && !(graph->marks[node] & MARK_ARTIFACT);
-    return graph->size[node] || (graph->native_size && graph->native_size[node]);
-}
-
 /* Types of one class name share a row. */
 static ClassRows empty_rows(const Graph *graph, uint32_t *row_of_type) {
     CLEANUP(intmap_free) IntMap row_of_name = {0};
@@ -24,7 +17,7 @@ static ClassRows empty_rows(const Graph *graph, uint32_t *row_of_type) {
 
 static void count_objects(const Graph *graph, const uint32_t *row_of_type, ClassRows *rows) {
     for (Node node = 0; node < graph->node_count && rows->items; node++) {
-        if (!is_counted(graph, node))
+        if (!graph_counts(graph, node))
             continue;
         ClassRow *row = &rows->items[row_of_type[graph->type[node]]];
         row->count++;
@@ -59,38 +52,10 @@ ClassRows summarise_classes(const Graph *graph) {
     return rows;
 }
 
-/* An object's subtree in the dominator tree takes the positions from `start` up to `end`. */
-typedef struct {
-    uint32_t start, end;
-} Span;
-
-static Span *lay_out_subtrees(const Dominators *tree) {
-    Span *spans = pages_new(tree->count, sizeof *spans);
-    for (uint32_t place = tree->count; place-- > 1;)
-        spans[tree->dominator[place]].end += ++spans[place].end;
-    spans[0].end = 1;
-    for (uint32_t place = 1; place < tree->count; place++) {
-        uint32_t *next_free = &spans[tree->dominator[place]].end, size = spans[place].end;
-        spans[place] = (Span){*next_free, *next_free + 1};
-        *next_free += size;
-    }
-    return spans;
-}
-
-/* An object below another of its class is already part of that one's retained size. */
 static void sum_retained(const Graph *graph, const Dominators *tree, const uint32_t *row_of_type, ClassRows *rows) {
-    AUTO_PAGES Span *spans = lay_out_subtrees(tree);
-    AUTO_PAGES uint32_t *place_at = pages_new(tree->count, sizeof *place_at);
-    AUTO_FREE uint32_t *covered_until = memory_zeroed(rows->count, sizeof *covered_until);
-    for (uint32_t place = 0; place < tree->count; place++)
-        place_at[spans[place].start] = place;
-    for (uint32_t position = 0; position < tree->count && rows->items; position++) {
-        uint32_t place = place_at[position], row = row_of_type[graph->type[tree->node[place]]];
-        if (position >= covered_until[row] && is_counted(graph, tree->node[place])) {
-            covered_until[row] = spans[place].end;
-            rows->items[row].retained_bytes += (int64_t)tree->retained[place];
-        }
-    }
+    for (uint32_t place = 0; place < tree->count && rows->items; place++)
+        if (bits_get(tree->is_outermost, place))
+            rows->items[row_of_type[graph->type[tree->node[place]]]].retained_bytes += (int64_t)tree->retained[place];
 }
 
 ObjectRow summarise_object(const Graph *graph, const Dominators *tree, Node node) {

@@ -1,9 +1,5 @@
 #include "heap/graph/walk.h"
 
-enum {
-    LOOK_AHEAD = 16
-};
-
 typedef struct {
     Walk walk;
     Without without;
@@ -69,13 +65,8 @@ static uint32_t spread_from(Walker *walker, uint32_t next) {
     const Graph *graph = walker->walk.graph;
     const Visit *visits = walker->walk.visits;
     for (; next < walker->walk.count; next++) {
-        if (next + LOOK_AHEAD < walker->walk.count) {
-            __builtin_prefetch(&graph->first_edge[visits[next + LOOK_AHEAD].node]);
-            Edge soon = graph->first_edge[visits[next + LOOK_AHEAD / 2].node];
-            __builtin_prefetch(&graph->target[soon]);
-            __builtin_prefetch(&graph->label[soon]);
-            __builtin_prefetch(&graph->type[visits[next + LOOK_AHEAD / 2].node]);
-        }
+        if (next + GRAPH_LOOK_AHEAD < walker->walk.count)
+            graph_prefetch_queue(graph, visits[next + GRAPH_LOOK_AHEAD].node, visits[next + GRAPH_LOOK_AHEAD / 2].node);
         graph_each_edge (edge, graph, visits[next].node)
             if (!walk_reaches(&walker->walk, graph->target[edge]))
                 consider(walker, (Visit){graph->target[edge], next, edge});

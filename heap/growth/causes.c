@@ -96,11 +96,12 @@ static void join_cause(const Causes *causes, Cause *kept, const Cause *found) {
 
 static void add_top(Causes *causes, uint32_t top) {
     Cause found = blame(causes->series, top);
-    size_t index = causes->state[found.anchor].is_anchor ? causes->state[found.anchor].cause : causes->causes.count;
-    for (size_t i = 0; found.enters_chain && i < index; i++)
-        if (same_cause(causes->series, &causes->causes.items[i], &found))
-            index = i;
-    if (index == causes->causes.count)
+    size_t count = causes->causes.count,
+           index = causes->state[found.anchor].is_anchor ? causes->state[found.anchor].cause : count;
+    vector_each (kept, &causes->causes)
+        if (index == count && found.enters_chain && same_cause(causes->series, kept, &found))
+            index = (size_t)(kept - causes->causes.items);
+    if (index >= count || !causes->causes.items)
         vector_push(&causes->causes, found);
     else
         join_cause(causes, &causes->causes.items[index], &found);

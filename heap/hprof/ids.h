@@ -4,15 +4,24 @@
 
 #include "heap/graph/graph.h"
 
+enum {
+    ID_PAGE_BITS = 12
+};
+
 typedef struct {
     const uint64_t *id;
-    Node *first, *next; /* chains, ended by ROOT */
-    uint64_t mask;
-    int shift; /* ids that differ only below this bit share a chain */
+    Node *first, *next;  /* chains, ended by ROOT */
+    int shift;           /* ids that differ only below this bit share a chain */
+    IntMap page_numbers; /* each used stretch of addresses has a part of `first` to itself... */
+    uint64_t mask;       /* ...unless ids are scattered: then this is set, and they are hashed */
 } IdIndex;
 
 static inline uint64_t id_index_slot(const IdIndex *index, uint64_t id) {
-    return ((id >> index->shift) + ((id >> (index->shift + 16)) * 0x9E3779B97F4A7C15ULL >> 32)) & index->mask;
+    if (index->mask)
+        return hash_integer(id) & index->mask;
+    uint64_t chain = id >> index->shift;
+    uint32_t page = intmap_get(&index->page_numbers, chain >> ID_PAGE_BITS) + 1; /* page 0 stays empty */
+    return (uint64_t)page << ID_PAGE_BITS | (chain & ((1 << ID_PAGE_BITS) - 1));
 }
 
 /* ROOT when no object has this id. */

@@ -8,8 +8,7 @@
 #include <inttypes.h>
 
 enum {
-    BATCH = 1024,
-    LOOK_AHEAD = 24,
+    BATCH = 512,
     CLASS_CACHE = 256
 };
 
@@ -35,10 +34,13 @@ static void resolve_batch(Share *share) {
     const IdIndex *ids = share->ids;
     size_t count = share->unresolved_count;
     Node *target = share->target + share->count - count;
+    const Node *slots[BATCH];
     for (size_t i = 0; i < count; i++) {
-        if (i + LOOK_AHEAD < count)
-            __builtin_prefetch(&ids->first[id_index_slot(ids, share->unresolved[i + LOOK_AHEAD])]);
-        target[i] = ids->first[id_index_slot(ids, share->unresolved[i])];
+        slots[i] = &ids->first[id_index_slot(ids, share->unresolved[i])];
+        __builtin_prefetch(slots[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        target[i] = *slots[i];
         __builtin_prefetch(&ids->id[target[i]]);
         __builtin_prefetch(&ids->next[target[i]]);
     }

@@ -49,7 +49,7 @@ static Bitmaps list_bitmaps(Inspection *inspection) {
 /* The dominator tree already counts a buffer or a registered size. */
 static Hit hit_for(const Bitmap *bitmap) {
     Hit hit = {bitmap->node, .is_certain = true};
-    if (!bitmap->bytes) {
+    if (bitmap->bytes == 0) {
         hit.bytes = BYTES_PER_PIXEL * bitmap->pixels;
         hit.remark = "the dump does not give the size of its pixels; 4 bytes for each are assumed";
     }
@@ -132,7 +132,7 @@ void bitmaps_duplicated(Inspection *inspection) {
     if (bitmaps.count)
         index_dumped_images(inspection->graph, &image_by_address);
     vector_each (bitmap, &bitmaps) {
-        uint64_t key = (bitmap->bytes ? bitmap->bytes : BYTES_PER_PIXEL * bitmap->pixels) >= inspection->threshold
+        uint64_t key = (bitmap->bytes > 0 ? bitmap->bytes : BYTES_PER_PIXEL * bitmap->pixels) >= inspection->threshold
                            ? content_key(inspection->graph, bitmap, &image_by_address)
                            : 0;
         uint32_t *first = intmap_slot(&first_by_content, key);

@@ -35,9 +35,10 @@ static void mark_page(const Graph *graph, uint64_t *on_page) {
             pending[count++] = target;
         }
     }
-    while (count) {
-        Node node = pending[--count];
-        graph_each_edge (edge, graph, node) {
+    for (size_t next = 0; next < count; next++) {
+        graph_prefetch_queue(graph, pending[MIN(next + GRAPH_LOOK_AHEAD, count - 1)],
+                             pending[MIN(next + GRAPH_LOOK_AHEAD / 2, count - 1)]);
+        graph_each_edge (edge, graph, pending[next]) {
             Node target = graph->target[edge];
             if (!bits_get(on_page, target) && edge_kind(graph, edge) != EDGE_WEAK) {
                 bits_set(on_page, target);

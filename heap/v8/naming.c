@@ -33,7 +33,6 @@ typedef struct {
     Snapshot *snapshot;
     IntMap type_by_key;
     uint64_t *is_pair; /* by name: an edge of a WeakMap entry */
-    uint64_t *is_number;
     size_t workers;
 } Namer;
 
@@ -173,7 +172,9 @@ static void name_nodes(Namer *namer) {
         uint64_t key = (uint64_t)name << 8 | (uint64_t)file_type << 1 | detached;
         uint32_t type = intmap_get(&namer->type_by_key, key);
         if (type == NONE) {
-            AUTO_FREE char *text = string_format("%s%s", detached ? "Detached " : "", graph_text(graph, name));
+            AUTO_FREE char *text = name & NUMBER_NAME
+                                       ? string_format("%u", name & ~NUMBER_NAME)
+                                       : string_format("%s%s", detached ? "Detached " : "", graph_text(graph, name));
             type = *intmap_slot(&namer->type_by_key, key) = add_type(snapshot, file_type, text);
         }
         graph->type[node] = type;
@@ -195,13 +196,15 @@ static uint32_t label_of(const Namer *namer, Node holder, Edge edge) {
         return graph->label[edge];
     uint32_t name =
         edge_name(graph, edge) < snapshot->string_count ? snapshot->name_of_string[edge_name(graph, edge)] : 0;
+    uint32_t disowns = kind == EDGE_SHORTCUT && holder != ROOT ? LABEL_DISOWNS : 0;
+    if (name & NUMBER_NAME)
+        return kind == EDGE_WEAK || kind == EDGE_SHORTCUT ? label_make(kind, 0) | disowns
+                                                          : label_make(EDGE_SLOT, name & ~NUMBER_NAME);
     if (kind == EDGE_INTERNAL && bits_get(namer->is_pair, name)) {
         bool from_table = strtoull(table_id_in(graph_text(graph, name)), NULL, 10) == graph->id[holder];
         return from_table ? label_make(EDGE_WEAKMAP_TABLE, name) | LABEL_DISOWNS : label_make(EDGE_WEAKMAP_KEY, name);
     }
-    if (kind == EDGE_FIELD && bits_get(namer->is_number, name))
-        kind = EDGE_INTERNAL;
-    return label_make(kind, name) | (kind == EDGE_SHORTCUT && holder != ROOT ? LABEL_DISOWNS : 0);
+    return label_make(kind, name) | disowns;
 }
 
 static void name_edges(void *context, size_t worker) {
@@ -227,15 +230,10 @@ static void mark_weak_tables(Graph *graph) {
 void snapshot_name(Snapshot *snapshot) {
     Graph *graph = snapshot->graph;
     size_t name_count = graph->names.texts.count;
-    Namer namer = {snapshot, .is_pair = bits_new(name_count), .is_number = bits_new(name_count),
-                   .workers = parallel_workers()};
-    for (uint32_t name = 1; name < name_count; name++) {
-        const char *text = graph_text(graph, name);
-        if (table_id_in(text))
+    Namer namer = {snapshot, .is_pair = bits_new(name_count), .workers = parallel_workers()};
+    for (uint32_t name = 1; name < name_count; name++)
+        if (table_id_in(graph_text(graph, name)))
             bits_set(namer.is_pair, name);
-        if (!text[strspn(text, "0123456789")])
-            bits_set(namer.is_number, name);
-    }
     parallel_for(namer.workers, name_edges, &namer);
     spread_state(snapshot, STATE_ATTACHED);
     spread_state(snapshot, STATE_DETACHED);
@@ -250,5 +248,4 @@ void snapshot_name(Snapshot *snapshot) {
     }
     intmap_free(&namer.type_by_key);
     pages_free(namer.is_pair);
-    pages_free(namer.is_number);
 }

@@ -80,7 +80,7 @@ static Shapes common_shapes(Graph *graph, const Shapes *layouts, uint64_t object
         Shape shape = {.first_seen = (uint32_t)all.count};
         AUTO_FREE char *name = spell_shape(graph, layout->example, &shape.properties);
         uint32_t index = names_intern(&names, name);
-        if (index == all.count)
+        if (index >= all.count)
             vector_push(&all, shape);
         else
             vector_free(&shape.properties);
@@ -130,7 +130,7 @@ void shapes_classify(Graph *graph) {
         if (!graph_is(graph, node, TYPE_PLAIN))
             continue;
         uint32_t *layout = intmap_slot(&layout_by_key, layout_key(graph, node, proto));
-        if (*layout == NONE) {
+        if (*layout >= layouts.count) {
             *layout = (uint32_t)layouts.count;
             vector_push(&layouts, (Shape){.example = node});
         }

@@ -222,6 +222,18 @@ static Error *read_tables(Reader *reader) {
     return NULL;
 }
 
+static uint32_t keep_name(Graph *graph, const Text *name) {
+    enum {
+        MOST_DIGITS = 8
+    };
+    uint32_t number = 0;
+    size_t digits = 0;
+    for (; digits < MIN(name->length, MOST_DIGITS) && name->data[digits] >= '0' && name->data[digits] <= '9'; digits++)
+        number = number * 10 + (uint32_t)(name->data[digits] - '0');
+    bool is_number = digits && digits == name->length && (digits == 1 || name->data[0] != '0');
+    return is_number ? number | NUMBER_NAME : names_intern(&graph->names, text_string(name));
+}
+
 static Error *read_strings(Reader *reader) {
     Snapshot *snapshot = &reader->snapshot;
     TRY(read_tables(reader));
@@ -235,8 +247,7 @@ static Error *read_strings(Reader *reader) {
         bool wanted = reader->is_name[snapshot->string_count];
         text_cut(&name, 0);
         TRY(token_string(&reader->cursor, wanted ? &name : NULL));
-        snapshot->name_of_string[snapshot->string_count++] =
-            wanted ? names_intern(&snapshot->graph->names, text_string(&name)) : 0;
+        snapshot->name_of_string[snapshot->string_count++] = wanted ? keep_name(snapshot->graph, &name) : 0;
     } while (token_take(&reader->cursor, ','));
     TRY(token_expect(&reader->cursor, ']'));
     for (Node node = 0; node < snapshot->graph->node_count; node++)

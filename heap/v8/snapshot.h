@@ -26,6 +26,9 @@ enum {
     STATE_DETACHED = 2
 };
 
+/* Large tables name their slots by a million different numbers, which are kept as numbers with this bit set. */
+#define NUMBER_NAME (1U << 31)
+
 /* Between reading and naming, a node's `type` is its name's index among the file's strings, its `marks` are its type in
  * the file and its detachedness, and an edge's label holds a string index too. */
 typedef struct {

@@ -67,7 +67,7 @@ Error *table_measure(Cursor *cursor, Table *table) {
         if (bracket)
             return end_table(cursor, table, bracket);
         size_t commas = count_commas(cursor->at, length);
-        if (!more_follows || commas < table->width) {
+        if (!more_follows || !table->width || commas < table->width) {
             cursor->overrun = !more_follows;
             return token_unexpected(cursor, "numbers");
         }

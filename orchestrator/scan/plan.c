@@ -23,11 +23,11 @@ Plan plan_new(const Scenario *scenario) {
         .wanted = scenario->iterations ? (double)scenario->iterations : DEFAULT_ITERATIONS,
         .count_is_fixed = scenario->iterations != 0,
         .time_limit = scenario->time_limit,
-        .limit_is_soft = !scenario->time_limit,
+        .limit_is_soft = scenario->time_limit == 0,
         .dump_cost = 0.5,
         .memory_fit = INFINITY,
     };
-    if (!plan.time_limit)
+    if (plan.limit_is_soft)
         plan.time_limit = plan.count_is_fixed ? INFINITY : DEFAULT_SECONDS;
     plan.idle = MIN(scenario->idle, plan.time_limit / 30);
     return plan;

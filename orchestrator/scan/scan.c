@@ -127,7 +127,7 @@ Scan scan_scenario(const Scenario *scenario, const ScanOptions *options) {
     Coverage coverage = {0};
     if (failure && scanner.driver)
         scanner.driver->type->autopsy(scanner.driver, &autopsy);
-    if (scanner.connected)
+    if (scanner.driver && scanner.connected)
         scanner.driver->type->coverage(scanner.driver, &coverage);
     if (started)
         in_teardown = error_prefix(scanner_run_steps(&scanner, &scenario->teardown), "teardown");

@@ -59,7 +59,7 @@ Error *scanner_run_command(Scanner *scanner, const CommandLine *command, double 
 
 /* monitor.c */
 Error *monitor_connect(Scanner *scanner);
-Error *monitor_tick(void *scanner);
+Error *monitor_tick(void *context);
 Error *monitor_after_iteration(Scanner *scanner);
 /* Forces a collection and records a sample. */
 Error *monitor_collect(Scanner *scanner, Sample *sample);
@@ -83,5 +83,5 @@ static inline double scanner_seconds(const Scanner *scanner) {
 
 /* The time limit leaves out the build, the start and the set-up. */
 static inline double scanner_elapsed(const Scanner *scanner) {
-    return scanner->measuring_from ? clock_seconds() - scanner->measuring_from : 0;
+    return scanner->measuring_from > 0 ? clock_seconds() - scanner->measuring_from : 0;
 }

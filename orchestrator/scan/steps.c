@@ -79,7 +79,7 @@ static Error *run_dump(Scanner *scanner, const Step *step, const char *label) {
 }
 
 static Error *run_single_step(Scanner *scanner, const Step *step) {
-    double timeout = step->timeout ? step->timeout : scanner->scenario->step_timeout;
+    double timeout = step->timeout > 0 ? step->timeout : scanner->scenario->step_timeout;
     AUTO_FREE char *text = NULL;
     TRY(variables_expand(&scanner->variables, step->text ? step->text : "", &text));
     switch (step->kind) {

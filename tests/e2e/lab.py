@@ -16,7 +16,12 @@ EXIT_CODES = {"clean": 0, "leak": 1, "not_measured": 3}
 
 
 def node(*options, **more):
-    return {"kind": "node", "command": ["node", *options, str(APPS / "puppet.js")], "ready": {"output": "ready"}, **more}
+    return {
+        "kind": "node",
+        "command": ["node", *options, str(APPS / "puppet.js")],
+        "ready": {"output": "ready"},
+        **more,
+    }
 
 
 def jvm(*options, java="java"):
@@ -75,8 +80,14 @@ class LabCase(unittest.TestCase):
         return path
 
     def leaklab(self, *arguments, code=None, stdin=b"", env=None):
-        done = subprocess.run([LEAKLAB, *map(str, arguments)], cwd=self.folder, env={**self.env, **(env or {})},
-                              input=stdin, capture_output=True, timeout=400)
+        done = subprocess.run(
+            [LEAKLAB, *map(str, arguments)],
+            cwd=self.folder,
+            env={**self.env, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            timeout=400,
+        )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         self.assertIn(done.returncode, range(4) if code is None else [code], done.stderr + done.stdout[:3000])
         return done
@@ -87,7 +98,9 @@ class LabCase(unittest.TestCase):
         return document
 
     def start(self, *command, **options):
-        process = subprocess.Popen(list(map(str, command)), **{"cwd": self.folder, "env": self.env, "text": True, **options})
+        process = subprocess.Popen(
+            list(map(str, command)), **{"cwd": self.folder, "env": self.env, "text": True, **options}
+        )
         self.addCleanup(process.communicate, timeout=30)
         self.addCleanup(process.kill)
         return process
@@ -120,7 +133,17 @@ class LabCase(unittest.TestCase):
     def page_text(self, path):
         """The page as Chromium has it after its scripts ran."""
         root_only = ["--no-sandbox"] if os.geteuid() == 0 else []
-        command = ["chromium", "--headless", *root_only, "--disable-gpu", "--no-first-run", "--disable-background-networking",
-                   "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND",
-                   f"--user-data-dir={self.folder / 'profile'}", "--dump-dom", Path(path).as_uri()]
+        command = [
+            "chromium",
+            "--headless",
+            *root_only,
+            "--disable-gpu",
+            "--no-first-run",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+            f"--user-data-dir={self.folder / 'profile'}",
+            "--dump-dom",
+            Path(path).as_uri(),
+        ]
         return subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout

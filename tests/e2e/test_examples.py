@@ -35,7 +35,9 @@ class Examples(LabCase):
                 with self.subTest(package=package, release=release):
                     command = ["node", str(PROJECT / "tests/published/app.js"), package, release]
                     target = {"kind": "node", "command": command, "ready": {"output": "ready"}}
-                    findings = self.scan(verdict, target=target, loop=do("step"), iterations=None, idle=None)["findings"]
+                    findings = self.scan(verdict, target=target, loop=do("step"), iterations=None, idle=None)[
+                        "findings"
+                    ]
                     self.assertEqual(len(findings), verdict == "leak")
                     for finding in findings:
                         self.assertTrue(any(name in via for name in holders for via in vias(finding["path"])), finding)

@@ -22,8 +22,13 @@ class ReportsTest(LabCase):
         self.three_scenarios()
         self.leaklab("run", "a-clean.yaml", "b-broken.yaml", code=3)
         text = self.leaklab("run", ".", "--junit", "out/junit.xml", code=1).stdout
-        for line in ("suspected leak: Session, held by global.kept", "▶ global.kept", "21 → 46 → 100 objects",
-                     "1 leaking, 1 not measured, 1 clean", "After the fix: leaklab run c-leak.yaml"):
+        for line in (
+            "suspected leak: Session, held by global.kept",
+            "▶ global.kept",
+            "21 → 46 → 100 objects",
+            "1 leaking, 1 not measured, 1 clean",
+            "After the fix: leaklab run c-leak.yaml",
+        ):
             self.assertIn(line, text)
         self.leaklab(*re.search(r"Look closer: +leaklab (.*)", text)[1].split(), code=0)
         suite = ElementTree.parse(self.folder / "out/junit.xml").find("testsuite")
@@ -56,7 +61,9 @@ class ReportsTest(LabCase):
 
     def test_runs_can_share_a_home(self):
         scenario = self.scenario(target=node(), loop=do("0"))
-        runs = [self.start(LEAKLAB, "run", scenario, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for _ in range(3)]
+        runs = [
+            self.start(LEAKLAB, "run", scenario, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for _ in range(3)
+        ]
         self.assertEqual([run.wait(timeout=200) for run in runs], [0] * 3)
         with closing(sqlite3.connect(self.folder / ".leaklab/leaklab.db")) as database:
             self.assertEqual(database.execute("SELECT count(DISTINCT run_id) FROM scans").fetchone(), (3,))

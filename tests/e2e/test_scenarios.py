@@ -65,10 +65,16 @@ class ScenariosTest(LabCase):
 
     def test_aliases_cannot_blow_up_a_small_file(self):
         layers = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
-        self.assertIn("too large", self.leaklab("check", self.write("bomb.yaml", "a0: &a0 [x]\n" + layers), code=2).stderr)
+        self.assertIn(
+            "too large", self.leaklab("check", self.write("bomb.yaml", "a0: &a0 [x]\n" + layers), code=2).stderr
+        )
 
     def test_anchors_and_merges_are_understood(self):
-        self.leaklab("check", self.write("a.yaml", TARGET + "loop:\n- http: &a {get: 'http://a'}\n- http: {<<: *a, status: 200}\n"), code=0)
+        self.leaklab(
+            "check",
+            self.write("a.yaml", TARGET + "loop:\n- http: &a {get: 'http://a'}\n- http: {<<: *a, status: 200}\n"),
+            code=0,
+        )
 
     def test_starters_and_examples_pass_the_check_and_the_schema(self):
         for kind in ("node", "jvm"):
@@ -82,8 +88,11 @@ class ScenariosTest(LabCase):
 
     def test_the_schema_lists_the_keys_that_the_program_accepts(self):
         properties = self.schema["properties"]
-        for text, listed in (("zzz: 1\n", properties), ("target: {zzz: 1}\n", properties["target"]["properties"]),
-                             (TARGET + "loop: [zzz]\n", self.schema["definitions"]["step"]["anyOf"][1]["properties"])):
+        for text, listed in (
+            ("zzz: 1\n", properties),
+            ("target: {zzz: 1}\n", properties["target"]["properties"]),
+            (TARGET + "loop: [zzz]\n", self.schema["definitions"]["step"]["anyOf"][1]["properties"]),
+        ):
             message = self.leaklab("check", self.write("a.yaml", text), code=2).stderr
             self.assertEqual(set(re.search(r"\(valid: (.*)\)", message)[1].split(", ")), set(listed))
 
@@ -95,13 +104,21 @@ class ScenariosTest(LabCase):
     def test_tags_select_scenarios(self):
         self.write("a.yaml", "tags: [daily]\n" + TARGET + LOOP)
         self.write("b.yaml", "tags: [release]\n" + TARGET + LOOP)
-        self.assertEqual([found["name"] for found in self.document("check", ".", "--tag", "release")["scenarios"]], ["b"])
+        self.assertEqual(
+            [found["name"] for found in self.document("check", ".", "--tag", "release")["scenarios"]], ["b"]
+        )
         self.leaklab("run", ".", "--tag", "weekly", code=2)
 
     def test_bad_usage_exits_2_with_a_hint(self):
-        for arguments, hint in ((["rnu"], 'did you mean "run"'), (["run"], "usage:"), (["run", "a", "--jsno"], "--json"),
-                                (["run", "a", "--set", "A"], "NAME=VALUE"), (["run", "a", "--home"], "needs a value"),
-                                (["run", "absent.yaml"], "absent.yaml: No such file"), (["report", "1"], "no runs are stored")):
+        for arguments, hint in (
+            (["rnu"], 'did you mean "run"'),
+            (["run"], "usage:"),
+            (["run", "a", "--jsno"], "--json"),
+            (["run", "a", "--set", "A"], "NAME=VALUE"),
+            (["run", "a", "--home"], "needs a value"),
+            (["run", "absent.yaml"], "absent.yaml: No such file"),
+            (["report", "1"], "no runs are stored"),
+        ):
             self.assertIn(hint, self.leaklab(*arguments, code=2).stderr)
 
     def test_every_command_has_help(self):

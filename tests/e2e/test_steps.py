@@ -4,8 +4,19 @@ import json
 from lab import LabCase, do, get, node, server
 
 URL = "http://127.0.0.1:${PORT}"
-LOGIN = {"http": {"post": URL + "/login", "status": [200, 201], "cookies": True, "capture": {
-    "ID": {"json": "user.ids[1]"}, "NAME": "user.name", "PLACE": {"header": "Location"}, "FIRST": {"regex": r"\[([0-9]+)"}}}}
+LOGIN = {
+    "http": {
+        "post": URL + "/login",
+        "status": [200, 201],
+        "cookies": True,
+        "capture": {
+            "ID": {"json": "user.ids[1]"},
+            "NAME": "user.name",
+            "PLACE": {"header": "Location"},
+            "FIRST": {"regex": r"\[([0-9]+)"},
+        },
+    }
+}
 
 
 class StepsTest(LabCase):
@@ -16,20 +27,29 @@ class StepsTest(LabCase):
         return [json.loads(line) for line in (self.folder / "requests.log").read_text().splitlines()]
 
     def test_captured_values_reach_later_steps(self):
-        update = {"put": URL + "${PLACE}?a=${ID}&b=${FIRST}", "json": {"name": "${NAME}", "age": 3, "zip": "007"},
-                  "headers": {"X-Id": "${ID}"}, "contains": "fine", "cookies": True}
+        update = {
+            "put": URL + "${PLACE}?a=${ID}&b=${FIRST}",
+            "json": {"name": "${NAME}", "age": 3, "zip": "007"},
+            "headers": {"X-Id": "${ID}"},
+            "contains": "fine",
+            "cookies": True,
+        }
         self.perform(LOGIN, {"http": update})
         request = self.requests()[1]
         self.assertEqual((request["method"], request["url"]), ("PUT", "/users/7?a=8&b=7"))
-        self.assertEqual([request["headers"][name] for name in ("x-id", "cookie", "content-type")],
-                         ["8", "session=abc", "application/json"])
+        self.assertEqual(
+            [request["headers"][name] for name in ("x-id", "cookie", "content-type")],
+            ["8", "session=abc", "application/json"],
+        )
         body = json.loads(request["body"])
         self.assertEqual((body["name"][:3], body["age"], body["zip"]), ('x";', 3, "007"))
 
     def test_a_captured_value_stays_text_in_a_shell(self):
         self.perform(LOGIN, {"run": "printf %s ${NAME} > a; printf %s \"${NAME}\" > b; printf %s '${NAME}' > c"})
         self.assertFalse((self.folder / "injected").exists())
-        self.assertEqual({(self.folder / name).read_bytes() for name in "abc"}, {b'x"; touch injected; $(touch injected)\r\nEvil: 1'})
+        self.assertEqual(
+            {(self.folder / name).read_bytes() for name in "abc"}, {b'x"; touch injected; $(touch injected)\r\nEvil: 1'}
+        )
 
     def test_a_captured_value_cannot_add_a_header(self):
         scan = self.perform(LOGIN, get("/a", headers={"X-Name": "${NAME}"}), verdict="not_measured")
@@ -40,9 +60,13 @@ class StepsTest(LabCase):
         self.assertIn("line break", scan["reason"])
 
     def test_responses_are_checked(self):
-        for step, problem in ((get("/a", status=204), "status 200, expected 204"), (get("/refuse"), "status 403"),
-                              (get("/a", contains="absent"), 'no "absent"'), (get("/a", capture={"X": "id"}), "to capture as X"),
-                              (get("/hang", timeout="200ms"), "no complete response within 200 ms")):
+        for step, problem in (
+            (get("/a", status=204), "status 200, expected 204"),
+            (get("/refuse"), "status 403"),
+            (get("/a", contains="absent"), 'no "absent"'),
+            (get("/a", capture={"X": "id"}), "to capture as X"),
+            (get("/hang", timeout="200ms"), "no complete response within 200 ms"),
+        ):
             self.assertIn(problem, self.perform(step, verdict="not_measured")["reason"])
 
     def test_loopback_never_goes_through_a_proxy(self):
@@ -51,9 +75,19 @@ class StepsTest(LabCase):
     def test_flows_repeats_and_variables(self):
         self.write("flows/outer.yaml", [{"repeat": {"times": "${TIMES}", "commands": [{"runFlow": "inner.yaml"}]}}])
         self.write("flows/inner.yaml", [{"http": "${BASE}/${WHO}"}])
-        setup = [{"runFlow": {"file": "flows/outer.yaml", "env": {"WHO": "${WHO}-in-flow"}}}, get("/${WHO}/$${literal}")]
-        self.scan("clean", "--set", "WHO=set", target=server(), setup=setup, loop=[get("/")],
-                  variables={"WHO": "default", "TIMES": 2, "BASE": URL})
+        setup = [
+            {"runFlow": {"file": "flows/outer.yaml", "env": {"WHO": "${WHO}-in-flow"}}},
+            get("/${WHO}/$${literal}"),
+        ]
+        self.scan(
+            "clean",
+            "--set",
+            "WHO=set",
+            target=server(),
+            setup=setup,
+            loop=[get("/")],
+            variables={"WHO": "default", "TIMES": 2, "BASE": URL},
+        )
         self.assertEqual([request["url"] for request in self.requests()], ["/set-in-flow"] * 2 + ["/set/${literal}"])
 
     def test_a_dump_step(self):
@@ -61,9 +95,15 @@ class StepsTest(LabCase):
         self.assertEqual((dump["cause"], dump["detail"], dump["iteration"]), ("step", "after start", 0))
 
     def test_expect_consumes_both_streams_in_order(self):
-        setup = [{"send": "console.error('one'); console.log('two')"}, {"expect": "one"}, {"expect": "done"},
-                 {"expect": {"text": "two", "timeout": "100ms"}}]
-        self.assertIn('no line with "two"', self.scan("not_measured", target=node(), setup=setup, loop=do("0"))["reason"])
+        setup = [
+            {"send": "console.error('one'); console.log('two')"},
+            {"expect": "one"},
+            {"expect": "done"},
+            {"expect": {"text": "two", "timeout": "100ms"}},
+        ]
+        self.assertIn(
+            'no line with "two"', self.scan("not_measured", target=node(), setup=setup, loop=do("0"))["reason"]
+        )
 
     def test_a_talkative_program_is_never_blocked(self):
         self.scan("clean", target=node(), loop=do("console.log('x'.repeat(300000))"))
@@ -86,13 +126,20 @@ class SecretsTest(LabCase):
             "s3cr3tvalue",
             {"secrets": secrets, "target": server(), "loop": [get("/refuse", headers={"Authorization": "${TOKEN}"})]},
             {"secrets": secrets, "target": node(), "loop": do("throw new Error('${TOKEN}')")},
-            {"secrets": secrets, "target": node(), "loop": do("(globalThis.${TOKEN} ??= []).push(new Session())")})
+            {"secrets": secrets, "target": node(), "loop": do("(globalThis.${TOKEN} ??= []).push(new Session())")},
+        )
         self.assertIn("s3cr3tvalue", (self.folder / "requests.log").read_text())
 
     def test_a_secret_from_a_file(self):
         self.write("token.txt", "from-a-file\n")
-        self.assert_nowhere("from-a-file", {"secrets": {"TOKEN": {"file": "token.txt"}}, "target": node(env={"T": "<${TOKEN}>"}),
-                                            "loop": do("throw new Error(process.env.T)")})
+        self.assert_nowhere(
+            "from-a-file",
+            {
+                "secrets": {"TOKEN": {"file": "token.txt"}},
+                "target": node(env={"T": "<${TOKEN}>"}),
+                "loop": do("throw new Error(process.env.T)"),
+            },
+        )
 
     def test_a_missing_secret_stops_the_run_but_not_the_check(self):
         scenario = self.scenario(secrets={"TOKEN": {"env": "NOT_SET_ANYWHERE"}}, target=node(), loop=do("0"))

@@ -18,7 +18,11 @@ def listening_addresses(pid):
             sockets.add(str(descriptor.readlink()))
         except OSError:
             pass
-    rows = [line.split() for name in ("tcp", "tcp6") for line in Path(f"/proc/{pid}/net/{name}").read_text().splitlines()[1:]]
+    rows = [
+        line.split()
+        for name in ("tcp", "tcp6")
+        for line in Path(f"/proc/{pid}/net/{name}").read_text().splitlines()[1:]
+    ]
     return sorted(row[1].split(":")[0] for row in rows if row[3] == LISTEN and f"socket:[{row[9]}]" in sockets)
 
 
@@ -47,7 +51,9 @@ class LaunchTest(LabCase):
 
     def test_a_port_that_another_program_holds_is_refused(self):
         with socket.create_server(("127.0.0.1", 0)) as stranger:
-            scan = self.scan("not_measured", "--set", f"PORT={stranger.getsockname()[1]}", target=server(), loop=[get("/")])
+            scan = self.scan(
+                "not_measured", "--set", f"PORT={stranger.getsockname()[1]}", target=server(), loop=[get("/")]
+            )
         self.assertIn("another program already answers", scan["reason"])
 
     def test_a_target_of_the_wrong_kind_is_not_signalled(self):
@@ -57,14 +63,19 @@ class LaunchTest(LabCase):
 
 class AttachTest(LabCase):
     def running(self, *command, ready, **options):
-        process = self.start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, **options)
+        process = self.start(
+            *command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, **options
+        )
         self.spared = (str(process.pid),)
         self.assertEqual(process.stdout.readline().strip(), ready)
         return process
 
     def running_server(self, *options):
         port = free_port()
-        return self.running("node", *options, APPS / "server.js", ready="listening", env={**self.env, "PORT": str(port)}), port
+        return (
+            self.running("node", *options, APPS / "server.js", ready="listening", env={**self.env, "PORT": str(port)}),
+            port,
+        )
 
     def test_node_keeps_running_and_its_debug_port_is_closed_again(self):
         process, port = self.running_server("--inspect-port=0")
@@ -76,8 +87,14 @@ class AttachTest(LabCase):
 
     def test_a_running_process_is_not_driven_out_of_memory(self):
         process, port = self.running_server("--inspect-port=0", "--max-old-space-size=96")
-        scan = self.scan("leak", "--set", f"PORT={port}", target={"kind": "node", "pid": process.pid}, loop=[get("/grow")],
-                         iterations=2000)
+        scan = self.scan(
+            "leak",
+            "--set",
+            f"PORT={port}",
+            target={"kind": "node", "pid": process.pid},
+            loop=[get("/grow")],
+            iterations=2000,
+        )
         self.assertIn("to spare the running process", scan["reason"])
         self.assertIsNone(process.poll())
 
@@ -105,10 +122,16 @@ class AttachTest(LabCase):
 class CleanUpTest(LabCase):
     def start_endless_run(self):
         stubborn = "process.on('SIGTERM', () => {}); require('fs').writeFileSync('pid', String(process.pid))"
-        scenario = self.scenario(target=node(), loop=[*do("0"), {"wait": "20ms"}], iterations=100000,
-                                 setup=[{"run": "setsid sleep 600 &"}, *do(stubborn), {"run": "touch started"}],
-                                 teardown=[{"run": "touch torn-down"}])
-        run = self.start(LEAKLAB, "run", scenario, scenario, "--json", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        scenario = self.scenario(
+            target=node(),
+            loop=[*do("0"), {"wait": "20ms"}],
+            iterations=100000,
+            setup=[{"run": "setsid sleep 600 &"}, *do(stubborn), {"run": "touch started"}],
+            teardown=[{"run": "touch torn-down"}],
+        )
+        run = self.start(
+            LEAKLAB, "run", scenario, scenario, "--json", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
         eventually((self.folder / "started").exists)
         return run
 

@@ -32,7 +32,9 @@ class NeverCleanTest(LabCase):
 
     def test_a_failed_build(self):
         scan = self.scan("not_measured", target=node(), loop=do("0"), build="echo no compiler; exit 1")
-        self.assertEqual((scan["reason"], scan["output"]), ("the build failed: the command exited with code 1", "no compiler"))
+        self.assertEqual(
+            (scan["reason"], scan["output"]), ("the build failed: the command exited with code 1", "no compiler")
+        )
 
     def test_a_command_that_does_not_exist(self):
         self.assertIn("cannot start nodee: No such file", self.reason(target=node(command=["nodee"]), loop=do("0")))
@@ -65,8 +67,10 @@ class ConfidenceTest(LabCase):
         self.assertEqual(long["iterations"], 1500)
 
     def test_a_jvm_fingerprint_survives_another_collector(self):
-        findings = [self.scan("leak", target=jvm(f"-XX:+Use{name}GC"), loop=do("keep 100"))["findings"]
-                    for name in ("G1", "Parallel", "Z")]
+        findings = [
+            self.scan("leak", target=jvm(f"-XX:+Use{name}GC"), loop=do("keep 100"))["findings"]
+            for name in ("G1", "Parallel", "Z")
+        ]
         self.assertEqual(len({finding["fingerprint"] for [finding] in findings}), 1)
 
     def test_a_leak_held_only_by_a_local_names_the_method(self):
@@ -81,7 +85,9 @@ class ConfidenceTest(LabCase):
 
     def test_an_object_used_as_a_map(self):
         loop = do("void (index[require('crypto').randomUUID()] = new Session())")
-        [finding] = self.scan("leak", target=node(), setup=do("globalThis.index = {}"), loop=loop, iterations=500)["findings"]
+        [finding] = self.scan("leak", target=node(), setup=do("globalThis.index = {}"), loop=loop, iterations=500)[
+            "findings"
+        ]
         self.assertEqual((finding["class"], finding["holder"]), ("Session", "global.index"))
 
     def test_a_leak_in_a_timer(self):
@@ -94,14 +100,23 @@ class IgnoreTest(LabCase):
     def test_by_reference_class_and_fingerprint(self):
         fingerprint = self.scan("leak", target=node(), loop=LEAK)["findings"][0]["fingerprint"]
         for key, value in {"via": "kept", "class": "Session", "fingerprint": fingerprint}.items():
-            scan = self.scan("clean", target=node(), loop=LEAK, ignore=[{key: value, "reason": "bounded", "until": "2999-01-01"}])
+            scan = self.scan(
+                "clean", target=node(), loop=LEAK, ignore=[{key: value, "reason": "bounded", "until": "2999-01-01"}]
+            )
             self.assertEqual((scan["findings"], scan["ignored"][0]["ignored"]), ([], "bounded"))
 
     def test_an_expired_entry_no_longer_applies(self):
-        scan = self.scan("leak", target=node(), loop=LEAK, ignore=[{"via": "kept", "reason": "soon", "until": "2020-01-01"}])
+        scan = self.scan(
+            "leak", target=node(), loop=LEAK, ignore=[{"via": "kept", "reason": "soon", "until": "2020-01-01"}]
+        )
         self.assertIn("expired on 2020-01-01", scan["warnings"][0])
 
     def test_another_leak_is_still_found(self):
-        scan = self.scan("leak", target=node(), setup=do("globalThis.other = []"), loop=LEAK + do("other.push({})"),
-                         ignore=[{"via": "kept", "reason": "bounded"}])
+        scan = self.scan(
+            "leak",
+            target=node(),
+            setup=do("globalThis.other = []"),
+            loop=LEAK + do("other.push({})"),
+            ignore=[{"via": "kept", "reason": "bounded"}],
+        )
         self.assertEqual([finding["holder"] for finding in scan["findings"]], ["global.other"])

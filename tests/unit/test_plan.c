@@ -22,7 +22,7 @@ static Course simulate(Program program) {
     Plan plan = plan_new(&(Scenario){.iterations = program.iterations, .time_limit = program.time_limit, .idle = 2});
     Course course = {0};
     AUTO_TEXT Text dumps = {0};
-    plan.memory_fit = program.memory_fit ? program.memory_fit : INFINITY;
+    plan.memory_fit = program.memory_fit > 0 ? program.memory_fit : INFINITY;
     for (Next next; (next = plan_next(&plan, course.seconds)) != NEXT_STOP;) {
         course.seconds += program.pace + (next == NEXT_ITERATE ? 0 : plan.idle);
         course.pauses += next == NEXT_PAUSE;
