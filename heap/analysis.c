@@ -25,7 +25,7 @@ typedef struct {
 static void study_part(void *context, size_t part) {
     Study *study = context;
     if (part == 0) {
-        study->tree = dominators_compute(study->graph);
+        dominators_measure(study->graph, &study->tree);
         study->summary = summarise_heap(study->graph, &study->tree, study->options->top_count, study->top_nodes);
     } else {
         study->walk = walk_graph(study->graph, (Without){0});
@@ -43,6 +43,34 @@ static void trace(Walk *walk, Node node, ObjectRow *row) {
     row->reachable = walk_reaches(walk, node);
     if (row->reachable)
         row->path = route_path_to(walk, walk_visit_of(walk, node));
+}
+
+typedef struct {
+    uint64_t retained;
+    Edge edge;
+} Outgoing;
+
+static int most_retained_first(const void *first, const void *second) {
+    const Outgoing *a = first, *b = second;
+    return a->retained != b->retained ? COMPARE(b->retained, a->retained) : COMPARE(a->edge, b->edge);
+}
+
+static void list_references(const Study *study, Node node, Analysis *out) {
+    const Graph *graph = study->graph;
+    VECTOR(Outgoing) all = {0};
+    graph_each_edge (edge, graph, node) {
+        uint32_t place = study->tree.place_of[graph->target[edge]];
+        if (graph->target[edge] != ROOT)
+            vector_push(&all, (Outgoing){place ? study->tree.retained[place] : 0, edge});
+    }
+    vector_sort(&all, most_retained_first);
+    for (size_t i = 0; i < MIN(all.count, study->options->top_count); i++) {
+        Edge edge = all.items[i].edge;
+        vector_push(&out->references, (Reference){graph_edge_text(graph, edge),
+                                                  summarise_object(graph, &study->tree, graph->target[edge]),
+                                                  edge_kind(graph, edge) == EDGE_WEAK});
+    }
+    vector_free(&all);
 }
 
 static void size_crowded_classes(Analysis *analysis) {
@@ -75,7 +103,7 @@ Error *analysis_of_dump(const char *path, const AnalysisOptions *options, Analys
                          graph->hprof ? "0xb0f83300" : "@25341");
     settle(graph);
     AUTO_FREE Node *top_nodes = memory_zeroed(options->top_count, sizeof *top_nodes);
-    Study study = {graph, options, .top_nodes = top_nodes};
+    Study study = {graph, options, dominators_find(graph), .top_nodes = top_nodes};
     parallel_for(2, study_part, &study);
     out->summary = study.summary;
     vector_each (row, &out->summary.top)
@@ -86,6 +114,7 @@ Error *analysis_of_dump(const char *path, const AnalysisOptions *options, Analys
     if (object != NONE) {
         out->object = summarise_object(graph, &study.tree, object);
         trace(&study.walk, object, &out->object);
+        list_references(&study, object, out);
     }
     rules_apply(graph, &study.walk, &study.tree, &options->rules, &out->findings);
     size_crowded_classes(out);

@@ -9,4 +9,9 @@ void analysis_free(Analysis *analysis) {
     findings_free(&analysis->findings);
     strings_free(&analysis->warnings);
     object_row_free(&analysis->object);
+    vector_each (reference, &analysis->references) {
+        free(reference->via);
+        object_row_free(&reference->target);
+    }
+    vector_free(&analysis->references);
 }

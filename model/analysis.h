@@ -9,6 +9,12 @@ typedef struct {
     int64_t count_before, count_after, bytes_before, bytes_after;
 } ClassChange;
 
+typedef struct {
+    char *via;
+    ObjectRow target;
+    bool is_weak;
+} Reference;
+
 /* Of one dump, or of several: then `summary` describes the last, and `changes` compare it with the first. */
 typedef struct {
     Strings files;
@@ -17,7 +23,8 @@ typedef struct {
     VECTOR(ClassChange) changes; /* largest gain first */
     Findings findings;
     Strings warnings;
-    ObjectRow object; /* the one asked for; its id is NULL otherwise */
+    ObjectRow object;             /* the one asked for; its id is NULL otherwise */
+    VECTOR(Reference) references; /* from it, to the targets that retain most */
 } Analysis;
 
 void analysis_free(Analysis *analysis);

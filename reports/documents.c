@@ -73,11 +73,22 @@ static json_t *document_with_findings(const Analysis *analysis) {
     return document;
 }
 
+static json_t *references_to_json(const Analysis *analysis) {
+    json_t *references = json_array();
+    vector_each (reference, &analysis->references) {
+        json_t *object = json_pack("{s:o, s:b}", "via", json_text(reference->via), "weak", reference->is_weak);
+        json_object_update_new(object, object_row_to_json(&reference->target));
+        json_array_append_new(references, object);
+    }
+    return references;
+}
+
 json_t *document_of_analysis(const Analysis *analysis) {
     json_t *document = document_with_findings(analysis);
     if (analysis->object.id) {
         json_t *object = object_row_to_json(&analysis->object);
         json_object_set_new(object, "path", path_to_json(&analysis->object.path));
+        json_object_set_new(object, "references", references_to_json(analysis));
         json_object_set_new(document, "object", object);
     }
     json_object_update_new(document, summary_to_json(&analysis->summary));

@@ -42,6 +42,18 @@ static void put_object(Terminal *out, const ObjectRow *object) {
     terminal_path(out, &object->path, object->name, 2);
 }
 
+static void put_references(Terminal *out, const Analysis *analysis) {
+    if (!analysis->references.count)
+        return;
+    text_add(&out->text, "\n");
+    terminal_put(out, STYLE_BOLD, "%10s  %-14s %s\n", "retained", "object", "refers to");
+    vector_each (reference, &analysis->references) {
+        const ObjectRow *target = &reference->target;
+        terminal_put(out, STYLE_PLAIN, "%10s  %-14s %s: %s%s\n", bytes(target->retained_bytes).text, target->id,
+                     reference->via, target->name, reference->is_weak ? " (weakly)" : "");
+    }
+}
+
 static void put_top(Terminal *out, const HeapSummary *summary) {
     text_add(&out->text, "\n");
     terminal_put(out, STYLE_BOLD, "%10s  %-14s %s\n", "retained", "object", "largest holders");
@@ -57,6 +69,7 @@ void terminal_analysis(Terminal *out, const Analysis *analysis) {
     const HeapSummary *summary = &analysis->summary;
     if (analysis->object.id) {
         put_object(out, &analysis->object);
+        put_references(out, analysis);
         if (findings_leak_count(&analysis->findings))
             terminal_put(out, STYLE_PLAIN, "The dump also has leaks; they are shown without --object.\n");
         return;

@@ -274,7 +274,7 @@ static void sum_sizes(const Graph *graph, Dominators *tree) {
     }
 }
 
-Dominators dominators_compute(const Graph *graph) {
+Dominators dominators_find(const Graph *graph) {
     size_t nodes = graph->node_count;
     Solver solver = {
         .graph = graph,
@@ -293,9 +293,18 @@ Dominators dominators_compute(const Graph *graph) {
     pages_free(solver.forest);
     vector_free(&solver.waiting);
     vector_free(&solver.trail);
-    mark_outermost(graph, &solver.result);
-    sum_sizes(graph, &solver.result);
     return solver.result;
+}
+
+void dominators_measure(const Graph *graph, Dominators *tree) {
+    mark_outermost(graph, tree);
+    sum_sizes(graph, tree);
+}
+
+Dominators dominators_compute(const Graph *graph) {
+    Dominators tree = dominators_find(graph);
+    dominators_measure(graph, &tree);
+    return tree;
 }
 
 void dominators_free(Dominators *tree) {

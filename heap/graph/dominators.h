@@ -18,4 +18,7 @@ typedef struct {
 
 /* Unreachable objects are left out of an HPROF's tree, and hang under the root of a JavaScript one as in DevTools. */
 Dominators dominators_compute(const Graph *graph);
+/* Its two halves. The first needs the most memory, so other work is best done beside the second. */
+Dominators dominators_find(const Graph *graph);
+void dominators_measure(const Graph *graph, Dominators *tree);
 void dominators_free(Dominators *tree);

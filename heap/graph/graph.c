@@ -62,6 +62,11 @@ const char *graph_name(const Graph *graph, Node node) {
     return graph_text(graph, graph_type(graph, node)->name);
 }
 
+char *graph_edge_text(const Graph *graph, Edge edge) {
+    uint32_t name = edge_name(graph, edge);
+    return edge_is_indexed(edge_kind(graph, edge)) ? string_format("%u", name) : string_copy(graph_text(graph, name));
+}
+
 const char *graph_format_name(const Graph *graph) {
     static const char *const names[] = {"hprof", "v8", "arkts"};
     return names[graph->format];

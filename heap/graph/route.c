@@ -127,11 +127,9 @@ Path route_path(const Graph *graph, const Route *route) {
     Path path = {0};
     const char *script = NULL; /* a closure's scopes belong to its script */
     vector_each (link, route) {
-        uint32_t name = edge_name(graph, link->edge);
         PathStep step = {
             .holder = string_copy(link->holder == ROOT ? "(root)" : graph_name(graph, link->holder)),
-            .via = edge_is_indexed(edge_kind(graph, link->edge)) ? string_format("%u", name)
-                                                                 : string_copy(graph_text(graph, name)),
+            .via = graph_edge_text(graph, link->edge),
             .note = string_copy(note_on(graph, link)),
             .repeats = link->repeats,
             .kind = step_kind(graph, link),

@@ -180,7 +180,7 @@ static void prepare_shares(Hprof *hprof, const IdIndex *ids, Share *shares, size
         share->class_label = label_make(EDGE_RUNTIME, names_intern(names, "<class>"));
         share->super_label = label_make(EDGE_RUNTIME, names_intern(names, "<superclass>"));
         share->loader_label = label_make(EDGE_RUNTIME, names_intern(names, "<loader>"));
-        share->class_object_size = class_class && !hprof->is_android ? class_class->instance_size : 0;
+        share->class_object_size = class_class ? class_class->instance_size : 0;
     }
 }
 
@@ -205,9 +205,9 @@ static Error *join_shares(Graph *graph, Share *shares, size_t count, size_t spar
     return NULL;
 }
 
-static Error *close_shares(Hprof *hprof, Share *shares, size_t count, uint64_t dangling) {
+static Error *close_shares(Hprof *hprof, Share *shares, size_t count) {
     Error *error = NULL;
-    uint64_t misfits = 0;
+    uint64_t dangling = 0, misfits = 0;
     for (Share *share = shares; share < shares + count; share++) {
         dangling += share->dangling;
         misfits += share->misfits;
@@ -242,9 +242,10 @@ Error *hprof_link(Hprof *hprof, const Mapping *mapping) {
     shares->count = sets; /* the root's own edges come first */
     parallel_for(count, link_share, shares);
     Error *error = join_shares(graph, shares, count, hprof->roots.count);
-    uint64_t dangling_roots = error ? 0 : roots_link(hprof, &ids, mapping);
-    Error *share_error = close_shares(hprof, shares, count, dangling_roots);
+    Error *share_error = close_shares(hprof, shares, count);
     if (error)
         error_free(share_error);
+    else
+        roots_link(hprof, &ids, mapping);
     return error ? error : share_error;
 }

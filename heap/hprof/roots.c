@@ -36,9 +36,9 @@ static uint32_t root_name(Hprof *hprof, const Root *root, const Mapping *mapping
     return names_intern(&hprof->graph->names, name);
 }
 
-uint64_t roots_link(Hprof *hprof, const IdIndex *ids, const Mapping *mapping) {
+void roots_link(Hprof *hprof, const IdIndex *ids, const Mapping *mapping) {
     Graph *graph = hprof->graph;
-    uint64_t dangling = 0;
+    size_t dangling = 0;
     graph->type[ROOT] = hprof->invented_type;
     for (uint32_t i = 0; i < COUNT_OF(SETS); i++) {
         Node set = hprof->object_count + 1 + i;
@@ -62,5 +62,6 @@ uint64_t roots_link(Hprof *hprof, const IdIndex *ids, const Mapping *mapping) {
         }
     }
     graph->first_edge[graph->node_count] = graph->edge_count;
-    return dangling;
+    if (dangling)
+        graph_warn(graph, "%zu roots name objects that are not in the dump, and are left out", dangling);
 }

@@ -5,5 +5,5 @@
 #include "heap/hprof/ids.h"
 
 uint32_t roots_set_count(void);
-/* Fills the first edges of the graph and appends the sets' own. Returns how many roots name no object. */
-uint64_t roots_link(Hprof *hprof, const IdIndex *ids, const Mapping *mapping);
+/* Fills the first edges of the graph and appends the sets' own. */
+void roots_link(Hprof *hprof, const IdIndex *ids, const Mapping *mapping);

@@ -94,7 +94,7 @@ static Error *diff(const Arguments *arguments, ExitCode *exit_code) {
 }
 
 static const Option ANALYZE_OPTIONS[] = {
-    {"object", "ID", "show one object: its sizes, its dominator and its path", 0},
+    {"object", "ID", "show one object: its sizes, its dominator, its path and its references", 0},
     {"top", "N", "how many of the largest holders to list (default: 20)", 0},
     {"rule", "NAME=VALUE", "set a rule's threshold, or turn it \"off\"; may be repeated", 0},
     MAPPING_OPTION,

@@ -1,8 +1,9 @@
-"""Usage: bench.py agreement|speed|scaling. Each prints a Markdown table; `agreement` fails on any difference."""
+"""Usage: bench.py agreement|speed|scaling|android-fields. Each prints a Markdown table; the checks among them can fail."""
 
 import statistics
 import sys
 
+from android_fields import android_fields
 from tools import PEERS, make_dump, run
 
 SCALES = {".hprof": (30, 330), ".heapsnapshot": (24, 240)}
@@ -112,5 +113,5 @@ def scaling():
 
 
 if __name__ == "__main__":
-    PARTS = {"agreement": agreement, "speed": speed, "scaling": scaling}
+    PARTS = {"agreement": agreement, "speed": speed, "scaling": scaling, "android-fields": android_fields}
     sys.exit(PARTS[sys.argv[1]]() if sys.argv[1:] and sys.argv[1] in PARTS else __doc__)

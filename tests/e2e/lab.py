@@ -45,6 +45,17 @@ def vias(path):
     return [step["via"] for step in path]
 
 
+def classes(document):
+    return {row["name"]: row for row in document["classes"]}
+
+
+def chromium_command(folder):
+    root_only = ["--no-sandbox"] if os.geteuid() == 0 else []
+    offline = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    profile = ["--no-first-run", f"--user-data-dir={folder / 'profile'}"]
+    return ["chromium", "--headless", "--disable-gpu", *root_only, *offline, *profile]
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -132,18 +143,5 @@ class LabCase(unittest.TestCase):
 
     def page_text(self, path):
         """The page as Chromium has it after its scripts ran."""
-        root_only = ["--no-sandbox"] if os.geteuid() == 0 else []
-        command = [
-            "chromium",
-            "--headless",
-            *root_only,
-            "--disable-gpu",
-            "--no-first-run",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--host-resolver-rules=MAP * ~NOTFOUND",
-            f"--user-data-dir={self.folder / 'profile'}",
-            "--dump-dom",
-            Path(path).as_uri(),
-        ]
+        command = [*chromium_command(self.folder), "--dump-dom", Path(path).as_uri()]
         return subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
