@@ -110,7 +110,7 @@ static const struct {
     {"android.app.ActivityThread$ActivityClientRecord", "nextIdle", EDGE_KNOWN_LEAK, 19, 27},
     {"android.media.session.MediaSessionLegacyHelper", "sInstance", EDGE_KNOWN_LEAK, 21, 21},
     {"android.os.UserManager", "mContext", EDGE_KNOWN_LEAK, 18, 25},
-    {"android.net.ConnectivityManager", "sInstance", EDGE_KNOWN_LEAK, 1, 23},
+    {"android.net.ConnectivityManager", "sInstance", EDGE_KNOWN_LEAK, 23, 23},
     {"android.view.accessibility.AccessibilityNodeInfo", "mOriginalText", EDGE_KNOWN_LEAK, 26, 27},
 };
 

@@ -8,7 +8,7 @@ from tools import PEERS, make_dump, run
 
 SCALES = {".hprof": (30, 330), ".heapsnapshot": (24, 240)}
 ROUNDS = 3
-PEER_SECONDS = 120
+PEER_SECONDS = 60
 MIB = 1 << 20
 
 # VisualVM counts only the class objects of primitive types.

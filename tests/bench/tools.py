@@ -10,7 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 WORK = HERE.parents[1] / "build" / "bench"
-LEAKLAB = HERE.parents[1] / "build" / "leaklab"
+LEAKLAB = os.environ.get("LEAKLAB", HERE.parents[1] / "build" / "leaklab")
 VISUALVM = "/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar"
 JAVA = ["java", "-Xmx6g", "-cp", f"{WORK}/classes:{WORK}/jars/*:{VISUALVM}"]
 NODE = [os.environ.get("PEER_NODE", "node"), "--max-old-space-size=8192"]

@@ -64,12 +64,13 @@ class CorpusTest(LabCase):
         document = self.analyze(name, "--object", "0x22e5cd28")
         self.assertIn("1159 dangling references", document["warnings"][0])
         self.assertEqual(document["object"]["retained_bytes"], 224)
-        letters, dominators = {}, {}
-        for address in range(0x22E5CD28, 0x22E5CD28 + 224, 8):
-            found = self.analyze(name, "--object", hex(address)).get("object")
-            if found and prefix in found["class"]:
+        letters, dominators, pending = {}, {}, [document["object"]]
+        while pending:
+            found = pending.pop()
+            if prefix in found["class"] and found["name"] == found["class"] and found["id"] not in letters:
                 letters[found["id"]] = found["class"][-1]
                 dominators[found["class"][-1]] = found["dominator"]
+                pending += self.object(name, found["id"])["references"]
         children = {}
         for letter, dominator in sorted(dominators.items()):
             children[letters.get(dominator)] = children.get(letters.get(dominator), "") + letter
