@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -154,6 +155,15 @@ Error *process_send(Process *process, const char *text, Deadline deadline) {
         } else {
             return error_new(ERROR_FAILED, "the program has closed its input");
         }
+    }
+    return NULL;
+}
+
+Error *process_await_reading(Process *process, Deadline deadline) {
+    for (int unread; ioctl(process->input, FIONREAD, &unread) == 0 && unread > 0;) {
+        if (deadline_passed(deadline))
+            return error_new(ERROR_TIMEOUT, "the program does not read its input: %d bytes are still waiting", unread);
+        TRY(wait_briefly(NULL, 0, deadline));
     }
     return NULL;
 }

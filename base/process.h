@@ -12,6 +12,8 @@ Error *process_start(const Command *command, Process **out);
 void process_stop(Process *process);
 
 Error *process_send(Process *process, const char *text, Deadline deadline);
+/* Waits until it has read all that was sent. */
+Error *process_await_reading(Process *process, Deadline deadline);
 void process_close_input(Process *process);
 /* Consumes the output up to the end of the first line that contains `wanted`. */
 Error *process_expect(Process *process, const char *wanted, Deadline deadline);

@@ -31,6 +31,8 @@ typedef struct {
     Error *(*connect)(Driver *driver);
     /* Performs a step that only the target's platform can; `text` has its variables filled in. */
     Error *(*step)(Driver *driver, const Step *step, const char *text, Deadline deadline);
+    /* Waits until the target has taken in all that steps have handed to it. */
+    Error *(*catch_up)(Driver *driver);
     /* Fails once the measured process has ended, even if another has taken its place. Cheap. */
     Error *(*check)(Driver *driver);
     /* Leaves out what cannot be had right now. */

@@ -107,6 +107,7 @@ const DriverType JVM_DRIVER = {
     .start = jvm_start,
     .connect = jvm_connect,
     .step = local_step,
+    .catch_up = local_catch_up,
     .check = local_check,
     .sample = jvm_sample,
     .collect = jvm_collect,

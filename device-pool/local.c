@@ -56,11 +56,10 @@ static Error *probe_port(const char *port_text, Deadline deadline) {
     Error *error = net_connect("127.0.0.1", (int)port, deadline, &fd);
     if (!error || error->kind != ERROR_FAILED)
         return error;
-    AUTO_ERROR Error *over_ipv6 = net_connect("::1", (int)port, deadline, &fd);
-    if (over_ipv6)
-        return error;
-    error_free(error);
-    return NULL;
+    Error *over_ipv6 = net_connect("::1", (int)port, deadline, &fd);
+    bool both_refused = over_ipv6 && over_ipv6->kind == ERROR_FAILED;
+    error_free(both_refused ? over_ipv6 : error);
+    return both_refused ? error : over_ipv6;
 }
 
 static Error *probe_http(const Local *local, const char *url, Deadline deadline) {
@@ -219,6 +218,11 @@ Error *local_step(Driver *driver, const Step *step, const char *text, Deadline d
     return process_send(local->process, line, deadline);
 }
 
+Error *local_catch_up(Driver *driver) {
+    const Local *local = (Local *)driver;
+    return local->process ? process_await_reading(local->process, deadline_in(driver->scenario->step_timeout)) : NULL;
+}
+
 static void set_if_known(Sample *sample, Metric metric, int64_t value, double factor) {
     if (value >= 0)
         sample->values[metric] = (double)value * factor;
@@ -245,6 +249,10 @@ static bool is_ancestor(pid_t ancestor, pid_t pid) {
 void local_coverage(Driver *driver, Coverage *coverage) {
     const Local *local = (Local *)driver;
     strings_add(&coverage->unmeasured, "native memory");
+    vector_each (agent, &driver->scenario->target.agents) {
+        strings_addf(&coverage->unmeasured, "what the %s agent would see", *agent);
+        string_replace(&coverage->doubt, string_format("the heap does not grow, but this version of leaklab has no %s agent", *agent));
+    }
     Pids candidates = {0};
     list_candidates(local, &candidates);
     vector_each (pid, &candidates) {
@@ -252,7 +260,7 @@ void local_coverage(Driver *driver, Coverage *coverage) {
             continue;
         AUTO_FREE char *command_line = procfs_words(*pid, "cmdline");
         strings_addf(&coverage->unmeasured, "process %d (%s)", *pid, command_line);
-        if (local->pid != local->attached_to && !coverage->doubt)
+        if (!coverage->doubt)
             coverage->doubt = string_format("the target runs several %s processes and only one was measured; choose "
                                             "one with \"process:\" under \"target\"",
                                             local->runtime->name);

@@ -36,6 +36,7 @@ Error *local_wait(Local *local, struct pollfd *fds, size_t count, Deadline deadl
 
 /* These fit a DriverType as they are. */
 Error *local_step(Driver *driver, const Step *step, const char *text, Deadline deadline);
+Error *local_catch_up(Driver *driver);
 Error *local_check(Driver *driver);
 void local_coverage(Driver *driver, Coverage *coverage);
 void local_autopsy(Driver *driver, Autopsy *autopsy);

@@ -30,13 +30,16 @@ static bool is_node_launcher(const char *command_line) {
     static const char *const launchers[] = {"npm",         "npm-cli", "npx",   "npx-cli",   "yarn",   "pnpm",
                                             "corepack",    "nodemon", "tsx",   "cross-env", "dotenv", "concurrently",
                                             "npm-run-all", "run-s",   "run-p", NULL};
+    static const char *const options_with_a_value[] = {"-r", "--require", "--import", "--loader", "--experimental-loader", NULL};
+    bool is_value = false;
     for (int words = 0; *command_line && words < 2; command_line += strspn(command_line, " ")) {
         AUTO_FREE char *word = string_copy_bytes(command_line, strcspn(command_line, " "));
-        AUTO_FREE char *name = string_copy_bytes(path_name(word), strcspn(path_name(word), "."));
-        if (string_among(name, launchers) || string_ends(word, "/tsx/dist/cli.mjs") ||
+        AUTO_FREE char *name = string_copy_bytes(path_name(word), *word == '-' ? 0 : strcspn(path_name(word), "."));
+        if ((!is_value && string_among(name, launchers)) || string_ends(word, "/tsx/dist/cli.mjs") ||
             (words == 1 && string_equal(word, "--watch")))
             return true;
-        words += *word != '-';
+        words += *word != '-' && !is_value;
+        is_value = string_among(word, options_with_a_value);
         command_line += strlen(word);
     }
     return false;
@@ -245,6 +248,7 @@ const DriverType NODE_DRIVER = {
     .start = node_start,
     .connect = node_connect,
     .step = local_step,
+    .catch_up = local_catch_up,
     .check = local_check,
     .sample = node_sample,
     .collect = node_collect,

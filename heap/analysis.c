@@ -3,7 +3,6 @@
 #include "base/parallel.h"
 #include "heap/graph/route.h"
 #include "heap/graph/summarise.h"
-#include "heap/growth/growth.h"
 #include "heap/input/load.h"
 #include "heap/rules/android.h"
 
@@ -81,14 +80,14 @@ static void size_crowded_classes(Analysis *analysis) {
     findings_sort(&analysis->findings);
 }
 
-static void take_description(Graph *graph, const char *prefix, Analysis *analysis) {
+void analysis_describe(Graph *graph, const char *prefix, Analysis *analysis) {
     analysis->format = graph_format_name(graph);
     analysis->size_model = graph->size_model;
     vector_each (warning, &graph->warnings)
         strings_addf(&analysis->warnings, "%s%s%s", prefix, *prefix ? ": " : "", *warning);
 }
 
-static void settle(Graph *graph) {
+void analysis_settle(Graph *graph) {
     graph_settle(graph);
     bitmaps_mark_artifacts(graph);
 }
@@ -101,7 +100,7 @@ Error *analysis_of_dump(const char *path, const AnalysisOptions *options, Analys
     if (options->object_id && object == NONE)
         return error_new(ERROR_INPUT, "%s: no object has the id %s; ids look like %s", path, options->object_id,
                          graph->hprof ? "0xb0f83300" : "@25341");
-    settle(graph);
+    analysis_settle(graph);
     AUTO_FREE Node *top_nodes = memory_zeroed(options->top_count, sizeof *top_nodes);
     Study study = {graph, options, dominators_find(graph), .top_nodes = top_nodes};
     parallel_for(2, study_part, &study);
@@ -118,7 +117,7 @@ Error *analysis_of_dump(const char *path, const AnalysisOptions *options, Analys
     }
     rules_apply(graph, &study.walk, &study.tree, &options->rules, &out->findings);
     size_crowded_classes(out);
-    take_description(graph, "", out);
+    analysis_describe(graph, "", out);
     dominators_free(&study.tree);
     walk_free(&study.walk);
     return NULL;
@@ -135,7 +134,7 @@ static bool only_passes_on(const HeapSummary *summary, const ObjectRow *row) {
 
 HeapSummary analysis_in_brief(Graph *graph, Walk *walk) {
     Node nodes[BRIEF_CANDIDATES];
-    settle(graph);
+    analysis_settle(graph);
     CLEANUP(dominators_free) Dominators tree = dominators_compute(graph);
     HeapSummary summary = summarise_heap(graph, &tree, BRIEF_CANDIDATES, nodes);
     ObjectRows kept = {0};
@@ -157,82 +156,4 @@ HeapSummary analysis_in_brief(Graph *graph, Walk *walk) {
     while (summary.classes.count > BRIEF_CLASSES)
         free(summary.classes.items[--summary.classes.count].name);
     return summary;
-}
-
-static ClassChange *change_named(Analysis *analysis, Names *names, const char *name) {
-    uint32_t index = names_intern(names, name);
-    if (index >= analysis->changes.count)
-        vector_push(&analysis->changes, (ClassChange){.name = string_copy(name)});
-    return &analysis->changes.items[index];
-}
-
-static int largest_gain_first(const void *first, const void *second) {
-    const ClassChange *a = first, *b = second;
-    int order = COMPARE(b->bytes_after - b->bytes_before, a->bytes_after - a->bytes_before);
-    return order ? order : strcmp(a->name, b->name);
-}
-
-static void compare_classes(const ClassRows *before, const ClassRows *after, Analysis *analysis) {
-    CLEANUP(names_free) Names names = {0};
-    vector_each (row, before) {
-        ClassChange *change = change_named(analysis, &names, row->name);
-        change->count_before = row->count;
-        change->bytes_before = row->shallow_bytes;
-    }
-    vector_each (row, after) {
-        ClassChange *change = change_named(analysis, &names, row->name);
-        change->count_after = row->count;
-        change->bytes_after = row->shallow_bytes;
-    }
-    size_t kept = 0;
-    vector_each (change, &analysis->changes) {
-        if (change->count_after != change->count_before || change->bytes_after != change->bytes_before)
-            analysis->changes.items[kept++] = *change;
-        else
-            free(change->name);
-    }
-    analysis->changes.count = kept;
-    vector_sort(&analysis->changes, largest_gain_first);
-}
-
-static void judge_series(Series *series, bool iterations_unknown, Analysis *analysis) {
-    size_t count = series->censuses.count;
-    if (count < 3) {
-        strings_add(&analysis->warnings,
-                    "two dumps cannot tell a leak from warm-up, so growth was not judged; give three or more");
-        return;
-    }
-    GrowthOptions options = {.iterations_unknown = iterations_unknown};
-    for (size_t census = count - MIN(count, TREND_MOST_POINTS); census < count; census++)
-        options.evidence.census[options.evidence.count++] = census;
-    growth_judge(series, &options, &analysis->findings);
-}
-
-Error *analysis_of_series(const Strings *paths, const double *iterations, const AnalysisOptions *options,
-                          Analysis *out) {
-    CLEANUP(series_free) Series series = {0};
-    CLEANUP(class_rows_free) ClassRows first_classes = {0};
-    for (size_t i = 0; i < paths->count; i++) {
-        Graph *graph = NULL;
-        series_release(&series);
-        strings_add(&out->files, paths->items[i]);
-        TRY(dump_load(paths->items[i], options->reading, &graph));
-        series_add(&series, graph, iterations ? iterations[i] : (double)i + 1, 0);
-        if (i && !string_equal(out->format, graph_format_name(graph)))
-            return error_new(ERROR_INPUT, "%s: its format is %s, but that of %s is %s", paths->items[i],
-                             graph_format_name(graph), paths->items[0], out->format);
-        take_description(graph, paths->items[i], out);
-        if (i == 0) {
-            settle(graph);
-            first_classes = summarise_classes(graph);
-        }
-    }
-    judge_series(&series, !iterations, out);
-    settle(series.graph);
-    CLEANUP(dominators_free) Dominators tree = dominators_compute(series.graph);
-    out->summary = summarise_heap(series.graph, &tree, options->top_count, NULL);
-    if (options->wants_tree)
-        summarise_tree(series.graph, &tree, &out->summary);
-    compare_classes(&first_classes, &out->summary.classes, out);
-    return NULL;
 }

@@ -20,3 +20,8 @@ Error *analysis_of_series(const Strings *paths, const double *iterations, const 
                           Analysis *out);
 /* The few largest classes and holders, for a dump that a trigger took. */
 HeapSummary analysis_in_brief(Graph *graph, Walk *walk);
+
+/* What both kinds of analysis share. */
+void analysis_settle(Graph *graph);
+/* Takes over the graph's format and its warnings, which get `prefix` in front. */
+void analysis_describe(Graph *graph, const char *prefix, Analysis *analysis);

@@ -10,7 +10,7 @@ enum {
     TOP = 24,
     BOTTOM = 38,
     Y_TICKS = 4,
-    PIXELS_PER_X_TICK = 110
+    PIXELS_PER_X_TICK = 80
 };
 
 typedef struct {

@@ -107,14 +107,15 @@ void html_classes(Text *out, const ClassRows *classes, size_t most) {
 void html_holders(Text *out, const ObjectRows *holders) {
     markup(out, "<table><thead><tr><th>Largest holders<th>Object<th class=number>Retained</thead>\n");
     vector_each (row, holders) {
+        AUTO_FREE char *name = wording_object(row);
         markup(out, "<tr><td>");
         if (row->path.count) {
             markup(out, "<details%s><summary><code>%s</code></summary>", row == holders->items ? " open" : "",
-                   row->name);
-            html_path(out, &row->path, row->name);
+                   name);
+            html_path(out, &row->path, name);
             markup(out, "</details>");
         } else {
-            markup(out, "<code>%s</code> <small>%s%s</small>", row->name, row->dominator ? "in " : "",
+            markup(out, "<code>%s</code> <small>%s%s</small>", name, row->dominator ? "in " : "",
                    row->dominator ? row->dominator : "");
         }
         markup(out, "<td class=id><code>%s</code><td class=number>%s\n", row->id,

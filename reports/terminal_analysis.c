@@ -2,6 +2,7 @@
 #include "reports/terminal.h"
 
 #include "base/escape.h"
+#include "reports/wording.h"
 
 enum {
     SHOWN_CLASSES = 15,
@@ -30,8 +31,9 @@ static void put_findings(Terminal *out, const Analysis *analysis, const char *wh
 }
 
 static void put_object(Terminal *out, const ObjectRow *object) {
-    terminal_put(out, STYLE_BOLD, "%s %s\n", object->name, object->id);
-    terminal_put(out, STYLE_PLAIN, "  class %s, %s itself, retains %s", object->class_name,
+    AUTO_FREE char *name = wording_object(object);
+    terminal_put(out, STYLE_BOLD, "%s %s\n", name, object->id);
+    terminal_put(out, STYLE_PLAIN, "  takes %s, retains %s",
                  bytes(object->shallow_bytes).text, bytes(object->retained_bytes).text);
     if (object->native_bytes)
         terminal_put(out, STYLE_PLAIN, " and %s of native memory", bytes(object->native_bytes).text);
@@ -39,7 +41,7 @@ static void put_object(Terminal *out, const ObjectRow *object) {
         terminal_put(out, STYLE_PLAIN, "; dominated by %s\n", object->dominator ? object->dominator : "the roots");
     else
         terminal_put(out, STYLE_PLAIN, "; not strongly reachable\n");
-    terminal_path(out, &object->path, object->name, 2);
+    terminal_path(out, &object->path, name, 2);
 }
 
 static void put_references(Terminal *out, const Analysis *analysis) {
@@ -58,9 +60,8 @@ static void put_top(Terminal *out, const HeapSummary *summary) {
     text_add(&out->text, "\n");
     terminal_put(out, STYLE_BOLD, "%10s  %-14s %s\n", "retained", "object", "largest holders");
     vector_each (row, &summary->top) {
-        bool is_class = string_equal(row->class_name, "java.lang.Class") && !string_equal(row->name, row->class_name);
-        terminal_put(out, STYLE_PLAIN, "%10s  %-14s %s%s", bytes(row->retained_bytes).text, row->id,
-                     is_class ? "class " : "", row->name);
+        AUTO_FREE char *name = wording_object(row);
+        terminal_put(out, STYLE_PLAIN, "%10s  %-14s %s", bytes(row->retained_bytes).text, row->id, name);
         terminal_put(out, STYLE_DIM, "%s%s\n", row->dominator ? "  in " : "", row->dominator ? row->dominator : "");
     }
 }

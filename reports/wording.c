@@ -74,9 +74,10 @@ static PathLine make_line(const PathStep *first, const PathStep *last) {
         line.suspect |= step->suspect;
         if (step->note)
             add_aside(&aside, step->note);
-        if (first != last)
-            text_addf(&inner, "%s%s", inner.length ? " > " : "", step->via);
-        if (first != last && step->repeats > 1)
+        if (first == last || last->kind == HOLD_VARIABLE)
+            continue;
+        text_addf(&inner, "%s%s", inner.length ? " > " : "", step->via);
+        if (step->repeats > 1)
             text_addf(&inner, " ×%" PRId64, step->repeats);
     }
     line.aside = text_take(&aside);
@@ -149,6 +150,11 @@ char *wording_curve(const Finding *finding) {
         text_addf(&values, "%s %s %s", by_count && finding->path.count ? " objects" : "",
                   knows_iterations ? "at iteration" : "in dump", text_string(&iterations));
     return text_take(&values);
+}
+
+char *wording_object(const ObjectRow *object) {
+    bool is_class = string_equal(object->class_name, "java.lang.Class") && !string_equal(object->name, object->class_name);
+    return string_format("%s%s", is_class ? "class " : "", object->name);
 }
 
 const char *wording_status(const Finding *finding) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/finding.h"
+#include "model/summary.h"
 
 /* One line of a path. The steps inside a collection or a closure make a single line. */
 typedef struct {
@@ -24,5 +25,7 @@ char *wording_sizes(const Finding *finding);
 char *wording_curve(const Finding *finding);
 /* Whether the number of objects rises, rather than only their size. */
 bool wording_grows_in_number(const Finding *finding);
+/* "EventBus", or "class EventBus" for the class object that holds its statics. */
+char *wording_object(const ObjectRow *object);
 /* "leak", "suspected leak", "advice" or "ignored". */
 const char *wording_status(const Finding *finding);

@@ -157,6 +157,7 @@ static void target_free(Target *target) {
     free(target->kind);
     free(target->pidfile);
     free(target->process);
+    strings_free(&target->agents);
     free(target->ready_when);
     command_line_free(&target->command);
     variables_free(&target->environment);

@@ -73,6 +73,7 @@ typedef struct {
     char *pidfile; /* the same, read when the scan starts */
     char *process; /* picks among several processes, by a part of the command line */
     bool ignores_workers;
+    Strings agents;
     ReadyKind ready;
     char *ready_when;
     double ready_timeout;

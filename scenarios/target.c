@@ -7,7 +7,7 @@ enum {
 };
 
 static const char *const KINDS[] = {"node", "jvm", NULL};
-static const char *const KEYS[] = {"kind", "command", "pid", "pidfile", "ready", "env", "process", "workers", NULL};
+static const char *const KEYS[] = {"kind", "command", "pid", "pidfile", "ready", "env", "process", "workers", "agents", NULL};
 
 static Error *read_ready(const Reading *reading, const Yaml *node, Target *target) {
     size_t kind = 0;
@@ -45,6 +45,16 @@ static Error *read_source(const Reading *reading, const Yaml *node, Target *targ
                          : read_fixed(reading, value, &target->pidfile);
 }
 
+static Error *read_agents(const Reading *reading, const Yaml *list, Target *target) {
+    static const char *const agents[] = {"handles", "native", "watcher", NULL};
+    TRY(read_list(list, "agents"));
+    for (size_t i = 0, agent = 0; list && i < list->entries.count; i++) {
+        TRY(read_choice(reading, list->entries.items[i].value, "agent", agents, &agent));
+        strings_add(&target->agents, agents[agent]);
+    }
+    return NULL;
+}
+
 Error *read_target(const Reading *reading, const Yaml *node, Target *target) {
     size_t kind = 0, only_choice = 0;
     const Yaml *kind_node, *ready = yaml_get(node, "ready"), *workers = yaml_get(node, "workers");
@@ -56,6 +66,7 @@ Error *read_target(const Reading *reading, const Yaml *node, Target *target) {
     TRY(read_templates(reading, yaml_get(node, "env"), &target->environment));
     TRY(read_fixed(reading, yaml_get(node, "process"), &target->process));
     TRY(read_choice(reading, workers, "setting", (const char *const[]){"ignore", NULL}, &only_choice));
+    TRY(read_agents(reading, yaml_get(node, "agents"), target));
     target->ignores_workers = workers != NULL;
     return ready ? read_ready(reading, ready, target) : NULL;
 }

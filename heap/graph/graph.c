@@ -36,6 +36,37 @@ uint32_t graph_add_type(Graph *graph, const char *name, const char *class_name, 
     return (uint32_t)graph->types.count - 1;
 }
 
+static void rotate(void *array, size_t count, size_t first, size_t size) {
+    if (!array)
+        return;
+    AUTO_PAGES char *front = pages_new(first, size);
+    memcpy(front, array, first * size);
+    memmove(array, (char *)array + first * size, (count - first) * size);
+    memcpy((char *)array + (count - first) * size, front, first * size);
+}
+
+void graph_rotate(Graph *graph, Node first) {
+    uint32_t count = graph->node_count, moved = graph->first_edge[first];
+    for (Node node = 0; node < count; node++)
+        graph->first_edge[node] += node < first ? graph->edge_count - moved : -moved;
+    for (Edge edge = 0; edge < graph->edge_count; edge++)
+        graph->target[edge] = (graph->target[edge] + count - first) % count;
+    IntMap old_index = graph->large_size_index;
+    graph->large_size_index = (IntMap){0};
+    for (Node node = 0; node < count; node++)
+        if (graph->size[node] == NONE)
+            *intmap_slot(&graph->large_size_index, (node + count - first) % count) = intmap_get(&old_index, node);
+    intmap_free(&old_index);
+    rotate(graph->id, count, first, sizeof *graph->id);
+    rotate(graph->type, count, first, sizeof *graph->type);
+    rotate(graph->size, count, first, sizeof *graph->size);
+    rotate(graph->marks, count, first, sizeof *graph->marks);
+    rotate(graph->native_size, count, first, sizeof *graph->native_size);
+    rotate(graph->first_edge, count, first, sizeof *graph->first_edge);
+    rotate(graph->target, graph->edge_count, moved, sizeof *graph->target);
+    rotate(graph->label, graph->edge_count, moved, sizeof *graph->label);
+}
+
 void graph_settle(Graph *graph) {
     if (graph->settle)
         graph->settle(graph);

@@ -192,6 +192,8 @@ static inline void graph_set_size(Graph *graph, Node node, uint64_t size) {
 void graph_allocate_nodes(Graph *graph, uint32_t count);
 /* `class_name` and `stable` may be NULL to take `name`. Returns the type's number. */
 uint32_t graph_add_type(Graph *graph, const char *name, const char *class_name, const char *stable, uint32_t traits);
+/* Renumbers the nodes so that `first` becomes the root. */
+void graph_rotate(Graph *graph, Node first);
 void graph_settle(Graph *graph);
 void graph_warn(Graph *graph, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The target of the node's first edge with this name; NONE when there is none, or when `node` is NONE. */

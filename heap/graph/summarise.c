@@ -44,14 +44,6 @@ static void finish_rows(ClassRows *rows) {
     vector_sort(rows, largest_first);
 }
 
-ClassRows summarise_classes(const Graph *graph) {
-    AUTO_FREE uint32_t *row_of_type = memory_zeroed(graph->types.count, sizeof *row_of_type);
-    ClassRows rows = empty_rows(graph, row_of_type);
-    count_objects(graph, row_of_type, &rows);
-    finish_rows(&rows);
-    return rows;
-}
-
 static void sum_retained(const Graph *graph, const Dominators *tree, const uint32_t *row_of_type, ClassRows *rows) {
     for (uint32_t place = 0; place < tree->count && rows->items; place++)
         if (bits_get(tree->is_outermost, place))

@@ -5,8 +5,6 @@
 #include "heap/graph/walk.h"
 #include "model/summary.h"
 
-/* Counts and shallow sizes only, of a settled graph. */
-ClassRows summarise_classes(const Graph *graph);
 /* Everything but the tree. `top_nodes` receives the nodes of the `top_count` rows, and may be NULL. */
 HeapSummary summarise_heap(const Graph *graph, const Dominators *tree, size_t top_count, Node *top_nodes);
 /* Without the path. */

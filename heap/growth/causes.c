@@ -4,8 +4,8 @@
 static const double LEAST_SHARE_OF_BYTES = 0.05;
 /* Class totals add up many small warm-ups, so they need a higher floor than a group. */
 static const Floor CLASS_OBJECT_FLOOR = {0.1, 10}, CLASS_BYTE_FLOOR = {64, 16384};
-enum {
-    DEEPEST_CAPTURE = 3
+static const Floor LATE_OBJECT_FLOOR = {0.05, 20};
+enum { DEEPEST_CAPTURE = 3
 };
 
 static Trend empty_trend(const Causes *causes) {
@@ -51,6 +51,7 @@ static void judge_groups(Causes *causes) {
         bool explained = parent->is_leaked && (parent->count_grows || !parent->is_top) && trend_gain(&count, 0) > 0;
         state->is_top = !explained && (state->count_grows || state->bytes_grow);
         state->is_leaked = explained || state->is_top;
+        causes->rises_late |= !state->is_leaked && (trend_rises_late(&count, LATE_OBJECT_FLOOR) || (count.value[count.count - 1] == 1 && count.value[0] == 1 && trend_rises_late(&bytes, CLASS_BYTE_FLOOR)));
     }
     for (size_t index = series->groups.count; index-- > 1;)
         causes->state[series->groups.items[index].parent].gain_below += causes->state[index].gain_below;
@@ -174,8 +175,7 @@ typedef struct {
     Trend count, bytes;
 } ClassTrend;
 
-/* Objects whose shortest path differs from dump to dump fill no group steadily, yet their class grows. */
-static void find_wanderer(Causes *causes) {
+bool causes_add_wanderer(Causes *causes) {
     const Series *series = causes->series;
     CLEANUP(intmap_free) IntMap index_of_type = {0};
     VECTOR(ClassTrend) totals = {0};
@@ -185,7 +185,8 @@ static void find_wanderer(Causes *causes) {
             *total = (uint32_t)totals.count;
             vector_push(&totals, (ClassTrend){empty_trend(causes), empty_trend(causes)});
         }
-        add_group(causes, index, &totals.items[*total].count, &totals.items[*total].bytes);
+        if (causes->state[index].cause == NONE)
+            add_group(causes, index, &totals.items[*total].count, &totals.items[*total].bytes);
     }
     uint32_t best = NONE;
     const ClassTrend *best_total = NULL;
@@ -195,7 +196,7 @@ static void find_wanderer(Causes *causes) {
         add_group(causes, index, NULL, &bytes);
         bool grows = trend_grows(&total->count, CLASS_OBJECT_FLOOR) ||
                      bytes_grow(&total->count, &total->bytes, CLASS_BYTE_FLOOR);
-        if (grows && trend_gain(&bytes, 0) > 0 &&
+        if (grows && causes->state[index].cause == NONE && trend_gain(&bytes, 0) > 0 &&
             !(series->groups.items[index].traits & (TYPE_ROOTS | TYPE_WEAK_TABLE)) &&
             (best == NONE || causes->state[index].gain_below > causes->state[best].gain_below)) {
             best = index;
@@ -203,24 +204,40 @@ static void find_wanderer(Causes *causes) {
         }
     }
     if (best_total) {
-        causes->state[best].is_top = causes->state[best].is_leaked = true;
-        add_top(causes, best);
+        Cause found = blame(series, best);
+        causes->state[best].is_top = causes->state[best].is_leaked = causes->state[found.anchor].is_anchor = true;
+        causes->state[found.anchor].cause = (uint32_t)causes->causes.count;
+        vector_push(&causes->causes, found);
         measure_causes(causes);
-        Cause *cause = causes->causes.items;
-        *cause = (Cause){cause->anchor, best, best, cause->enters_chain, true, best_total->count, best_total->bytes};
+        *vector_last(&causes->causes) = (Cause){found.anchor, best, best, found.enters_chain, true, best_total->count, best_total->bytes};
     }
     vector_free(&totals);
+    return best != NONE;
+}
+
+bool causes_next_class(const Causes *causes, const Cause *cause, Cause *variant) {
+    const Group *groups = causes->series->groups.items;
+    uint32_t member = cause->shown;
+    for (uint32_t at = member; at >= cause->top && at; at = groups[at].parent)
+        member = groups[at].traits & TYPE_FUNCTION ? at : member;
+    for (uint32_t index = variant->top + 1; index < causes->series->groups.count; index++) {
+        const Group *group = &groups[index];
+        if (index == member || group->parent != groups[member].parent || group->label != groups[member].label || (group->traits & TYPE_VALUE) || !causes->state[index].count_grows)
+            continue;
+        *variant = (Cause){cause->anchor, index, group_to_show(causes, index), cause->enters_chain, false, empty_trend(causes), empty_trend(causes)};
+        add_group(causes, variant->shown, &variant->count, &variant->bytes);
+        return true;
+    }
+    return false;
 }
 
 Causes causes_find(const Series *series, const Evidence *evidence) {
-    Causes causes = {series, evidence, memory_zeroed(series->groups.count, sizeof(GroupState)), {0}};
+    Causes causes = {series, evidence, memory_zeroed(series->groups.count, sizeof(GroupState)), {0}, false};
     judge_groups(&causes);
     for (uint32_t index = 1; index < series->groups.count; index++)
         if (causes.state[index].is_top)
             add_top(&causes, index);
     measure_causes(&causes);
-    if (!causes.causes.count)
-        find_wanderer(&causes);
     return causes;
 }
 

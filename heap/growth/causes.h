@@ -32,7 +32,13 @@ typedef struct {
     const Evidence *evidence;
     GroupState *state; /* by group */
     VECTOR(Cause) causes;
+    bool rises_late; /* some group does not grow, but gained much in the last interval */
 } Causes;
 
 Causes causes_find(const Series *series, const Evidence *evidence);
+/* Objects whose shortest path differs from dump to dump fill no group steadily, yet their class grows. Returns whether
+ * a cause for such a class was appended. */
+bool causes_add_wanderer(Causes *causes);
+/* The same cause, named after the next other class that its collection also gains. False when there is none. */
+bool causes_next_class(const Causes *causes, const Cause *cause, Cause *variant);
 void causes_free(Causes *causes);

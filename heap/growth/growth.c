@@ -10,7 +10,7 @@ enum {
     MOST_CUTS = 10,
     MOST_EXAMPLES = 3,
     MOST_SUSPECT_NAMES = 3,
-    FEWEST_SHARED_OBJECTS = 2
+    FEWEST_SHARED_OBJECTS = 2, LARGEST_WATCHER = 200
 };
 
 typedef struct {
@@ -142,9 +142,8 @@ static void add_measurements(const Judge *judge, const Cause *cause, Suspect *su
             string_copy("its class grows, but the path differs between dumps; this is the path in the last one"));
 }
 
-static void build_finding(const Judge *judge, Suspect *suspect) {
+static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspect) {
     const Graph *graph = judge->series->graph;
-    const Cause *cause = &judge->causes.causes.items[suspect->cause];
     Finding *finding = &suspect->finding;
     *finding = finding_new("growth", "");
     choose_examples(judge, cause, suspect);
@@ -217,6 +216,8 @@ static void merge_pair(Judge *judge, size_t from, size_t to, Links links) {
     Suspect *suspects = judge->suspects.items;
     double own = objects_gained(judge, &suspects[from]), theirs = objects_gained(judge, &suspects[to]);
     double needed = MAX(FEWEST_SHARED_OBJECTS, (own > 0 ? MIN(own, theirs) : theirs) / 2);
+    const Trend *bytes = &judge->causes.causes.items[suspects[from].cause].bytes;
+    bool is_small = bytes->value[bytes->count - 1] - bytes->value[0] <= (double)LARGEST_WATCHER * links.weak;
     from = representative(judge, from);
     to = representative(judge, to);
     if (from == to)
@@ -225,8 +226,10 @@ static void merge_pair(Judge *judge, size_t from, size_t to, Links links) {
         size_t larger = MIN(from, to), smaller = MAX(from, to);
         suspects[smaller].merged_into = larger;
         cut_add_other_path(&suspects[larger].finding, path_copy(&suspects[smaller].finding.path));
-    } else if (links.weak >= MAX(needed, own / 2)) {
+    } else if (links.weak >= MAX(needed, own / 2) && (is_small || !suspects[to].finding.ignored)) {
         suspects[from].merged_into = to;
+        if (!is_small && suspects[from].finding.holder)
+            strings_addf(&suspects[to].finding.notes, "%s grows too, and refers to these objects weakly: %s", suspects[from].finding.holder, suspects[from].finding.message);
     }
 }
 
@@ -280,21 +283,46 @@ static int fastest_first(const void *first, const void *second) {
     return a->bytes_rate != b->bytes_rate ? COMPARE(b->bytes_rate, a->bytes_rate) : COMPARE(a->cause, b->cause);
 }
 
-void growth_judge(Series *series, const GrowthOptions *options, Findings *out) {
-    Judge judge = {series, options, causes_find(series, &options->evidence), {0}};
-    for (uint32_t cause = 0; cause < judge.causes.causes.count; cause++)
-        vector_push(&judge.suspects,
-                    (Suspect){.cause = cause, .bytes_rate = bytes_rate(&judge, &judge.causes.causes.items[cause])});
-    vector_sort(&judge.suspects, fastest_first);
-    size_t kept = 0, ignored = 0;
-    for (; kept < judge.suspects.count && kept < UINT8_MAX && kept - ignored < MOST_FINDINGS; kept++) {
-        judge.suspects.items[kept].merged_into = kept;
-        build_finding(&judge, &judge.suspects.items[kept]);
-        ignored += judge.suspects.items[kept].finding.ignored != NULL;
+/* Ignoring one class must not hide another that the same collection gains. */
+static void build_unignored(const Judge *judge, Suspect *suspect) {
+    const Cause *cause = &judge->causes.causes.items[suspect->cause];
+    build_finding(judge, cause, suspect);
+    for (Cause variant = {0}; suspect->finding.ignored && causes_next_class(&judge->causes, cause, &variant);) {
+        Suspect other = {suspect->cause, bytes_rate(judge, &variant), .merged_into = suspect->merged_into};
+        build_finding(judge, &variant, &other);
+        finding_free(other.finding.ignored ? &other.finding : &suspect->finding);
+        if (!other.finding.ignored && other.finding.rule)
+            *suspect = other;
     }
-    judge.suspects.count = kept;
+}
+
+static void add_suspect(Judge *judge, uint32_t cause) {
+    vector_push(&judge->suspects, (Suspect){.cause = cause, .bytes_rate = bytes_rate(judge, &judge->causes.causes.items[cause])});
+}
+
+static void build_suspects(Judge *judge) {
+    for (uint32_t cause = 0; cause < judge->causes.causes.count; cause++)
+        add_suspect(judge, cause);
+    vector_sort(&judge->suspects, fastest_first);
+    size_t kept = 0, ignored = 0;
+    for (; kept < judge->suspects.count && kept + 1 < UINT8_MAX && kept - ignored < MOST_FINDINGS; kept++) {
+        judge->suspects.items[kept].merged_into = kept;
+        build_unignored(judge, &judge->suspects.items[kept]);
+        ignored += judge->suspects.items[kept].finding.ignored != NULL;
+    }
+    judge->suspects.count = kept;
+    if (kept == ignored && causes_add_wanderer(&judge->causes)) {
+        add_suspect(judge, (uint32_t)judge->causes.causes.count - 1);
+        vector_last(&judge->suspects)->merged_into = kept;
+        build_unignored(judge, vector_last(&judge->suspects));
+    }
+}
+
+bool growth_judge(Series *series, const GrowthOptions *options, Findings *out) {
+    Judge judge = {series, options, causes_find(series, &options->evidence), {0}};
+    build_suspects(&judge);
     merge_shared(&judge);
-    for (size_t i = 0, reported = 0; i < kept; i++) {
+    for (size_t i = 0, reported = 0; i < judge.suspects.count; i++) {
         Suspect *suspect = &judge.suspects.items[i];
         if (suspect->merged_into != i) {
             finding_free(&suspect->finding);
@@ -307,4 +335,5 @@ void growth_judge(Series *series, const GrowthOptions *options, Findings *out) {
     findings_sort(out);
     causes_free(&judge.causes);
     vector_free(&judge.suspects);
+    return judge.causes.rises_late;
 }

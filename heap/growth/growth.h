@@ -17,4 +17,5 @@ typedef struct {
     void *context;
 } GrowthOptions;
 
-void growth_judge(Series *series, const GrowthOptions *options, Findings *out);
+/* Returns whether something else gained only in the last interval, so that another dump would be worth taking. */
+bool growth_judge(Series *series, const GrowthOptions *options, Findings *out);

@@ -44,14 +44,13 @@ static const Field *unsafe_constant(const Hprof *hprof, const char *name) {
     return field && field->value >= 4 && field->value <= 32 ? field : NULL;
 }
 
-/* The format records no layout, but Unsafe's constants in the dump do. */
+/* The format records no layout, but Unsafe's constants in the dump do, or else the distance between objects. */
 static Layout hotspot_layout(const Hprof *hprof) {
-    const uint64_t compressed_reach = (uint64_t)32 << 30;
     if (hprof->records.id_size == 4)
         return (Layout){8, 12, 4, 8};
     const Field *scale = unsafe_constant(hprof, "ARRAY_OBJECT_INDEX_SCALE"),
                 *base = unsafe_constant(hprof, "ARRAY_BYTE_BASE_OFFSET");
-    bool compressed = scale ? scale->value == 4 : hprof->graph->id[hprof->object_count] < compressed_reach;
+    bool compressed = scale ? scale->value == 4 : hprof->arrays_are_narrow;
     uint32_t array_header = compressed ? 16 : 24;
     if (base)
         array_header = (uint32_t)base->value;

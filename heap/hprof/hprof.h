@@ -67,6 +67,7 @@ struct Hprof {
     bool is_android;
     int sdk; /* Android's API level; 0 when unknown */
     uint32_t snapshot_count;
+    bool arrays_are_narrow; /* some object starts where an array would still go on if its references were as wide as ids */
     Layout layout;
 
     Strings texts;

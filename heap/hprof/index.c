@@ -19,6 +19,9 @@ typedef struct {
     Hprof *hprof;
     uint32_t wanted;
     bool in_segments;
+    uint8_t last_heap_tag;
+    bool goes_on; /* Shark writes one heap as several whole records, each followed by an end record */
+    uint64_t array_start, array_end; /* of the last object, if it is an array of references of 8 bytes each */
     size_t id_capacity;
     VECTOR(LoadedClass) loaded;
 } Indexer;
@@ -119,6 +122,9 @@ static Error *read_heap(Indexer *indexer, bool keep) {
             if (hprof->object_count % CHECKPOINT_SPACING == 0)
                 TRY(make_room(indexer, (Checkpoint){item.offset, heap_end}));
             hprof->graph->id[++hprof->object_count] = item.id;
+            hprof->arrays_are_narrow |= item.id > indexer->array_start && item.id < indexer->array_end;
+            indexer->array_start = item.id;
+            indexer->array_end = item.tag == ITEM_OBJECT_ARRAY ? item.id + item.body : 0;
         } else if (keep && ROOT_FORMATS[item.tag].name) {
             vector_push(&hprof->roots, (Root){item.id, item.thread, item.frame, item.tag});
         }
@@ -133,13 +139,17 @@ static Error *read_heap(Indexer *indexer, bool keep) {
 static Error *read_record(Indexer *indexer, const Record *record) {
     Hprof *hprof = indexer->hprof;
     if (record->tag == TAG_HEAP || record->tag == TAG_SEGMENT) {
-        hprof->snapshot_count += !indexer->in_segments;
+        hprof->snapshot_count += !indexer->in_segments && !(indexer->goes_on && record->tag == TAG_HEAP);
+        indexer->last_heap_tag = record->tag;
+        indexer->goes_on = false;
         indexer->in_segments |= record->tag == TAG_SEGMENT;
         return read_heap(indexer, hprof->snapshot_count == indexer->wanted + 1);
     }
-    if (record->tag == TAG_SEGMENTS_END)
+    if (record->tag == TAG_SEGMENTS_END) {
         indexer->in_segments = false;
-    else if (record->tag == TAG_STRING)
+        indexer->goes_on = indexer->last_heap_tag == TAG_HEAP;
+    }
+    if (record->tag == TAG_STRING)
         read_string(hprof, record);
     else if (record->tag == TAG_LOAD_CLASS)
         read_loaded_class(indexer);

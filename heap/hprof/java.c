@@ -97,7 +97,7 @@ static const struct {
     {"java.lang.ref.FinalizerReference", "head", EDGE_RUNTIME, 0, 0},
     {"java.lang.ref.Finalizer", "unfinalized", EDGE_RUNTIME, 0, 0},
     {"sun.misc.Cleaner", "first", EDGE_RUNTIME, 0, 0},
-    {"android.view.Choreographer$FrameDisplayEventReceiver", "mMessageQueue", EDGE_RUNTIME, 0, 0},
+    {"android.view.DisplayEventReceiver", "mMessageQueue", EDGE_RUNTIME, 0, 0},
     /* These fill as code warms up. */
     {"java.lang.ClassLoader", "parallelLockMap", EDGE_ENGINE, 0, 0},
     {"java.lang.invoke.MethodType", "internTable", EDGE_ENGINE, 0, 0},

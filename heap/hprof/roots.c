@@ -1,6 +1,7 @@
 #include "heap/hprof/roots.h"
 
 #include "heap/hprof/java.h"
+#include "heap/hprof/values.h"
 
 /* Earlier sets win ties, so statics come first. The "unreachable" marker is no root. */
 static const struct {
@@ -36,10 +37,26 @@ static uint32_t root_name(Hprof *hprof, const Root *root, const Mapping *mapping
     return names_intern(&hprof->graph->names, name);
 }
 
+/* What Android's main thread and its finalizer watchdog have in hand at the moment of a dump says nothing of a leak. */
+static void find_passing_threads(Hprof *hprof, IntMap *serials) {
+    static const char looper[] = "android.os.Looper", watchdog[] = "java.lang.Daemons$FinalizerWatchdogDaemon";
+    Node threads[] = {
+        values_object(hprof, values_static_object(hprof, looper, "sMainLooper"), looper, "mThread"),
+        values_object(hprof, values_static_object(hprof, watchdog, "INSTANCE"), "java.lang.Daemons$Daemon", "thread"),
+    };
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        vector_each (root, &hprof->roots)
+            if (threads[i] != NONE && root->tag == ITEM_THREAD && root->id == hprof->graph->id[threads[i]])
+                *intmap_slot(serials, root->thread) = 1;
+}
+
 void roots_link(Hprof *hprof, const IdIndex *ids, const Mapping *mapping) {
     Graph *graph = hprof->graph;
     size_t dangling = 0;
+    CLEANUP(intmap_free) IntMap passing_threads = {0};
     graph->type[ROOT] = hprof->invented_type;
+    graph->first_edge[hprof->object_count + 1] = graph->edge_count;
+    find_passing_threads(hprof, &passing_threads);
     for (uint32_t i = 0; i < COUNT_OF(SETS); i++) {
         Node set = hprof->object_count + 1 + i;
         graph->type[set] =
@@ -57,8 +74,9 @@ void roots_link(Hprof *hprof, const IdIndex *ids, const Mapping *mapping) {
             dangling += root->tag == SETS[i].tag && root->id && node == ROOT;
             if (node == ROOT)
                 continue;
+            bool is_passing = root->tag == ITEM_JAVA_FRAME && intmap_get(&passing_threads, root->thread) != NONE;
             graph->target[graph->edge_count] = node;
-            graph->label[graph->edge_count++] = label_make(EDGE_ROOT, root_name(hprof, root, mapping));
+            graph->label[graph->edge_count++] = label_make(is_passing ? EDGE_ENGINE : EDGE_ROOT, root_name(hprof, root, mapping));
         }
     }
     graph->first_edge[graph->node_count] = graph->edge_count;

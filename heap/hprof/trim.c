@@ -15,6 +15,7 @@ typedef struct {
     IntMap used_texts;
     uint64_t string_class, hash_offset;
     Text segment;
+    bool owes_an_end;
     Packer *out;
 } Trimmer;
 
@@ -83,7 +84,13 @@ static Error *trim_heap(Trimmer *trimmer, const Record *record) {
             flush_segment(trimmer);
     }
     flush_segment(trimmer);
-    if (record->tag == TAG_HEAP)
+    Cursor *cursor = &trimmer->records.cursor;
+    if (record->tag != TAG_HEAP)
+        return NULL;
+    trimmer->owes_an_end = cursor_fill(cursor, RECORD_HEADER) && *cursor->at == TAG_SEGMENTS_END;
+    if (trimmer->owes_an_end) /* one part of a heap that Shark wrote */
+        cursor_skip(cursor, RECORD_HEADER);
+    else
         write_header(trimmer->out, TAG_SEGMENTS_END, 0);
     return NULL;
 }
@@ -183,6 +190,8 @@ static Error *trim_all(Trimmer *trimmer) {
     find_string_hash(trimmer);
     TRY(each_record(trimmer, start, survey_record));
     TRY(each_record(trimmer, start, trim_record));
+    if (trimmer->owes_an_end)
+        write_header(trimmer->out, TAG_SEGMENTS_END, 0);
     return trimmer->copier.overrun ? error_new(ERROR_FAILED, "the dump changed while it was read") : NULL;
 }
 

@@ -11,6 +11,8 @@ static const char *const DECOR_VIEWS[] = {"com.android.internal.policy.DecorView
                                           "com.android.internal.policy.PhoneWindow$DecorView",
                                           "com.android.internal.policy.impl.PhoneWindow$DecorView", NULL};
 
+enum { MOST_WRAPPERS = 32 };
+
 static Value field(const Inspection *inspection, Node node, const char *class_name, const char *name) {
     return values_field(inspection->graph->hprof, node, class_name, name);
 }
@@ -35,14 +37,8 @@ static Match when_set(Inspection *inspection, Node node, const char *class_name,
     return flag.number ? MATCH_YES : MATCH_NO;
 }
 
-/* One that is only finished may still be closing. */
-Match android_activity(Inspection *inspection, Node node, const char *base_class) {
-    Match destroyed = when_set(inspection, node, base_class, "mDestroyed");
-    return destroyed != MATCH_YES && field(inspection, node, base_class, "mFinished").number ? MATCH_MAYBE : destroyed;
-}
-
 /* Looks through the map's own insides, whichever class it is: ArrayMap since API 19, HashMap before. */
-static bool map_holds(const Graph *graph, Node map, Node wanted) {
+static bool map_holds(const Graph *graph, Node map, const char *in_field, Node wanted) {
     enum {
         MOST_ENTRIES = 10000
     };
@@ -52,7 +48,7 @@ static bool map_holds(const Graph *graph, Node map, Node wanted) {
     for (size_t next = 0; next < pending.count && next < MOST_ENTRIES && !found; next++) {
         graph_each_edge (edge, graph, pending.items[next]) {
             EdgeKind kind = edge_kind(graph, edge);
-            found |= graph->target[edge] == wanted;
+            found |= (in_field ? graph_follow(graph, graph->target[edge], in_field) : graph->target[edge]) == wanted;
             if ((kind == EDGE_INTERNAL || kind == EDGE_ELEMENT) && graph_is(graph, graph->target[edge], TYPE_PLUMBING))
                 vector_push(&pending, graph->target[edge]);
         }
@@ -66,6 +62,15 @@ static Node activity_thread(const Inspection *inspection, Node service) {
     return thread != NONE ? thread : object(inspection, service, SERVICE, "mThread");
 }
 
+/* One that is only finished may still be closing, and surely is while the framework lists it. */
+Match android_activity(Inspection *inspection, Node node, const char *base_class) {
+    Match destroyed = when_set(inspection, node, base_class, "mDestroyed");
+    if (destroyed == MATCH_YES || !field(inspection, node, base_class, "mFinished").number)
+        return destroyed;
+    Node activities = object(inspection, activity_thread(inspection, NONE), ACTIVITY_THREAD, "mActivities");
+    return activities != NONE && map_holds(inspection->graph, activities, "activity", node) ? MATCH_NO : MATCH_MAYBE;
+}
+
 Match android_service(Inspection *inspection, Node node, const char *base_class) {
     Value context = field(inspection, node, WRAPPER, "mBase");
     (void)base_class;
@@ -74,7 +79,7 @@ Match android_service(Inspection *inspection, Node node, const char *base_class)
     Node services = object(inspection, activity_thread(inspection, node), ACTIVITY_THREAD, "mServices");
     if (services == NONE)
         return lacks(inspection, "ActivityThread.mServices");
-    return map_holds(inspection->graph, services, node) ? MATCH_NO : MATCH_YES;
+    return map_holds(inspection->graph, services, NULL, node) ? MATCH_NO : MATCH_YES;
 }
 
 static const char *lifecycle_state(const Inspection *inspection, Node fragment) {
@@ -110,9 +115,7 @@ Match android_window(Inspection *inspection, Node node, const char *base_class) 
 }
 
 static bool belongs_to_destroyed_activity(const Inspection *inspection, Node context) {
-    enum {
-        MOST_WRAPPERS = 32
-    };
+    
     for (int depth = 0; context != NONE && depth < MOST_WRAPPERS; depth++) {
         if (extends(inspection, context, ACTIVITY))
             return field(inspection, context, ACTIVITY, "mDestroyed").number;
@@ -127,7 +130,14 @@ static bool belongs_to_destroyed_activity(const Inspection *inspection, Node con
 static bool is_dialog_decor(const Inspection *inspection, Node view) {
     Node window = graph_follow(inspection->graph, view, "mWindow");
     window = window != NONE ? window : graph_follow(inspection->graph, view, "this$0");
-    return extends(inspection, object(inspection, window, WINDOW, "mCallback"), "android.app.Dialog");
+    Node callback = object(inspection, window, WINDOW, "mCallback");
+    for (int depth = 0; callback != NONE && depth < MOST_WRAPPERS; depth++) { /* AppCompat and others wrap it */
+        if (extends(inspection, callback, "android.app.Dialog"))
+            return true;
+        Node wrapped = graph_follow(inspection->graph, callback, "mWrapped");
+        callback = wrapped != NONE ? wrapped : graph_follow(inspection->graph, callback, "delegate");
+    }
+    return false;
 }
 
 Match android_root_view(Inspection *inspection, Node node, const char *base_class) {

@@ -30,6 +30,7 @@ typedef struct {
     Walk around_leaks; /* a walk that goes through no leaking object */
     Names keys;        /* a draft's key has the draft's number */
     VECTOR(Draft) drafts;
+    IntMap latest_draft; /* by rule and type */
     size_t traced_links;
 } Tracer;
 
@@ -53,10 +54,11 @@ static bool is_capture(const Graph *graph, const Link *link) {
 /* An entry of a collection is what a fix removes; failing that, a field that the programmer wrote. */
 static size_t link_to_cut(const Graph *graph, const Route *route, size_t first, size_t last) {
     size_t named = first;
+    for (size_t i = first; i <= last; i++)
+        if (edge_kind(graph, route->items[i].edge) == EDGE_KNOWN_LEAK)
+            return i;
     for (size_t i = last + 1; i-- > first;) {
         const Link *link = &route->items[i];
-        if (edge_kind(graph, link->edge) == EDGE_KNOWN_LEAK)
-            return i;
         if (!route_is_named(graph, link->holder, link->edge) && !graph_is(graph, link->holder, TYPE_FUNCTION) &&
             !graph_is(graph, graph->target[link->edge], TYPE_PLUMBING) && (graph->hprof || named == first))
             return i;
@@ -129,18 +131,23 @@ static Walk *walk_for(Tracer *tracer, const Hit *hit) {
                : whole;
 }
 
-/* Leaks share a draft across rules; advice only within its rule and class. */
-static char *draft_key(const Graph *graph, const Hit *hit, Finding *finding) {
+/* Leaks behind one first leaking class share a draft across rules; advice only within its rule and class. */
+static char *draft_key(const Graph *graph, const Hit *hit, Node first_leak, Finding *finding) {
     const Rule *rule = &RULES[hit->rule];
     if (rule->unit == THRESHOLD_INSTANCES)
         strings_free(&finding->signature);
     if (rule->severity == SEVERITY_ADVICE || finding->signature.count < 2)
         strings_add(&finding->signature, graph_text(graph, graph_type(graph, hit->node)->stable));
     Text key = {0};
-    text_add(&key, rule->severity == SEVERITY_LEAK ? "leak" : rule->name);
+    text_add(&key, rule->severity == SEVERITY_LEAK && graph->hprof ? graph_name(graph, first_leak) : rule->name);
     vector_each (part, &finding->signature)
         text_addf(&key, "\n%s", *part);
     return text_take(&key);
+}
+
+static void note_once(Finding *finding, const char *note) {
+    if (note && finding->notes.count < MOST_EXAMPLES && !strings_contain(&finding->notes, note))
+        strings_add(&finding->notes, note);
 }
 
 static Draft *draft_for(Tracer *tracer, const Hit *hit, Edge *to_cut) {
@@ -150,9 +157,11 @@ static Draft *draft_for(Tracer *tracer, const Hit *hit, Edge *to_cut) {
     uint32_t visit = walk_visit_of(walk, hit->node);
     *to_cut = walk->visits[visit].edge;
     /* Tracing every member of a very long list would take quadratic time. */
-    if (tracer->traced_links > MOST_TRACED_LINKS && tracer->drafts.count &&
-        vector_last(&tracer->drafts)->rule == rule && rule->unit != THRESHOLD_INSTANCES)
-        return vector_last(&tracer->drafts);
+    uint32_t *latest = intmap_slot(&tracer->latest_draft, (uint64_t)hit->rule << 32 | graph->type[hit->node]);
+    if (tracer->traced_links > MOST_TRACED_LINKS && *latest < tracer->drafts.count) {
+        note_once(&tracer->drafts.items[*latest].finding, "there are too many to trace, so some of this class may have another holder");
+        return &tracer->drafts.items[*latest];
+    }
     CLEANUP(route_free) Route route = route_to(walk, visit);
     vector_each (link, &route)
         tracer->traced_links += link->repeats;
@@ -162,8 +171,8 @@ static Draft *draft_for(Tracer *tracer, const Hit *hit, Edge *to_cut) {
     finding.severity = rule->severity;
     finding.path = route_path(graph, &route);
     sign_stretch(graph, &route, stretch, &finding);
-    AUTO_FREE char *key = draft_key(graph, hit, &finding);
-    uint32_t number = names_intern(&tracer->keys, key);
+    AUTO_FREE char *key = draft_key(graph, hit, graph->target[route.items[stretch.last].edge], &finding);
+    uint32_t number = *latest = names_intern(&tracer->keys, key);
     if (number < tracer->drafts.count) {
         finding_free(&finding);
         return &tracer->drafts.items[number];
@@ -172,11 +181,6 @@ static Draft *draft_for(Tracer *tracer, const Hit *hit, Edge *to_cut) {
     note_rank(&finding, walk_rank(walk, visit), rule);
     vector_push(&tracer->drafts, (Draft){.finding = finding, .rule = rule});
     return vector_last(&tracer->drafts);
-}
-
-static void note_once(Finding *finding, const char *note) {
-    if (note && finding->notes.count < MOST_EXAMPLES && !strings_contain(&finding->notes, note))
-        strings_add(&finding->notes, note);
 }
 
 static void add_hit(Tracer *tracer, const Hit *hit) {
@@ -264,6 +268,8 @@ static void finish_drafts(Tracer *tracer, Findings *out) {
         vector_free(&draft->objects);
         vector_free(&draft->references);
     }
+    if (cuts > MOST_CUTS)
+        graph_warn(tracer->inspection->graph, "other paths, and what a cut would free, were worked out only for the largest %d findings", MOST_CUTS);
 }
 
 /* An object behind another leak belongs to that leak, unless it also has a holder of its own. */
@@ -293,6 +299,7 @@ void tracing_make_findings(Inspection *inspection, const Dominators *tree, Findi
     finish_drafts(&tracer, out);
     vector_free(&tracer.drafts);
     names_free(&tracer.keys);
+    intmap_free(&tracer.latest_draft);
     pages_free(tracer.is_leak);
     pages_free(tracer.is_drafted);
 }

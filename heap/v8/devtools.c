@@ -18,7 +18,7 @@ static bool is_dom_root(const Graph *graph, Node node) {
     return graph_is(graph, node, TYPE_ROOTS) && string_equal(graph_name(graph, node), "(Document DOM trees)");
 }
 
-static bool has_user_roots(const Graph *graph) {
+bool devtools_has_user_roots(const Graph *graph) {
     graph_each_edge (edge, graph, ROOT)
         if (!graph_is(graph, graph->target[edge], TYPE_ROOTS) || is_dom_root(graph, graph->target[edge]))
             return true;
@@ -97,7 +97,7 @@ static void settle_part(void *context, size_t part) {
     Settling *settling = context;
     if (part == 0)
         mark_page(settling->graph, settling->on_page);
-    else if (has_user_roots(settling->graph))
+    else if (devtools_has_user_roots(settling->graph))
         give_sizes_to_owners(settling->graph);
 }
 

@@ -227,6 +227,13 @@ static void mark_weak_tables(Graph *graph) {
     }
 }
 
+/* Recent snapshots reach the program only through a global handle, which then says nothing about native code. */
+static void promote_global_handles(Graph *graph) {
+    vector_each (type, &graph->types)
+        if (string_equal(graph_text(graph, type->name), "(Global handles)"))
+            type->rank = RANK_APP;
+}
+
 void snapshot_name(Snapshot *snapshot) {
     Graph *graph = snapshot->graph;
     size_t name_count = graph->names.texts.count;
@@ -245,6 +252,8 @@ void snapshot_name(Snapshot *snapshot) {
         graph->size_model = "as in Chrome DevTools: a backing store counts towards its only owner";
         graph->settle = devtools_settle;
         mark_weak_tables(graph);
+        if (!devtools_has_user_roots(graph))
+            promote_global_handles(graph);
     }
     intmap_free(&namer.type_by_key);
     pages_free(namer.is_pair);

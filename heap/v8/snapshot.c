@@ -5,7 +5,6 @@
 #include "heap/v8/tokens.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 enum {
     WINDOW = 128 << 10,
@@ -104,8 +103,6 @@ static Error *learn_columns(Reader *reader) {
     if ((node.type | node.name | node.id | node.size | node.edge_count | edge.type | edge.name | edge.target) < 0 ||
         MAX(reader->nodes.width, reader->edges.width) > MOST_COLUMNS)
         return error_new(ERROR_INPUT, "\"meta\" does not list the columns of a heap snapshot");
-    if (json_integer_value(json_object_get(reader->header, "root_index")))
-        return error_new(ERROR_INPUT, "a root that is not the first node is not supported");
     reader->node = node;
     reader->edge = edge;
     learn_types(reader, meta);
@@ -138,7 +135,7 @@ static Error *check_count(const Reader *reader, const Table *table, const char *
     double declared = json_get_number(reader->header, key);
     if (table->rows > most)
         return error_new(ERROR_INPUT, "%" PRIu64 " %s are above the limit of %" PRIu64, table->rows, table->name, most);
-    if (!isnan(declared) && declared != (double)table->rows)
+    if (declared > 0 && declared != (double)table->rows) /* Hermes always declares 0 */
         return error_new(ERROR_INPUT, "the header declares %.0f %s, but the file has %" PRIu64 " from byte %" PRIu64,
                          declared, table->name, table->rows, table->pieces.count ? table->pieces.items[0].offset : 0);
     return NULL;
@@ -234,9 +231,19 @@ static uint32_t keep_name(Graph *graph, const Text *name) {
     return is_number ? number | NUMBER_NAME : names_intern(&graph->names, text_string(name));
 }
 
+static Error *put_root_first(const Reader *reader) {
+    uint64_t offset = (uint64_t)json_integer_value(json_object_get(reader->header, "root_index"));
+    if (offset % reader->nodes.width || offset / reader->nodes.width >= reader->nodes.rows)
+        return error_new(ERROR_INPUT, "the header's root_index names none of the nodes from byte %" PRIu64, reader->nodes.pieces.items[0].offset);
+    if (offset)
+        graph_rotate(reader->snapshot.graph, (Node)(offset / reader->nodes.width));
+    return NULL;
+}
+
 static Error *read_strings(Reader *reader) {
     Snapshot *snapshot = &reader->snapshot;
     TRY(read_tables(reader));
+    TRY(put_root_first(reader));
     TRY(token_expect(&reader->cursor, '['));
     snapshot->name_of_string = pages_new(reader->most_strings, sizeof(uint32_t));
     AUTO_TEXT Text name = {0};

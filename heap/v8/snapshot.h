@@ -53,6 +53,8 @@ Error *snapshot_find_names(int fd, uint64_t size, uint64_t *strings_at, uint8_t 
 void snapshot_name(Snapshot *snapshot);
 uint32_t arkts_add_type(Graph *graph, NodeKind kind, const char *type_name, const char *name);
 void arkts_classify_roots(Graph *graph);
+/* Whether the root refers to a global object itself. */
+bool devtools_has_user_roots(const Graph *graph);
 /* What DevTools does before it shows a size. */
 void devtools_settle(Graph *graph);
 /* The class of each plain object by its properties, such as "{x, y}". */

@@ -11,6 +11,7 @@ enum {
     MOST_TOP = 1000
 };
 
+#define RULE_OPTION {"rule", "NAME=VALUE", "set a rule's threshold, or turn it \"off\"; may be repeated", 0}
 #define MAPPING_OPTION \
     { "mapping", "FILE", "a ProGuard or R8 mapping, applied before rules and fingerprints", 0 }
 #define REPORT_OPTION \
@@ -96,7 +97,7 @@ static Error *diff(const Arguments *arguments, ExitCode *exit_code) {
 static const Option ANALYZE_OPTIONS[] = {
     {"object", "ID", "show one object: its sizes, its dominator, its path and its references", 0},
     {"top", "N", "how many of the largest holders to list (default: 20)", 0},
-    {"rule", "NAME=VALUE", "set a rule's threshold, or turn it \"off\"; may be repeated", 0},
+    RULE_OPTION,
     MAPPING_OPTION,
     {"snapshot", "N", "which snapshot of an HPROF file that holds several (default: 1)", 0},
     REPORT_OPTION,
@@ -105,6 +106,7 @@ static const Option ANALYZE_OPTIONS[] = {
 
 static const Option DIFF_OPTIONS[] = {
     {"iterations", "N,N,N", "the iteration at which each dump was taken, for rates", 0},
+    RULE_OPTION,
     MAPPING_OPTION,
     REPORT_OPTION,
     {0},

@@ -12,10 +12,16 @@ static Error *capture(Scanner *scanner, const char *path) {
     Sample before, after;
     TRY(monitor_sample(scanner, &before));
     TRY(scanner->driver->type->dump(scanner->driver, path));
-    error_free(monitor_sample(scanner, &after)); /* the dump is whole even if the target has died since */
+    Error *error = monitor_sample(scanner, &after);
+    if (error && error->kind == ERROR_INTERRUPTED)
+        return error;
+    error_free(error); /* the dump is whole even if the target has died since */
+    Monitor *monitor = &scanner->monitor;
     double cost = after.values[METRIC_PSS] - before.values[METRIC_PSS];
-    if (cost > 0)
-        scanner->monitor.pss_of_dumps += cost;
+    if (cost > 0) {
+        monitor->pss_before_dump = before.values[METRIC_PSS] - monitor->pss_of_dumps;
+        monitor->pss_of_dumps += cost;
+    }
     return NULL;
 }
 

@@ -30,8 +30,12 @@ static Error *take_sample(Scanner *scanner, bool collected, Sample *sample) {
     sample->seconds = scanner_seconds(scanner);
     sample->iteration = scanner->plan.done;
     sample->collected = collected;
-    if (!isnan(sample->values[METRIC_PSS]))
-        sample->values[METRIC_PSS] = MAX(0, sample->values[METRIC_PSS] - monitor->pss_of_dumps);
+    double *pss = &sample->values[METRIC_PSS];
+    if (!isnan(*pss)) {
+        /* Whatever the target has given back since a dump is no longer deducted. */
+        monitor->pss_of_dumps = MAX(0, MIN(monitor->pss_of_dumps, *pss - monitor->pss_before_dump));
+        *pss -= monitor->pss_of_dumps;
+    }
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         double highest = monitor->peak[metric].values[metric];
         if ((collected || !counts_garbage(metric)) && (isnan(highest) || sample->values[metric] > highest))
@@ -209,11 +213,7 @@ Error *monitor_after_iteration(Scanner *scanner) {
     return scanner->plan.dumps < 3 && (is_due || has_filled) && may_collect(scanner) ? probe_memory(scanner) : NULL;
 }
 
-bool monitor_memory_is_short(const Scanner *scanner) {
-    const Monitor *monitor = &scanner->monitor;
-    const Sample *settled = &vector_last(&scanner->checkups)->settled;
+bool monitor_memory_is_short(const Scanner *scanner, double leaked_bytes) {
     bool limit_is_near = scanner->driver->heap_limit > 0 && scanner->driver->heap_limit < 1.2 * HEAP_ALLOWANCE;
-    return (!limit_is_near &&
-            settled->values[METRIC_HEAP] - monitor->baseline.values[METRIC_HEAP] > HEAP_ALLOWANCE / 2) ||
-           settled->values[METRIC_PSS] - monitor->baseline.values[METRIC_PSS] > PSS_ALLOWANCE / 2;
+    return leaked_bytes > (limit_is_near ? PSS_ALLOWANCE : HEAP_ALLOWANCE) / 2;
 }

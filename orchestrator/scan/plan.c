@@ -11,6 +11,7 @@ enum {
 static const double DEFAULT_ITERATIONS = 2100, DEFAULT_SECONDS = 60;
 /* With exact doubling, anything periodic would look proportional. */
 static const double RATIO = 2.17, SHARES[DECIDING_DUMPS] = {0.21, 0.46, 1};
+/* In a shorter interval a leak would gain too little to be seen. */
 static const double LEAST_RATIO = 1.5;
 static const double USABLE_SHARE_OF_TIME = 0.9;
 /* The default limit yields to a slow target, up to this factor, rather than give no verdict. */
@@ -56,8 +57,7 @@ static double next_dump(const Plan *plan, double elapsed) {
         return slowed_down ? MIN(plan->target, ceil(plan->last_dump * RATIO)) : plan->target;
     }
     double due = round(plan_horizon(plan, elapsed) * SHARES[plan->dumps]);
-    double spacing = elapsed > plan->time_limit * USABLE_SHARE_OF_TIME && !plan->limit_is_soft ? 1 : LEAST_RATIO;
-    due = MAX(due, floor(plan->last_dump * spacing) + 1);
+    due = MAX(due, floor(plan->last_dump * LEAST_RATIO) + 1);
     return MIN(due, plan->wanted - (DECIDING_DUMPS - 1 - plan->dumps));
 }
 
@@ -134,7 +134,8 @@ void plan_dumped(Plan *plan, double elapsed, double cost, Outcome outcome) {
         begin_interval(plan, horizon, !ends_early && !can_confirm);
     } else if (plan->dumps >= DECIDING_DUMPS &&
                (outcome.must_not_grow_further || !resume_after_early_dumps(plan, elapsed))) {
-        plan->finished = !outcome.grows || outcome.must_not_grow_further || plan->in_bursts || plan->count_is_fixed;
+        bool is_open = outcome.grows || (outcome.rises_late && !plan->confirming);
+        plan->finished = !is_open || outcome.must_not_grow_further || plan->in_bursts || plan->count_is_fixed;
         if (!plan->finished)
             plan_confirmation(plan, elapsed, outcome);
     }

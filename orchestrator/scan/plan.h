@@ -35,6 +35,7 @@ typedef struct {
     bool grows;
     double bytes_per_iteration;
     bool must_not_grow_further;
+    bool rises_late; /* something gained only in the last interval: lazy set-up, or a leak that has just begun */
 } Outcome;
 
 Plan plan_new(const Scenario *scenario);

@@ -59,6 +59,7 @@ static Error *iterate(Scanner *scanner) {
 /* The iteration after the pause lets the program drop what the timers and the collection released. */
 static Error *pause_then_iterate(Scanner *scanner, Sample *settled) {
     TRY(monitor_connect(scanner));
+    TRY(scanner->driver->type->catch_up(scanner->driver));
     progress_status("  idling, so that timers run out");
     TRY(wait_seconds(scanner->plan.idle));
     TRY(monitor_collect(scanner, settled));
@@ -72,7 +73,7 @@ static Error *take_scheduled_dump(Scanner *scanner, const Sample *settled) {
                      scanner->plan.confirming ? "to see whether the growth stops" : "to measure growth", settled));
     Outcome outcome = scanner->plan.dumps >= 2 ? verdict_judge_growth(scanner) : (Outcome){0};
     plan_dumped(&scanner->plan, scanner_elapsed(scanner), clock_seconds() - began, outcome);
-    if (outcome.grows && !scanner->plan.finished)
+    if ((outcome.grows || scanner->plan.confirming) && !scanner->plan.finished)
         progress_line("  something grows; running on to see whether it stops");
     return NULL;
 }

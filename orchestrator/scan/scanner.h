@@ -22,6 +22,7 @@ typedef struct {
     Sample last;
     Sample peak[METRIC_COUNT]; /* the sample with the highest value of each metric */
     double collecting_seconds;
+    double pss_before_dump;
     double pss_of_dumps; /* memory that taking dumps has left in the target */
 
     /* Memory after collections, early in the run. */
@@ -50,6 +51,7 @@ typedef struct {
     int64_t step_dumps;
     Findings growth;   /* from the latest judgement */
     int64_t judged_at; /* its iteration; 0 before the first */
+    bool rose_late;
 } Scanner;
 
 /* steps.c */
@@ -66,7 +68,7 @@ Error *monitor_collect(Scanner *scanner, Sample *sample);
 /* Is not recorded. */
 Error *monitor_sample(Scanner *scanner, Sample *sample);
 /* Whether going on would cost the host or the target too much memory. */
-bool monitor_memory_is_short(const Scanner *scanner);
+bool monitor_memory_is_short(const Scanner *scanner, double leaked_bytes);
 
 /* dumps.c */
 /* `settled` is NULL for a dump that the plan did not ask for. */

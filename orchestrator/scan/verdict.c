@@ -72,50 +72,59 @@ static bool judge_counters(Scanner *scanner, const Evidence *evidence) {
     return any_rises;
 }
 
-static bool judge(Scanner *scanner, const Evidence *evidence) {
+static Outcome judge(Scanner *scanner, const Evidence *evidence) {
+    GrowthOptions options = {.evidence = *evidence, .ignore = ignores_reason, .context = (void *)scanner->scenario};
     findings_free(&scanner->growth);
-    growth_judge(
-        &scanner->series,
-        &(GrowthOptions){.evidence = *evidence, .ignore = ignores_reason, .context = (void *)scanner->scenario},
-        &scanner->growth);
+    Outcome outcome = {.rises_late = growth_judge(&scanner->series, &options, &scanner->growth)};
     scanner->judged_at = (int64_t)vector_last(&scanner->series.censuses)->iteration;
-    return judge_counters(scanner, evidence);
+    outcome.must_not_grow_further = judge_counters(scanner, evidence);
+    outcome.grows = findings_leak_count(&scanner->growth) > 0;
+    return outcome;
+}
+
+static double bytes_gained(const Finding *finding) {
+    return vector_last(&finding->curve)->bytes - finding->curve.items[0].bytes;
 }
 
 Outcome verdict_judge_growth(Scanner *scanner) {
     Evidence evidence = choose_evidence(scanner, true, MOST_JUDGED_DUMPS);
-    bool counters_rise = judge(scanner, &evidence);
-    Outcome outcome = {.grows = findings_leak_count(&scanner->growth) > 0};
-    vector_each (finding, &scanner->growth)
+    Outcome outcome = judge(scanner, &evidence);
+    double leaked_bytes = 0;
+    vector_each (finding, &scanner->growth) {
         outcome.bytes_per_iteration += isnan(finding->bytes_per_iteration) ? 0 : finding->bytes_per_iteration;
-    outcome.must_not_grow_further =
-        outcome.grows && !scanner->plan.count_is_fixed && (counters_rise || monitor_memory_is_short(scanner));
+        leaked_bytes += bytes_gained(finding);
+    }
+    outcome.must_not_grow_further = outcome.grows && !scanner->plan.count_is_fixed && (outcome.must_not_grow_further || monitor_memory_is_short(scanner, leaked_bytes));
+    scanner->rose_late = outcome.rises_late;
     return outcome;
 }
 
-/* A full heap rules out warm-up, so two dumps are enough. */
+static bool could_fill_the_heap(const Scanner *scanner, const Finding *finding) {
+    return bytes_gained(finding) >= scanner->driver->heap_limit / 20;
+}
+
+/* A full heap makes any two dumps count, but only for growth that could have filled it. */
 static void judge_after_exhaustion(Scanner *scanner, bool ran_out) {
-    static const size_t counts[] = {3, 2};
-    for (size_t i = 0; i < COUNT_OF(counts) && scanner->series.graph && !findings_leak_count(&scanner->growth); i++) {
-        Evidence evidence = choose_evidence(scanner, false, counts[i]);
-        if (evidence.count == counts[i])
-            judge(scanner, &evidence);
+    for (size_t count = 3; count >= 2 && scanner->series.graph && !findings_leak_count(&scanner->growth); count--) {
+        Evidence evidence = choose_evidence(scanner, false, count);
+        if (evidence.count < count)
+            continue;
+        judge(scanner, &evidence);
+        size_t kept = 0;
+        vector_each (finding, &scanner->growth) {
+            if (could_fill_the_heap(scanner, finding))
+                scanner->growth.items[kept++] = *finding;
+            else
+                finding_free(finding);
+        }
+        scanner->growth.count = kept;
     }
-    /* Only growth that could have filled the heap explains it. */
-    double significant = scanner->driver->heap_limit / 20;
-    size_t kept = 0;
     vector_each (finding, &scanner->growth) {
-        bool explains_it = vector_last(&finding->curve)->bytes - finding->curve.items[0].bytes >= significant;
-        if (explains_it && ran_out) {
+        if (ran_out && could_fill_the_heap(scanner, finding)) {
             finding->confidence = CONFIDENCE_CONFIRMED;
             strings_add(&finding->notes, "the target went on to run out of memory");
         }
-        if (explains_it || finding->curve.count > 2)
-            scanner->growth.items[kept++] = *finding;
-        else
-            finding_free(finding);
     }
-    scanner->growth.count = kept;
 }
 
 static void check_budgets(Scanner *scanner, Coverage *coverage) {
@@ -142,6 +151,8 @@ static void add_warnings(Scanner *scanner) {
         strings_addf(&scan->warnings,
                      "a trigger held after the cap of %" PRId64 " dumps was reached; raise it with \"dumps: {max: N}\"",
                      scanner->scenario->most_dumps);
+    if (scanner->rose_late && !scan->findings.count)
+        strings_add(&scan->warnings, "something grew only between the last two dumps: lazy set-up, or a leak that starts late; more iterations would tell");
     Evidence evidence = choose_evidence(scanner, true, 3);
     Trend pss = metric_trend(scanner, &evidence, METRIC_PSS);
     if (!scan->findings.count && pss.count == 3 && trend_grows(&pss, NATIVE_FLOOR))

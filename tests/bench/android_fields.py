@@ -11,7 +11,7 @@ EVERY = (1, 99)
 # class: {field: the API levels on which a rule relies on it}
 FIELDS = {
     "android.app.Activity": {"mDestroyed": EVERY, "mFinished": EVERY},
-    "android.app.ActivityThread": {"sCurrentActivityThread": EVERY, "mServices": EVERY},
+    "android.app.ActivityThread": {"sCurrentActivityThread": EVERY, "mServices": EVERY, "mActivities": EVERY},
     "android.app.Fragment": {"mFragmentManager": EVERY, "mCalled": EVERY},
     "android.app.Service": {"mThread": EVERY},
     "android.content.ContextWrapper": {"mBase": EVERY},
@@ -24,6 +24,8 @@ FIELDS = {
         "dumpData": (35, 99),
     },
     "android.graphics.Bitmap$DumpData": {"natives": (35, 99), "buffers": (35, 99)},
+    "android.os.Looper": {"sMainLooper": EVERY, "mThread": EVERY},
+    "android.view.DisplayEventReceiver": {"mMessageQueue": EVERY},
     "android.view.View": {"mParent": EVERY, "mAttachInfo": EVERY, "mWindowAttachCount": EVERY, "mContext": EVERY},
     "android.view.Window": {"mDestroyed": EVERY, "mCallback": EVERY, "mContext": EVERY},
     "com.android.internal.policy.DecorContext": {"mPhoneWindow": (24, 99)},

@@ -63,7 +63,7 @@ class Hprof:
         return self.add(tag, struct.pack(">IB", count, TYPES[letter][0]) + (data if tag == 0x23 else b""))
 
     def root(self, tag, target):
-        self.items.append(bytes([tag]) + self.id(target) + bytes({1: self.id_size, 3: 8}.get(tag, 0)))
+        self.items.append(bytes([tag]) + self.id(target) + bytes({1: self.id_size, 3: 8, 8: 8}.get(tag, 0)))
         return target
 
     def class_item(self, name):

@@ -116,6 +116,16 @@ class HprofTest(Formats):
         self.analyze(content, "--snapshot", 2, code=1)
         self.assertIn("no snapshot 3", self.refusal(content, "--snapshot", 3))
 
+    def test_one_heap_that_shark_wrote_in_parts(self):
+        heap = leaking_dump()
+        expected = self.analyze(heap.bytes())
+        parts = b"".join(
+            record(0x0C, item) + record(0x2C, b"") for item in [*heap.items, *map(heap.class_item, heap.classes)]
+        )
+        names = heap.records()[: heap.records().index(record(0x1C, heap.items[0]))]
+        self.assertEqual(self.analyze(heap.header() + names + parts), expected)
+        self.assertEqual(self.document("analyze", self.document("trim", "dump.bin")["file"]), expected)
+
     def test_stripped_by_koom(self):
         whole, stripped = (self.analyze(leaking_dump().bytes(koom=koom), code=1) for koom in (False, True))
         self.assertIn("stripped by KOOM", stripped["warnings"][0])
@@ -177,6 +187,32 @@ class SnapshotTest(Formats):
         heap.edge(window, "property", "odd", heap.node("object", "x", 5_000_000_000, type=12, id=2**47))
         found = self.analyze(heap.bytes(), "--object", f"@{2**47}")["object"]
         self.assertEqual((found["shallow_bytes"], found["path"][0]["holder"]), (5_000_000_000, "Window / 😀"))
+
+    def test_a_root_that_is_not_first_and_counts_declared_as_zero(self):
+        heap = Snapshot("type name id self_size edge_count", "object synthetic")
+        item, holder, root = (
+            heap.node("object", "Item", 2**33),
+            heap.node("object", "Holder", 8),
+            heap.node("synthetic", ""),
+        )
+        heap.edge(heap.edge(root, "shortcut", "global", holder), "property", "item", item)
+        document = heap.document()
+        document["snapshot"].update(root_index=root * 5, node_count=0, edge_count=0)
+        found = self.analyze(document, "--object", "@1")["object"]
+        self.assertEqual((vias(found["path"]), found["dominator"], found["retained_bytes"]), (["item"], "@3", 2**33))
+
+    def test_a_timeline(self):
+        self.write(
+            "write.js",
+            """const session = new (require('inspector').Session)(); let text = '';
+            session.connect(); session.on('HeapProfiler.addHeapSnapshotChunk', (event) => { text += event.params.chunk });
+            session.post('HeapProfiler.startTrackingHeapObjects', { trackAllocations: true });
+            class Visit {} globalThis.visits = Array.from({ length: 70 }, () => new Visit());
+            session.post('HeapProfiler.stopTrackingHeapObjects', () => require('fs').writeFileSync('timeline', text))""",
+        )
+        subprocess.run(["node", "write.js"], cwd=self.folder, check=True, timeout=120)
+        self.assertTrue(json.loads((self.folder / "timeline").read_text())["trace_tree"])
+        self.assertEqual(classes(self.document("analyze", "timeline"))["Visit"]["count"], 70)
 
     def test_arkts(self):
         heap = ark_snapshot(10)

@@ -40,6 +40,39 @@ class LifeCyclesTest(Rules):
         closing = self.heap.hold(self.heap.new(ACTIVITY, mFinished=True))
         self.assertEqual(self.only_finding("activity", closing)["confidence"], "suspected")
 
+    def test_an_activity_that_the_framework_is_closing_is_no_leak(self):
+        heap = self.heap
+        entry = heap.new(heap.define(THREAD + "$Record", activity="L"), activity=heap.new(ACTIVITY, mFinished=True))
+        listed = heap.new(heap.define("android.util.ArrayMap", mArray="L"), mArray=heap.objects(heap.thing(), entry))
+        heap.static(
+            THREAD, "sCurrentActivityThread", heap.new(heap.define(THREAD, mActivities="L"), mActivities=listed)
+        )
+        self.analyze(code=0)
+
+    def test_a_local_of_the_main_thread_is_no_leak(self):
+        heap = self.heap
+        leak, thread = heap.root(0x03, heap.destroyed_activity()), heap.root(0x08, heap.thing())
+        self.only_finding("activity", leak)
+        looper = heap.define("android.os.Looper", mThread="L")
+        heap.static(looper, "sMainLooper", heap.new(looper, mThread=thread))
+        self.analyze(code=0)
+
+    def test_two_classes_in_one_list_are_counted_apart_under_one_fingerprint(self):
+        heap = self.heap
+        heap.hold(
+            heap.objects(heap.destroyed_activity(), heap.destroyed_activity(), heap.new(ACTIVITY, mDestroyed=True))
+        )
+        findings = self.analyze()["findings"]
+        self.assertEqual({f["class"]: f["count"] for f in findings}, {"app.PlayerActivity": 2, ACTIVITY: 1})
+        self.assertEqual(len({finding["fingerprint"] for finding in findings}), 1)
+
+    def test_diff_reports_only_leaks_that_are_new(self):
+        before = self.write("before", self.heap.bytes())
+        self.heap.hold(self.heap.destroyed_activity())
+        after = self.write("after", self.heap.bytes())
+        self.assertEqual(self.document("diff", before, after, code=1)["findings"][0]["rule"], "activity")
+        self.assertEqual(self.document("diff", after, after, code=0)["findings"], [])
+
     def test_a_subclass_may_reuse_a_field_name(self):
         shadowing = self.heap.define("app.Shadowing", ACTIVITY, mDestroyed="Z")
         self.heap.hold(self.heap.new(shadowing, mDestroyed=True))
@@ -85,7 +118,8 @@ class LifeCyclesTest(Rules):
 
     def test_root_view(self):
         heap = self.heap
-        dialog_window = heap.new(WINDOW, mCallback=heap.new(heap.define("android.app.Dialog")))
+        dialog = heap.new(heap.define("android.app.Dialog"))
+        dialog_window = heap.new(WINDOW, mCallback=heap.new(heap.define("app.Wrapper", mWrapped="L"), mWrapped=dialog))
         attached = heap.new(DECOR, mWindowAttachCount=1, mAttachInfo=heap.thing())
         cached_row, child = heap.new(VIEW, mWindowAttachCount=1), heap.new(VIEW, mWindowAttachCount=1, mParent=attached)
         dismissed = heap.new(DECOR, mWindowAttachCount=1, mWindow=dialog_window)

@@ -45,6 +45,10 @@ class LaunchTest(LabCase):
     def test_with_node_options_cleared_by_the_script(self):
         self.leaks_visits(server(command=f"NODE_OPTIONS= node --inspect-port=0 '{APPS}/server.js'"))
 
+    def test_a_loader_is_not_taken_for_a_launcher(self):
+        self.write("node_modules/tsx/index.js", "")
+        self.leaks_visits(server(command=["node", "-r", "tsx", str(APPS / "server.js")]))
+
     def test_a_jvm_through_a_script(self):
         self.write("start.sh", f"#!/bin/sh\njava '{APPS}/Puppet.java'\necho over\n").chmod(0o755)
         self.scan("leak", target={"kind": "jvm", "command": ["./start.sh"]}, loop=do("keep 100"))

@@ -39,6 +39,13 @@ class NeverCleanTest(LabCase):
     def test_a_command_that_does_not_exist(self):
         self.assertIn("cannot start nodee: No such file", self.reason(target=node(command=["nodee"]), loop=do("0")))
 
+    def test_input_that_nobody_reads(self):
+        target = node(command=["node", "-e", "console.log('ready'); setInterval(() => {}, 1e6)"])
+        self.assertIn("does not read its input", self.reason(target=target, loop=[{"send": "a"}], step_timeout="2s"))
+
+    def test_an_agent_that_does_not_exist(self):
+        self.assertIn("no handles agent", self.reason(target=node(agents=["handles"]), loop=do("0")))
+
     def test_too_few_iterations(self):
         self.assertIn("fewer than 5 iterations", self.reason(target=node(), loop=LEAK, iterations=2))
 
@@ -90,6 +97,9 @@ class ConfidenceTest(LabCase):
         ]
         self.assertEqual((finding["class"], finding["holder"]), ("Session", "global.index"))
 
+    def test_a_leak_that_starts_after_the_second_dump(self):
+        self.scan("leak", target=node(), loop=do("${ITERATION} > 1000 && kept.push(new Session())"), iterations=None)
+
     def test_a_leak_in_a_timer(self):
         setup = do("void setInterval(() => kept.push(new Session()), 20)")
         scan = self.scan("leak", target=node(), setup=setup, loop=do("0"), iterations=None, idle="500ms")
@@ -110,6 +120,12 @@ class IgnoreTest(LabCase):
             "leak", target=node(), loop=LEAK, ignore=[{"via": "kept", "reason": "soon", "until": "2020-01-01"}]
         )
         self.assertIn("expired on 2020-01-01", scan["warnings"][0])
+
+    def test_another_class_in_the_same_collection_is_still_found(self):
+        keys = {"target": node(), "loop": LEAK + do("kept.push(new Date())")}
+        scan = self.scan("leak", ignore=[{"class": "Session", "reason": "bounded"}], **keys)
+        self.assertEqual([finding["class"] for finding in scan["findings"]], ["Date"])
+        self.scan("clean", ignore=[{"via": "kept", "reason": "bounded"}], **keys)
 
     def test_another_leak_is_still_found(self):
         scan = self.scan(

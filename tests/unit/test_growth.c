@@ -160,6 +160,22 @@ TEST(a_leak_whose_path_changes_is_still_suspected) {
     assert_int_equal(findings.items[0].confidence, CONFIDENCE_SUSPECTED);
 }
 
+static void leaks_beside_a_known_one(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node tiles = list(heap, app, "tiles", iteration), records = list(heap, app, "records", iteration);
+    for (uint32_t i = 0; i < iteration; i++)
+        heap_link(heap, append(heap, records, "Record", 400), EDGE_WEAK, "tile", append(heap, tiles, "Tile", 500));
+}
+
+static void wanderer_beside_a_known_one(HeapBuilder *heap, Node app, uint32_t iteration) {
+    fill(heap, app, "tiles", iteration, "Tile", 500);
+    moving_holder(heap, app, iteration);
+}
+
+TEST(an_ignored_leak_absorbs_no_other) {
+    assert_made(verdict_on(leaks_beside_a_known_one), "ignored Tile by App.tiles; Record by App.records");
+    assert_made(verdict_on(wanderer_beside_a_known_one), "ignored Tile by App.tiles; Entry by Server.log");
+}
+
 static void well_behaved(HeapBuilder *heap, Node app, uint32_t iteration) {
     fill(heap, app, "cache", MIN(iteration, 1000), "Cached", 40);
     fill(heap, app, "batch", iteration % 700, "Pending", 40);
@@ -198,4 +214,4 @@ RUN_TESTS(CASE(a_leak_and_all_below_it_are_one_finding), CASE(a_fingerprint_foll
           CASE(a_list_entered_from_both_ends_is_one_finding), CASE(a_list_inside_a_list_is_blamed_on_the_inner_field),
           CASE(ignoring_a_leak_does_not_hide_one_behind_it), CASE(a_leak_whose_path_changes_is_still_suspected),
           CASE(a_cache_a_batch_and_lazy_set_up_are_clean), CASE(later_dumps_tell_a_distant_bound_from_a_leak),
-          CASE(a_leak_in_a_timer_grows_with_the_clock))
+          CASE(a_leak_in_a_timer_grows_with_the_clock), CASE(an_ignored_leak_absorbs_no_other))

@@ -77,6 +77,16 @@ TEST(slow_dumps_stretch_only_the_default_limit) {
     assert_true(simulate((Program){.time_limit = 10, .pace = 8, .dump_cost = 0.3}).dump_count < 3);
 }
 
+TEST(the_last_interval_is_never_cut_to_nothing) {
+    Course course = simulate((Program){.time_limit = 30, .pace = 0.01, .dump_cost = 14});
+    long first, second, third;
+    char *end;
+    first = strtol(course.dumps, &end, 10);
+    second = strtol(end, &end, 10);
+    third = strtol(end, &end, 10);
+    assert_true(2 * second > 3 * first && (course.dump_count < 3 || 2 * third > 3 * second));
+}
+
 TEST(short_memory_brings_the_dumps_forward_and_the_scan_goes_on) {
     assert_string_equal(simulate((Program){.pace = 0.001, .dump_cost = 0.1, .memory_fit = 100}).dumps,
                         "21 46 100 217 471 1023 2100");
@@ -84,6 +94,6 @@ TEST(short_memory_brings_the_dumps_forward_and_the_scan_goes_on) {
 
 RUN_TESTS(CASE(a_fast_clean_program_gets_three_dumps),
           CASE(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts),
-          CASE(growth_in_a_slower_program_gets_one_more_dump), CASE(a_given_count_is_met_exactly),
+          CASE(growth_in_a_slower_program_gets_one_more_dump), CASE(a_given_count_is_met_exactly), CASE(the_last_interval_is_never_cut_to_nothing),
           CASE(three_dumps_fit_the_time_limit_at_any_pace), CASE(slow_dumps_stretch_only_the_default_limit),
           CASE(short_memory_brings_the_dumps_forward_and_the_scan_goes_on))
