@@ -8,9 +8,7 @@
 #include <string.h>
 
 /* Zero bytes that can be read past `end`, for scanners that look ahead a word or a vector at a time. */
-enum {
-    CURSOR_PADDING = 128
-};
+enum { CURSOR_PADDING = 128 };
 
 typedef struct {
     const uint8_t *at, *end;

@@ -1,8 +1,6 @@
 #include "base/escape.h"
 
-enum {
-    REPLACEMENT = 0xFFFD
-};
+enum { REPLACEMENT = 0xFFFD };
 
 static bool is_scalar(uint32_t codepoint) {
     return codepoint <= 0x10FFFF && (codepoint < 0xD800 || codepoint > 0xDFFF);

@@ -8,9 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    BLOCK = 64 << 10
-};
+enum { BLOCK = 64 << 10 };
 
 void file_close_at(int *fd) {
     if (*fd >= 0)
@@ -93,9 +91,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 void folder_remove(const char *path) {
-    enum {
-        OPEN_FOLDERS = 16
-    };
+    enum { OPEN_FOLDERS = 16 };
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 

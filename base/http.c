@@ -3,10 +3,7 @@
 #include <curl/curl.h>
 #include <strings.h>
 
-enum {
-    KEPT_BYTES = 16 << 20,
-    MOST_SOCKETS = 8
-};
+enum { KEPT_BYTES = 16 << 20, MOST_SOCKETS = 8 };
 
 struct HttpClient {
     CURLM *connections;

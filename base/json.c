@@ -36,9 +36,7 @@ static bool is_surrogate_escape(const char *at, const char *second_digits) {
 }
 
 static void replace_lone_surrogates(char *at) {
-    enum {
-        ESCAPE = 6
-    };
+    enum { ESCAPE = 6 };
     while ((at = strchr(at, '\\')) && at[1]) {
         bool high = is_surrogate_escape(at, "89abAB");
         if (high && is_surrogate_escape(at + ESCAPE, "cdefCDEF"))

@@ -11,10 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    CONTROL_FD = 3,
-    CANNOT_START = 127
-};
+enum { CONTROL_FD = 3, CANNOT_START = 127 };
 static const double GRACE_SECONDS = 3, KILL_SECONDS = 10;
 
 static void report(int fd, int value) {

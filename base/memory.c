@@ -6,11 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum {
-    EXIT_NOT_MEASURED = 3,
-    PAGES_HEADER = 64,
-    HUGE_PAGE = 2 << 20
-};
+enum { EXIT_NOT_MEASURED = 3, PAGES_HEADER = 64, HUGE_PAGE = 2 << 20 };
 
 static _Noreturn void out_of_memory(size_t count, size_t size) {
     fprintf(stderr, "leaklab: this host has no memory left for %zu items of %zu bytes\n", count, size);

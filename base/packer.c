@@ -9,13 +9,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-enum {
-    BLOCK = 256 << 10,
-    ZSTD_LEVEL = 1,
-    GZIP_LEVEL = 4,
-    GZIP_HEADER = 16,
-    GZIP_MEMORY = 8
-};
+enum { BLOCK = 256 << 10, ZSTD_LEVEL = 1, GZIP_LEVEL = 4, GZIP_HEADER = 16, GZIP_MEMORY = 8 };
 
 struct Packer {
     char *path, *draft;

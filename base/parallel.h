@@ -3,9 +3,7 @@
 
 #include <stddef.h>
 
-enum {
-    PARALLEL_MOST_WORKERS = 8
-};
+enum { PARALLEL_MOST_WORKERS = 8 };
 
 typedef void ParallelTask(void *context, size_t index);
 

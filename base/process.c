@@ -10,12 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    UNREAD_LIMIT = 16 << 20,
-    RECENT_LIMIT = 128 << 10,
-    SHOWN_LIMIT = 4000,
-    BLOCK = 64 << 10
-};
+enum { UNREAD_LIMIT = 16 << 20, RECENT_LIMIT = 128 << 10, SHOWN_LIMIT = 4000, BLOCK = 64 << 10 };
 
 struct Process {
     pid_t keeper;
@@ -81,9 +76,7 @@ static void on_control(void *context) {
 }
 
 static Error *await_start(const Process *process, const Command *command) {
-    enum {
-        START_MILLISECONDS = 30000
-    };
+    enum { START_MILLISECONDS = 30000 };
     int cause = ETIMEDOUT, ready;
     do
         ready = poll(&(struct pollfd){process->control, POLLIN, 0}, 1, START_MILLISECONDS);

@@ -9,11 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum {
-    LARGEST_FILE = 256 << 20,
-    STAT_STATE = 3,
-    STAT_START_TIME = 22
-};
+enum { LARGEST_FILE = 256 << 20, STAT_STATE = 3, STAT_START_TIME = 22 };
 
 bool procfs_read(pid_t pid, const char *name, Text *out) {
     AUTO_FREE char *path = string_format("/proc/%d/%s", pid, name);
@@ -159,9 +155,7 @@ static void map_socket_inodes(pid_t pid, IntMap *fd_by_inode) {
 
 /* The kernel prints an address as 32-bit words in this machine's byte order. */
 static Listener parse_listener(const char *at, int fd) {
-    enum {
-        WORD_DIGITS = 8
-    };
+    enum { WORD_DIGITS = 8 };
     struct in6_addr address = {0};
     size_t digits = strcspn(at, ":"), words = MIN(digits / WORD_DIGITS, 4);
     for (size_t i = 0; i < words; i++) {
@@ -181,11 +175,7 @@ static int compare_descriptors(const void *a, const void *b) {
 }
 
 void procfs_listeners(pid_t pid, Listeners *out) {
-    enum {
-        LOCAL_ADDRESS = 1,
-        STATE = 3,
-        INODE = 9
-    };
+    enum { LOCAL_ADDRESS = 1, STATE = 3, INODE = 9 };
     CLEANUP(intmap_free) IntMap fd_by_inode = {0};
     AUTO_TEXT Text table = {0};
     map_socket_inodes(pid, &fd_by_inode);

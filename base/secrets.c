@@ -3,9 +3,7 @@
 #include <ctype.h>
 #include <stdint.h>
 
-enum {
-    SHORTEST_LINE = 8
-};
+enum { SHORTEST_LINE = 8 };
 
 static Strings secrets;
 

@@ -3,9 +3,7 @@
 #include "base/cursor.h"
 #include "base/text.h"
 
-enum {
-    BLOCK = 64
-};
+enum { BLOCK = 64 };
 
 static uint32_t rotate(uint32_t word, int bits) {
     return word << bits | word >> (32 - bits);

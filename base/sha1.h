@@ -4,8 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    SHA1_BYTES = 20
-};
+enum { SHA1_BYTES = 20 };
 
 void sha1_digest(const void *bytes, size_t length, uint8_t digest[SHA1_BYTES]);

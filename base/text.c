@@ -116,9 +116,7 @@ bool string_among(const char *string, const char *const *choices) {
 
 /* Ignores case, and counts two swapped letters as one edit. */
 static size_t edit_distance(const char *a, const char *b) {
-    enum {
-        LONGEST = 48
-    };
+    enum { LONGEST = 48 };
     size_t rows = strnlen(a, LONGEST), columns = strnlen(b, LONGEST);
     size_t cost[LONGEST + 1][LONGEST + 1] = {{0}};
     for (size_t i = 0; i <= rows; i++) {

@@ -21,9 +21,7 @@ static const Unit TIME_UNITS[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}
 
 /* Plain decimals only: strtod alone would also take signs, "nan" and hexadecimal. */
 static bool take_number(const char **at, double *number) {
-    enum {
-        LONGEST = 18
-    };
+    enum { LONGEST = 18 };
     size_t length = strspn(*at, "0123456789.");
     char *end;
     *number = strtod(*at, &end);

@@ -123,10 +123,7 @@ void waiting_set_tick(Tick *new_tick, void *context) {
 }
 
 static void on_signal(int number) {
-    enum {
-        INSISTENT = 3,
-        EXIT_NOT_MEASURED = 3
-    };
+    enum { INSISTENT = 3, EXIT_NOT_MEASURED = 3 };
     (void)number;
     signals_seen = signals_seen + 1;
     if (signals_seen >= INSISTENT)

@@ -10,11 +10,7 @@
 #include <sys/socket.h>
 #include <wslay/wslay.h>
 
-enum {
-    LARGEST_MESSAGE = 256 << 20,
-    LARGEST_HANDSHAKE = 16 << 10,
-    RECEIVE_SLICE = 4 << 20
-};
+enum { LARGEST_MESSAGE = 256 << 20, LARGEST_HANDSHAKE = 16 << 10, RECEIVE_SLICE = 4 << 20 };
 static const double HANDSHAKE_SECONDS = 30;
 
 struct WebSocket {

@@ -11,9 +11,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum {
-    LONGEST_REPLY = 1 << 20
-};
+enum { LONGEST_REPLY = 1 << 20 };
 static const double ATTACH_SECONDS = 20;
 
 /* The JVM knows its id and its /tmp as its own namespaces show them. */

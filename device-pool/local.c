@@ -4,10 +4,7 @@
 #include "base/net.h"
 #include "device-pool/launch.h"
 
-enum {
-    LAST_LINES = 25,
-    LARGEST_PIDFILE = 4096
-};
+enum { LAST_LINES = 25, LARGEST_PIDFILE = 4096 };
 static const double RETRY_SECONDS = 0.05, CHECK_SECONDS = 0.05, LAST_WORDS_SECONDS = 1;
 
 Error *local_environment(const Local *local, const char *name, char **value) {
@@ -237,9 +234,7 @@ void local_sample(const Local *local, Sample *sample) {
 }
 
 static bool is_ancestor(pid_t ancestor, pid_t pid) {
-    enum {
-        DEEPEST = 64
-    };
+    enum { DEEPEST = 64 };
     for (int depth = 0; pid > 1 && depth < DEEPEST; depth++)
         if ((pid = procfs_parent(pid)) == ancestor)
             return true;
@@ -251,7 +246,8 @@ void local_coverage(Driver *driver, Coverage *coverage) {
     strings_add(&coverage->unmeasured, "native memory");
     vector_each (agent, &driver->scenario->target.agents) {
         strings_addf(&coverage->unmeasured, "what the %s agent would see", *agent);
-        string_replace(&coverage->doubt, string_format("the heap does not grow, but this version of leaklab has no %s agent", *agent));
+        string_replace(&coverage->doubt,
+                       string_format("the heap does not grow, but this version of leaklab has no %s agent", *agent));
     }
     Pids candidates = {0};
     list_candidates(local, &candidates);

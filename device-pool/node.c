@@ -5,10 +5,7 @@
 
 #include <signal.h>
 
-enum {
-    DEFAULT_INSPECTOR_PORT = 9229,
-    MEGABYTE = 1 << 20
-};
+enum { DEFAULT_INSPECTOR_PORT = 9229, MEGABYTE = 1 << 20 };
 static const double SAMPLE_SECONDS = 0.5, CALL_SECONDS = 120, OPEN_SECONDS = 15;
 
 typedef struct {
@@ -30,7 +27,8 @@ static bool is_node_launcher(const char *command_line) {
     static const char *const launchers[] = {"npm",         "npm-cli", "npx",   "npx-cli",   "yarn",   "pnpm",
                                             "corepack",    "nodemon", "tsx",   "cross-env", "dotenv", "concurrently",
                                             "npm-run-all", "run-s",   "run-p", NULL};
-    static const char *const options_with_a_value[] = {"-r", "--require", "--import", "--loader", "--experimental-loader", NULL};
+    static const char *const options_with_a_value[] = {
+        "-r", "--require", "--import", "--loader", "--experimental-loader", NULL};
     bool is_value = false;
     for (int words = 0; *command_line && words < 2; command_line += strspn(command_line, " ")) {
         AUTO_FREE char *word = string_copy_bytes(command_line, strcspn(command_line, " "));

@@ -6,11 +6,7 @@
 #include "heap/input/load.h"
 #include "heap/rules/android.h"
 
-enum {
-    BRIEF_CLASSES = 10,
-    BRIEF_CANDIDATES = 40,
-    BRIEF_HOLDERS = 3
-};
+enum { BRIEF_CLASSES = 10, BRIEF_CANDIDATES = 40, BRIEF_HOLDERS = 3, MANY_REFERENCES = 3 };
 
 typedef struct {
     Graph *graph;
@@ -24,6 +20,8 @@ typedef struct {
 static void study_part(void *context, size_t part) {
     Study *study = context;
     if (part == 0) {
+        if (!study->tree.count)
+            study->tree = dominators_find(study->graph);
         dominators_measure(study->graph, &study->tree);
         study->summary = summarise_heap(study->graph, &study->tree, study->options->top_count, study->top_nodes);
     } else {
@@ -102,7 +100,11 @@ Error *analysis_of_dump(const char *path, const AnalysisOptions *options, Analys
                          graph->hprof ? "0xb0f83300" : "@25341");
     analysis_settle(graph);
     AUTO_FREE Node *top_nodes = memory_zeroed(options->top_count, sizeof *top_nodes);
-    Study study = {graph, options, dominators_find(graph), .top_nodes = top_nodes};
+    Study study = {graph, options, .top_nodes = top_nodes};
+    /* The walk's arrays go by objects. Where references are few they would raise the peak too much, so it starts later.
+     */
+    if (graph->edge_count / graph->node_count < MANY_REFERENCES)
+        study.tree = dominators_find(graph);
     parallel_for(2, study_part, &study);
     out->summary = study.summary;
     vector_each (row, &out->summary.top)

@@ -91,7 +91,8 @@ static void add_new_leaks(const Findings *before, Findings *after, Findings *fin
     vector_each (leak, after) {
         bool is_old = false;
         vector_each (old, before)
-            is_old |= string_equal(old->fingerprint, leak->fingerprint) && string_equal(old->class_name, leak->class_name) && old->count >= leak->count;
+            is_old |= string_equal(old->fingerprint, leak->fingerprint) &&
+                      string_equal(old->class_name, leak->class_name) && old->count >= leak->count;
         if (is_old)
             finding_free(leak);
         else
@@ -101,7 +102,8 @@ static void add_new_leaks(const Findings *before, Findings *after, Findings *fin
     findings_sort(findings);
 }
 
-Error *analysis_of_series(const Strings *paths, const double *iterations, const AnalysisOptions *options, Analysis *out) {
+Error *analysis_of_series(const Strings *paths, const double *iterations, const AnalysisOptions *options,
+                          Analysis *out) {
     CLEANUP(series_free) Series series = {0};
     CLEANUP(summary_free) HeapSummary first = {0};
     CLEANUP(findings_free) Findings first_leaks = {0}, last_leaks = {0};
@@ -112,7 +114,8 @@ Error *analysis_of_series(const Strings *paths, const double *iterations, const 
         TRY(dump_load(paths->items[i], options->reading, &graph));
         series_add(&series, graph, iterations ? iterations[i] : (double)i + 1, 0);
         if (i && !string_equal(out->format, graph_format_name(graph)))
-            return error_new(ERROR_INPUT, "%s: its format is %s, but that of %s is %s", paths->items[i], graph_format_name(graph), paths->items[0], out->format);
+            return error_new(ERROR_INPUT, "%s: its format is %s, but that of %s is %s", paths->items[i],
+                             graph_format_name(graph), paths->items[0], out->format);
         if (i == 0) {
             first = study_last(&series, options, false, &first_leaks);
         } else if (i + 1 == paths->count) {

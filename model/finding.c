@@ -4,9 +4,7 @@
 
 #include <math.h>
 
-enum {
-    FINGERPRINT_BYTES = 8
-};
+enum { FINGERPRINT_BYTES = 8 };
 
 const char *const SEVERITY_NAMES[] = {"leak", "advice"};
 const char *const CONFIDENCE_NAMES[] = {"confirmed", "suspected"};

@@ -4,18 +4,10 @@
 #include "model/path.h"
 
 /* Rises whenever the same leak would get another fingerprint. */
-enum {
-    FINGERPRINT_VERSION = 1
-};
+enum { FINGERPRINT_VERSION = 1 };
 
-typedef enum {
-    SEVERITY_LEAK,
-    SEVERITY_ADVICE
-} Severity;
-typedef enum {
-    CONFIDENCE_CONFIRMED,
-    CONFIDENCE_SUSPECTED
-} Confidence;
+typedef enum { SEVERITY_LEAK, SEVERITY_ADVICE } Severity;
+typedef enum { CONFIDENCE_CONFIRMED, CONFIDENCE_SUSPECTED } Confidence;
 
 typedef struct {
     double iteration, count, bytes;

@@ -12,11 +12,7 @@ typedef enum {
     METRIC_COUNT,
 } Metric;
 
-typedef enum {
-    UNIT_BYTES,
-    UNIT_RATIO,
-    UNIT_COUNT
-} MetricUnit;
+typedef enum { UNIT_BYTES, UNIT_RATIO, UNIT_COUNT } MetricUnit;
 
 typedef struct {
     double seconds; /* since the scan began */

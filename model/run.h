@@ -6,11 +6,7 @@
 #include "model/summary.h"
 
 /* In rising order of weight: the heaviest scan decides a run. */
-typedef enum {
-    VERDICT_CLEAN,
-    VERDICT_NOT_MEASURED,
-    VERDICT_LEAK
-} Verdict;
+typedef enum { VERDICT_CLEAN, VERDICT_NOT_MEASURED, VERDICT_LEAK } Verdict;
 
 typedef struct {
     char *cause;  /* "scheduled", "step", or the trigger's name */

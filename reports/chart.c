@@ -4,14 +4,7 @@
 
 #include <math.h>
 
-enum {
-    LEFT = 62,
-    RIGHT = 18,
-    TOP = 24,
-    BOTTOM = 38,
-    Y_TICKS = 4,
-    PIXELS_PER_X_TICK = 80
-};
+enum { LEFT = 62, RIGHT = 18, TOP = 24, BOTTOM = 38, Y_TICKS = 4, PIXELS_PER_X_TICK = 80 };
 
 typedef struct {
     const Chart *chart;
@@ -76,9 +69,7 @@ static void draw_axes(Text *out, const Scale *scale) {
 }
 
 static void draw_marks(Text *out, const Scale *scale) {
-    enum {
-        LABEL_WIDTH = 12
-    };
+    enum { LABEL_WIDTH = 12 };
     double last_label = -INFINITY;
     vector_each (mark, &scale->chart->marks) {
         double x = x_of(scale, mark->x);

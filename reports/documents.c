@@ -2,9 +2,7 @@
 
 #include <math.h>
 
-enum {
-    SCHEMA = 1
-};
+enum { SCHEMA = 1 };
 
 json_t *document_new(void) {
     return json_pack("{s:i}", "schema", SCHEMA);

@@ -110,8 +110,7 @@ void html_holders(Text *out, const ObjectRows *holders) {
         AUTO_FREE char *name = wording_object(row);
         markup(out, "<tr><td>");
         if (row->path.count) {
-            markup(out, "<details%s><summary><code>%s</code></summary>", row == holders->items ? " open" : "",
-                   name);
+            markup(out, "<details%s><summary><code>%s</code></summary>", row == holders->items ? " open" : "", name);
             html_path(out, &row->path, name);
             markup(out, "</details>");
         } else {

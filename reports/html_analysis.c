@@ -6,9 +6,7 @@
 
 extern const char EMBEDDED_ICICLE_JS[];
 
-enum {
-    SHOWN_ROWS = 100
-};
+enum { SHOWN_ROWS = 100 };
 
 /* The data travels in an attribute, where escaping keeps it from ever being read as markup or script. */
 static void add_tree(Text *out, const HeapSummary *summary) {
@@ -21,7 +19,8 @@ static void add_tree(Text *out, const HeapSummary *summary) {
     markup(out,
            "<section><h2>Dominator tree</h2><p class=\"quiet\">Each box is as wide as the memory that its objects keep "
            "alive, and sits below what "
-           "keeps them alive. A gap is their own size, and boxes too narrow to draw. Click a box to zoom in, and one above it to zoom out.</p>\n"
+           "keeps them alive. A gap is their own size, and boxes too narrow to draw. Click a box to zoom in, and one "
+           "above it to zoom out.</p>\n"
            "<div id=\"icicle\" data-boxes=\"%s\"></div><p id=\"icicle-status\" class=\"quiet\" "
            "aria-live=\"polite\"></p></section>\n<script>\n",
            text_string(&data));

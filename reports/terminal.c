@@ -6,11 +6,7 @@
 
 #include <unistd.h>
 
-enum {
-    LINES_BEFORE_SUSPECT = 3,
-    SHOWN_FINDINGS = 10,
-    INDENT = 5
-};
+enum { LINES_BEFORE_SUSPECT = 3, SHOWN_FINDINGS = 10, INDENT = 5 };
 
 Terminal terminal_for_stdout(void) {
     const char *unwanted = getenv("NO_COLOR");

@@ -19,14 +19,7 @@ void terminal_diff(Terminal *out, const Analysis *analysis);
 void terminal_finding(Terminal *out, const Finding *finding, size_t number);
 
 /* For the files of this report. */
-typedef enum {
-    STYLE_PLAIN,
-    STYLE_BOLD,
-    STYLE_DIM,
-    STYLE_RED,
-    STYLE_GREEN,
-    STYLE_YELLOW
-} Style;
+typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_RED, STYLE_GREEN, STYLE_YELLOW } Style;
 
 /* The result is escaped, except for line breaks at the end of the format. */
 void terminal_put(Terminal *out, Style style, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -4,11 +4,7 @@
 #include "base/escape.h"
 #include "reports/wording.h"
 
-enum {
-    SHOWN_CLASSES = 15,
-    SHOWN_LOSSES = 5,
-    SHOWN_FINDINGS = 25
-};
+enum { SHOWN_CLASSES = 15, SHOWN_LOSSES = 5, SHOWN_FINDINGS = 25 };
 
 static Spelling bytes(int64_t count) {
     return units_bytes((double)count);
@@ -33,8 +29,8 @@ static void put_findings(Terminal *out, const Analysis *analysis, const char *wh
 static void put_object(Terminal *out, const ObjectRow *object) {
     AUTO_FREE char *name = wording_object(object);
     terminal_put(out, STYLE_BOLD, "%s %s\n", name, object->id);
-    terminal_put(out, STYLE_PLAIN, "  takes %s, retains %s",
-                 bytes(object->shallow_bytes).text, bytes(object->retained_bytes).text);
+    terminal_put(out, STYLE_PLAIN, "  takes %s, retains %s", bytes(object->shallow_bytes).text,
+                 bytes(object->retained_bytes).text);
     if (object->native_bytes)
         terminal_put(out, STYLE_PLAIN, " and %s of native memory", bytes(object->native_bytes).text);
     if (object->reachable)

@@ -153,7 +153,8 @@ char *wording_curve(const Finding *finding) {
 }
 
 char *wording_object(const ObjectRow *object) {
-    bool is_class = string_equal(object->class_name, "java.lang.Class") && !string_equal(object->name, object->class_name);
+    bool is_class =
+        string_equal(object->class_name, "java.lang.Class") && !string_equal(object->name, object->class_name);
     return string_format("%s%s", is_class ? "class " : "", object->name);
 }
 

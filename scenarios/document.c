@@ -5,11 +5,7 @@
 #include <yaml.h>
 
 /* Aliases can make a small file stand for a huge tree. */
-enum {
-    LARGEST_FILE = 4 << 20,
-    DEEPEST = 64,
-    HEAVIEST = 200000
-};
+enum { LARGEST_FILE = 4 << 20, DEEPEST = 64, HEAVIEST = 200000 };
 
 typedef struct {
     char *name;

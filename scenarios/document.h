@@ -6,11 +6,7 @@
 
 #include <stdbool.h>
 
-typedef enum {
-    YAML_TEXT,
-    YAML_LIST,
-    YAML_MAP
-} YamlKind;
+typedef enum { YAML_TEXT, YAML_LIST, YAML_MAP } YamlKind;
 
 typedef struct Yaml Yaml;
 

@@ -4,12 +4,7 @@
 #include <math.h>
 #include <time.h>
 
-enum {
-    MOST_ITERATIONS = 1000000000,
-    MOST_POLLS = 100000,
-    MOST_DUMPS = 1000,
-    DEFAULT_POLLS = 3
-};
+enum { MOST_ITERATIONS = 1000000000, MOST_POLLS = 100000, MOST_DUMPS = 1000, DEFAULT_POLLS = 3 };
 
 static Error *read_trigger(const Reading *reading, const Yaml *node) {
     size_t metric = 0, form = 0;

@@ -6,9 +6,7 @@
 
 #include <math.h>
 
-enum {
-    LARGEST_SECRET = 64 << 10
-};
+enum { LARGEST_SECRET = 64 << 10 };
 
 static const char *const KEYS[] = {"target",     "loop",         "setup",     "teardown", "name",
                                    "tags",       "build",        "variables", "secrets",  "iterations",

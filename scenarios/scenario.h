@@ -5,21 +5,8 @@
 #include "model/metric.h"
 #include "scenarios/variables.h"
 
-typedef enum {
-    STEP_SEND,
-    STEP_EXPECT,
-    STEP_HTTP,
-    STEP_RUN,
-    STEP_WAIT,
-    STEP_REPEAT,
-    STEP_RUN_FLOW,
-    STEP_DUMP
-} StepKind;
-typedef enum {
-    CAPTURE_JSON,
-    CAPTURE_HEADER,
-    CAPTURE_REGEX
-} CaptureKind;
+typedef enum { STEP_SEND, STEP_EXPECT, STEP_HTTP, STEP_RUN, STEP_WAIT, STEP_REPEAT, STEP_RUN_FLOW, STEP_DUMP } StepKind;
+typedef enum { CAPTURE_JSON, CAPTURE_HEADER, CAPTURE_REGEX } CaptureKind;
 
 typedef struct {
     char *name, *from;
@@ -58,12 +45,7 @@ struct Step {
     Steps steps;         /* repeat, runFlow */
 };
 
-typedef enum {
-    READY_AT_ONCE,
-    READY_OUTPUT,
-    READY_HTTP,
-    READY_PORT
-} ReadyKind;
+typedef enum { READY_AT_ONCE, READY_OUTPUT, READY_HTTP, READY_PORT } ReadyKind;
 
 typedef struct {
     char *kind;
@@ -115,9 +97,7 @@ typedef struct {
     VECTOR(Ignore) ignores;
 } Scenario;
 
-enum {
-    FEWEST_ITERATIONS = 5
-};
+enum { FEWEST_ITERATIONS = 5 };
 
 /* The first mistake is reported as "file:line:column: ...". Free the scenario either way. */
 Error *scenario_load(const char *path, const Variables *overrides, Scenario *scenario);

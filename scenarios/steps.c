@@ -3,11 +3,7 @@
 
 #include "base/files.h"
 
-enum {
-    MOST_STEPS = 100000,
-    MOST_TIMES = 1000000000,
-    DEEPEST_FLOWS = 16
-};
+enum { MOST_STEPS = 100000, MOST_TIMES = 1000000000, DEEPEST_FLOWS = 16 };
 
 /* A step is either its main value alone, or a map that has it under `keys[0]`. */
 static Error *read_long_form(const Reading *reading, const Yaml **node, const char *const *keys, Step *step) {

@@ -1,13 +1,11 @@
 /* The `target` of a scenario. */
 #include "scenarios/reading.h"
 
-enum {
-    LARGEST_PID = 1 << 22,
-    LARGEST_PORT = 65535
-};
+enum { LARGEST_PID = 1 << 22, LARGEST_PORT = 65535 };
 
 static const char *const KINDS[] = {"node", "jvm", NULL};
-static const char *const KEYS[] = {"kind", "command", "pid", "pidfile", "ready", "env", "process", "workers", "agents", NULL};
+static const char *const KEYS[] = {"kind", "command", "pid",     "pidfile", "ready",
+                                   "env",  "process", "workers", "agents",  NULL};
 
 static Error *read_ready(const Reading *reading, const Yaml *node, Target *target) {
     size_t kind = 0;
@@ -29,11 +27,7 @@ static Error *read_ready(const Reading *reading, const Yaml *node, Target *targe
 }
 
 static Error *read_source(const Reading *reading, const Yaml *node, Target *target) {
-    enum {
-        COMMAND,
-        PID,
-        PIDFILE
-    };
+    enum { COMMAND, PID, PIDFILE };
     size_t source = 0;
     const Yaml *value;
     TRY(read_one_of(node, "target", (const char *const[]){"command", "pid", "pidfile", NULL}, &source, &value));

@@ -5,10 +5,7 @@
 
 #include <inttypes.h>
 
-enum {
-    BUSY_MILLISECONDS = 30000,
-    RETRY_MILLISECONDS = 20
-};
+enum { BUSY_MILLISECONDS = 30000, RETRY_MILLISECONDS = 20 };
 
 static Error *failure(sqlite3 *database) {
     int code = sqlite3_errcode(database);

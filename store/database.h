@@ -8,12 +8,7 @@
 #include <stdint.h>
 
 typedef struct {
-    enum {
-        BIND_END,
-        BIND_INTEGER,
-        BIND_REAL,
-        BIND_TEXT
-    } kind;
+    enum { BIND_END, BIND_INTEGER, BIND_REAL, BIND_TEXT } kind;
     int64_t integer;
     double real;
     const char *text; /* NULL binds NULL */

@@ -2,11 +2,7 @@
  * chain. Boxes too small to see, even zoomed in, are dropped. */
 #include "heap/graph/summarise.h"
 
-enum {
-    DEEPEST = 24,
-    SMALLEST_SHARE = 4000,
-    MOST_BOXES = 6000
-};
+enum { DEEPEST = 24, SMALLEST_SHARE = 4000, MOST_BOXES = 6000 };
 
 typedef struct {
     uint32_t parent, name, depth, kept_as;

@@ -2,10 +2,7 @@
 
 #include "heap/graph/route.h"
 
-enum {
-    MOST_TRACED = 20,
-    STORE_DEPTH = 2
-};
+enum { MOST_TRACED = 20, STORE_DEPTH = 2 };
 
 static void cut_inside(const Graph *graph, Node node, const IntMap *cut_targets, int depth, uint64_t *edges) {
     graph_each_edge (edge, graph, node) {

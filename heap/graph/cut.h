@@ -4,9 +4,7 @@
 #include "heap/graph/walk.h"
 #include "model/finding.h"
 
-enum {
-    MOST_OTHER_PATHS = 3
-};
+enum { MOST_OTHER_PATHS = 3 };
 
 /* Sets `freed_bytes`, and adds the paths that would still hold any of the examples. */
 void cut_references(const Walk *walk, uint64_t *edges, const Node *examples, size_t count, Finding *finding);

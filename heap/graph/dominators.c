@@ -1,29 +1,8 @@
 #include "heap/graph/dominators.h"
 
-enum {
-    LOOK_AHEAD = 24,
-    MOST_PREFETCHED_EDGES = 8
-};
+#include "heap/graph/numbering.h"
 
-/* A reference from a later place to an earlier one. */
-typedef struct {
-    uint32_t from, to;
-} BackEdge;
-
-typedef struct {
-    uint32_t place;
-    Edge next, end;
-} Frame;
-
-/* The link-eval forest. A place's entry has other uses until the place is linked, which saves a fifth of the memory. */
-typedef struct {
-    uint32_t ancestor;
-    union {
-        uint32_t first_source; /* where its back edges start, once they are sorted */
-        uint32_t best;         /* linked: the place of least semidominator between this one and `ancestor` */
-    };
-    uint32_t semi; /* linked: that of `best` */
-} Tree;
+enum { LOOK_AHEAD = 32 };
 
 /* A place whose dominator is known once its semidominator is reached. */
 typedef struct {
@@ -31,107 +10,15 @@ typedef struct {
 } Waiting;
 
 typedef struct {
-    const Graph *graph;
-    Dominators result; /* `dominator` starts as the depth-first parent */
-    BackEdge *back_edges;
-    uint32_t back_edge_count;
-    Frame *frames;
-    Tree *forest;
+    Dominators result;
+    ForestEntry *forest;
     VECTOR(uint32_t) trail;
     VECTOR(Waiting) waiting; /* a heap, highest semidominator first */
 } Solver;
 
-static inline uint32_t add_place(Solver *solver, Node node, uint32_t parent) {
-    uint32_t place = solver->result.count++;
-    solver->result.place_of[node] = place;
-    solver->result.node[place] = node;
-    solver->result.dominator[place] = parent;
-    solver->forest[place] = (Tree){.ancestor = parent, .semi = parent};
-    return place;
-}
-
-/* A reference from an earlier place settles at once, so only those from later ones are stored. */
-static inline void add_reference(Solver *solver, uint32_t from, uint32_t to) {
-    if (from > to)
-        solver->back_edges[solver->back_edge_count++] = (BackEdge){from, to};
-    else if (from < to)
-        solver->forest[to].semi = MIN(solver->forest[to].semi, from);
-}
-
-static inline void prefetch_target(const Solver *solver, Edge edge) {
-    Node target = solver->graph->target[edge];
-    __builtin_prefetch(&solver->result.place_of[target]);
-    __builtin_prefetch(&solver->graph->first_edge[target]);
-}
-
-/* The search spends its time waiting for memory, so it asks for all of an object's targets at once. */
-static inline Frame enter(Solver *solver, Node node, uint32_t parent) {
-    Frame frame = {add_place(solver, node, parent), solver->graph->first_edge[node],
-                   solver->graph->first_edge[node + 1]};
-    if (frame.next != frame.end)
-        __builtin_prefetch(&solver->graph->label[frame.next]);
-    for (Edge edge = frame.next; edge < frame.end && edge - frame.next < MOST_PREFETCHED_EDGES; edge++)
-        prefetch_target(solver, edge);
-    return frame;
-}
-
-static void search_from(Solver *solver, Node start) {
-    const Graph *graph = solver->graph;
-    const uint32_t *place_of = solver->result.place_of;
-    size_t depth = 0;
-    Frame top = enter(solver, start, 0);
-    for (;;) {
-        if (top.next == top.end) {
-            if (!depth)
-                return;
-            top = solver->frames[--depth];
-            continue;
-        }
-        Edge edge = top.next++;
-        Node target = graph->target[edge];
-        if (top.end - edge > MOST_PREFETCHED_EDGES) {
-            prefetch_target(solver, edge + MOST_PREFETCHED_EDGES);
-            __builtin_prefetch(&graph->target[graph->first_edge[graph->target[edge + 2]]]);
-        }
-        if (graph->label[edge] & LABEL_DISOWNS || target == ROOT)
-            continue;
-        if (place_of[target]) {
-            add_reference(solver, top.place, place_of[target]);
-            continue;
-        }
-        if (top.next != top.end)
-            solver->frames[depth++] = top;
-        top = enter(solver, target, top.place);
-    }
-}
-
-/* First those that nothing owns, each with what it owns; then the members of unreachable cycles, one by one. */
-static void adopt_unreached(Solver *solver) {
-    const Graph *graph = solver->graph;
-    const uint32_t *place_of = solver->result.place_of;
-    AUTO_PAGES uint64_t *owned = bits_new(graph->node_count);
-    for (Node node = 1; node < graph->node_count; node++)
-        if (!place_of[node])
-            graph_each_edge (edge, graph, node)
-                if (!(graph->label[edge] & LABEL_DISOWNS) && graph->target[edge] != node)
-                    bits_set(owned, graph->target[edge]);
-    for (Node node = 1; node < graph->node_count; node++)
-        if (!place_of[node] && !bits_get(owned, node))
-            search_from(solver, node);
-
-    uint32_t first_single = solver->result.count;
-    for (Node node = 1; node < graph->node_count; node++)
-        if (!place_of[node])
-            add_place(solver, node, 0);
-    for (uint32_t place = first_single; place < solver->result.count; place++)
-        graph_each_edge (edge, graph, solver->result.node[place])
-            if (!(graph->label[edge] & LABEL_DISOWNS))
-                add_reference(solver, place, place_of[graph->target[edge]]);
-}
-
 /* Places above `done_above` are in the forest. */
-static inline const Tree *evaluate(Solver *solver, uint32_t place, uint32_t done_above) {
-    Tree *forest = solver->forest;
+static inline const ForestEntry *evaluate(Solver *solver, uint32_t place, uint32_t done_above) {
+    ForestEntry *forest = solver->forest;
     uint32_t top = place;
     for (; forest[top].ancestor > done_above; top = forest[top].ancestor)
         vector_push(&solver->trail, top);
@@ -144,22 +31,6 @@ static inline const Tree *evaluate(Solver *solver, uint32_t place, uint32_t done
         top = below;
     }
     return &forest[place];
-}
-
-/* Returns the back edges' sources, sorted by target. */
-static uint32_t *sort_back_edges(Solver *solver) {
-    Tree *forest = solver->forest;
-    const BackEdge *edges = solver->back_edges, *end = edges + solver->back_edge_count;
-    for (const BackEdge *edge = edges; edge < end; edge++)
-        forest[edge->to].first_source += forest[edge->to].semi != 0; /* nothing can be earlier than the root */
-    for (uint32_t place = 1; place <= solver->result.count; place++)
-        forest[place].first_source += forest[place - 1].first_source;
-    uint32_t *sources = pages_new(forest[solver->result.count].first_source, sizeof *sources);
-    for (const BackEdge *edge = end; edge-- > edges;)
-        if (forest[edge->to].semi)
-            sources[--forest[edge->to].first_source] = edge->from;
-    pages_free(solver->back_edges);
-    return sources;
 }
 
 static void put_off(Solver *solver, Waiting added) {
@@ -186,7 +57,7 @@ static uint32_t take_waiting(Solver *solver) {
 }
 
 static inline uint32_t find_semidominator(Solver *solver, uint32_t place, const uint32_t *sources, uint32_t end) {
-    const Tree *forest = solver->forest;
+    const ForestEntry *forest = solver->forest;
     uint32_t semi = forest[place].semi;
     for (uint32_t at = end; at-- > forest[place].first_source && semi;) {
         if (at >= LOOK_AHEAD) {
@@ -199,15 +70,14 @@ static inline uint32_t find_semidominator(Solver *solver, uint32_t place, const 
     return semi;
 }
 
-static void find_dominators(Solver *solver) {
+static void find_dominators(Solver *solver, const uint32_t *sources) {
     const uint32_t same_as = 1U << 31; /* marks a place that shares its dominator with the one given */
     uint32_t count = solver->result.count, *dominator = solver->result.dominator;
-    AUTO_PAGES uint32_t *sources = sort_back_edges(solver);
-    Tree *forest = solver->forest;
+    ForestEntry *forest = solver->forest;
     for (uint32_t place = count, end = forest[count].first_source; place-- > 0;) {
         while (solver->waiting.count && solver->waiting.items[0].semi == place) {
             uint32_t waiting = take_waiting(solver);
-            const Tree *lowest = evaluate(solver, waiting, place);
+            const ForestEntry *lowest = evaluate(solver, waiting, place);
             dominator[waiting] = lowest->semi < place ? lowest->best | same_as : place;
         }
         uint32_t semi = find_semidominator(solver, place, sources, end);
@@ -275,21 +145,10 @@ static void sum_sizes(const Graph *graph, Dominators *tree) {
 }
 
 Dominators dominators_find(const Graph *graph) {
-    size_t nodes = graph->node_count;
-    Solver solver = {
-        .graph = graph,
-        .result = {.place_of = pages_new(nodes, sizeof(uint32_t)),
-                   .node = pages_new(nodes, sizeof(Node)),
-                   .dominator = pages_new(nodes, sizeof(uint32_t))},
-        .forest = pages_new(nodes + 1, sizeof(Tree)),
-        .back_edges = pages_new((size_t)graph->edge_count + 1, sizeof(BackEdge)),
-        .frames = pages_new(nodes, sizeof(Frame)),
-    };
-    search_from(&solver, ROOT);
-    if (graph->format != FORMAT_HPROF && solver.result.count < nodes)
-        adopt_unreached(&solver);
-    pages_free(solver.frames);
-    find_dominators(&solver);
+    Numbering numbering = numbering_make(graph);
+    Solver solver = {.result = numbering.tree, .forest = numbering.forest};
+    find_dominators(&solver, numbering.sources);
+    pages_free(numbering.sources);
     pages_free(solver.forest);
     vector_free(&solver.waiting);
     vector_free(&solver.trail);

@@ -9,9 +9,7 @@
 typedef uint32_t Node;
 typedef uint32_t Edge;
 
-enum {
-    ROOT = 0
-};
+enum { ROOT = 0 };
 #define GRAPH_MOST_NODES 0x7FFFFFFFU
 #define GRAPH_MOST_EDGES 0xFFFFFFF0U
 
@@ -37,22 +35,10 @@ typedef enum {
 } EdgeKind;
 
 /* A label packs the kind, whether the edge counts for dominators, and a name or an index. */
-enum {
-    LABEL_KIND_SHIFT = 28,
-    LABEL_DISOWNS = 1 << 27,
-    LABEL_MOST = LABEL_DISOWNS - 1
-};
+enum { LABEL_KIND_SHIFT = 28, LABEL_DISOWNS = 1 << 27, LABEL_MOST = LABEL_DISOWNS - 1 };
 
 /* A path goes through a later rank only when there is none through the earlier ones. */
-typedef enum {
-    RANK_APP,
-    RANK_KNOWN_LEAK,
-    RANK_NATIVE,
-    RANK_LOCAL,
-    RANK_RUNTIME,
-    RANK_ENGINE,
-    RANK_COUNT
-} Rank;
+typedef enum { RANK_APP, RANK_KNOWN_LEAK, RANK_NATIVE, RANK_LOCAL, RANK_RUNTIME, RANK_ENGINE, RANK_COUNT } Rank;
 
 enum {
     TYPE_ROOTS = 1 << 0,    /* not an object but a set of roots */
@@ -81,11 +67,7 @@ enum {
     MARK_ARTIFACT = 1 << 1 /* exists only because a dump was taken */
 };
 
-typedef enum {
-    FORMAT_HPROF,
-    FORMAT_V8,
-    FORMAT_ARKTS
-} Format;
+typedef enum { FORMAT_HPROF, FORMAT_V8, FORMAT_ARKTS } Format;
 
 typedef struct Graph Graph;
 typedef struct Hprof Hprof;
@@ -153,9 +135,7 @@ static inline uint64_t graph_size(const Graph *graph, Node node) {
     return size != NONE ? size : graph->large_sizes.items[intmap_get(&graph->large_size_index, node)];
 }
 
-enum {
-    GRAPH_LOOK_AHEAD = 16
-};
+enum { GRAPH_LOOK_AHEAD = 16 };
 
 /* For breadth-first walks, which would otherwise wait for memory: `later` is a full look-ahead down the queue, and
  * `sooner` half of one. */

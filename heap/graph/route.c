@@ -2,9 +2,7 @@
 
 #include <ctype.h>
 
-enum {
-    MOST_KEYS_OF_A_RECORD = 64
-};
+enum { MOST_KEYS_OF_A_RECORD = 64 };
 
 bool route_is_map(const Graph *graph, Node holder) {
     return graph->first_edge[holder + 1] - graph->first_edge[holder] > MOST_KEYS_OF_A_RECORD &&
@@ -187,9 +185,7 @@ char *route_suspect_name(const Path *path) {
 
 /* Bundlers put a hash of the content after a dot or a dash. */
 static char *stable_file_name(const char *path) {
-    enum {
-        SHORTEST_HASH = 8
-    };
+    enum { SHORTEST_HASH = 8 };
     const char *name = file_name(path);
     size_t length = strcspn(name, ".?");
     const char *dash = memrchr(name, '-', length);

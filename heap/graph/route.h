@@ -15,9 +15,7 @@ typedef struct {
 typedef VECTOR(Link) Route;
 
 /* How far back an equal link counts as the same chain. */
-enum {
-    CHAIN_LONGEST_LAP = 16
-};
+enum { CHAIN_LONGEST_LAP = 16 };
 
 /* Root first. A chain keeps its first lap and a count, so a million-long list takes one link. */
 Route route_to(const Walk *walk, uint32_t visit);

@@ -5,8 +5,7 @@ static const double LEAST_SHARE_OF_BYTES = 0.05;
 /* Class totals add up many small warm-ups, so they need a higher floor than a group. */
 static const Floor CLASS_OBJECT_FLOOR = {0.1, 10}, CLASS_BYTE_FLOOR = {64, 16384};
 static const Floor LATE_OBJECT_FLOOR = {0.05, 20};
-enum { DEEPEST_CAPTURE = 3
-};
+enum { DEEPEST_CAPTURE = 3 };
 
 static Trend empty_trend(const Causes *causes) {
     Trend trend = {.count = causes->evidence->count};
@@ -51,7 +50,10 @@ static void judge_groups(Causes *causes) {
         bool explained = parent->is_leaked && (parent->count_grows || !parent->is_top) && trend_gain(&count, 0) > 0;
         state->is_top = !explained && (state->count_grows || state->bytes_grow);
         state->is_leaked = explained || state->is_top;
-        causes->rises_late |= !state->is_leaked && (trend_rises_late(&count, LATE_OBJECT_FLOOR) || (count.value[count.count - 1] == 1 && count.value[0] == 1 && trend_rises_late(&bytes, CLASS_BYTE_FLOOR)));
+        causes->rises_late |=
+            !state->is_leaked &&
+            (trend_rises_late(&count, LATE_OBJECT_FLOOR) ||
+             (count.value[count.count - 1] == 1 && count.value[0] == 1 && trend_rises_late(&bytes, CLASS_BYTE_FLOOR)));
     }
     for (size_t index = series->groups.count; index-- > 1;)
         causes->state[series->groups.items[index].parent].gain_below += causes->state[index].gain_below;
@@ -209,7 +211,8 @@ bool causes_add_wanderer(Causes *causes) {
         causes->state[found.anchor].cause = (uint32_t)causes->causes.count;
         vector_push(&causes->causes, found);
         measure_causes(causes);
-        *vector_last(&causes->causes) = (Cause){found.anchor, best, best, found.enters_chain, true, best_total->count, best_total->bytes};
+        *vector_last(&causes->causes) =
+            (Cause){found.anchor, best, best, found.enters_chain, true, best_total->count, best_total->bytes};
     }
     vector_free(&totals);
     return best != NONE;
@@ -222,9 +225,12 @@ bool causes_next_class(const Causes *causes, const Cause *cause, Cause *variant)
         member = groups[at].traits & TYPE_FUNCTION ? at : member;
     for (uint32_t index = variant->top + 1; index < causes->series->groups.count; index++) {
         const Group *group = &groups[index];
-        if (index == member || group->parent != groups[member].parent || group->label != groups[member].label || (group->traits & TYPE_VALUE) || !causes->state[index].count_grows)
+        if (index == member || group->parent != groups[member].parent || group->label != groups[member].label ||
+            (group->traits & TYPE_VALUE) || !causes->state[index].count_grows)
             continue;
-        *variant = (Cause){cause->anchor, index, group_to_show(causes, index), cause->enters_chain, false, empty_trend(causes), empty_trend(causes)};
+        *variant = (Cause){cause->anchor,       index, group_to_show(causes, index),
+                           cause->enters_chain, false, empty_trend(causes),
+                           empty_trend(causes)};
         add_group(causes, variant->shown, &variant->count, &variant->bytes);
         return true;
     }

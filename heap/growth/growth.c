@@ -10,7 +10,8 @@ enum {
     MOST_CUTS = 10,
     MOST_EXAMPLES = 3,
     MOST_SUSPECT_NAMES = 3,
-    FEWEST_SHARED_OBJECTS = 2, LARGEST_WATCHER = 200
+    FEWEST_SHARED_OBJECTS = 2,
+    LARGEST_WATCHER = 200
 };
 
 typedef struct {
@@ -229,7 +230,8 @@ static void merge_pair(Judge *judge, size_t from, size_t to, Links links) {
     } else if (links.weak >= MAX(needed, own / 2) && (is_small || !suspects[to].finding.ignored)) {
         suspects[from].merged_into = to;
         if (!is_small && suspects[from].finding.holder)
-            strings_addf(&suspects[to].finding.notes, "%s grows too, and refers to these objects weakly: %s", suspects[from].finding.holder, suspects[from].finding.message);
+            strings_addf(&suspects[to].finding.notes, "%s grows too, and refers to these objects weakly: %s",
+                         suspects[from].finding.holder, suspects[from].finding.message);
     }
 }
 
@@ -297,7 +299,8 @@ static void build_unignored(const Judge *judge, Suspect *suspect) {
 }
 
 static void add_suspect(Judge *judge, uint32_t cause) {
-    vector_push(&judge->suspects, (Suspect){.cause = cause, .bytes_rate = bytes_rate(judge, &judge->causes.causes.items[cause])});
+    vector_push(&judge->suspects,
+                (Suspect){.cause = cause, .bytes_rate = bytes_rate(judge, &judge->causes.causes.items[cause])});
 }
 
 static void build_suspects(Judge *judge) {

@@ -5,9 +5,7 @@
 #include "model/finding.h"
 
 /* Fewer iterations cannot tell a leak from a cache that is still filling. */
-enum {
-    GROWTH_CONFIRMS_AFTER = 1000
-};
+enum { GROWTH_CONFIRMS_AFTER = 1000 };
 
 typedef struct {
     Evidence evidence;

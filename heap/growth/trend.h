@@ -4,9 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    TREND_MOST_POINTS = 32
-};
+enum { TREND_MOST_POINTS = 32 };
 
 typedef struct {
     double iteration[TREND_MOST_POINTS], value[TREND_MOST_POINTS];

@@ -4,10 +4,7 @@
 
 #include <inttypes.h>
 
-enum {
-    DEEPEST_HIERARCHY = 1000,
-    MOST_FIELDS = 1 << 18
-};
+enum { DEEPEST_HIERARCHY = 1000, MOST_FIELDS = 1 << 18 };
 
 static uint32_t add_type(Hprof *hprof, uint32_t class_index, const char *name, const char *class_name,
                          uint32_t traits) {

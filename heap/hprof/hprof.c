@@ -4,9 +4,7 @@
 
 #include <fcntl.h>
 
-enum {
-    FETCH_WINDOW = 4096
-};
+enum { FETCH_WINDOW = 4096 };
 
 static void forget_index(Hprof *hprof) {
     strings_free(&hprof->texts);

@@ -6,10 +6,7 @@
 #include "heap/hprof/mapping.h"
 #include "heap/hprof/records.h"
 
-enum {
-    CHECKPOINT_SPACING = 32,
-    HPROF_WINDOW = 256 << 10
-};
+enum { CHECKPOINT_SPACING = 32, HPROF_WINDOW = 256 << 10 };
 
 typedef struct {
     uint64_t name_id, value; /* only a static has a value */
@@ -67,7 +64,8 @@ struct Hprof {
     bool is_android;
     int sdk; /* Android's API level; 0 when unknown */
     uint32_t snapshot_count;
-    bool arrays_are_narrow; /* some object starts where an array would still go on if its references were as wide as ids */
+    bool arrays_are_narrow; /* some object starts where an array would still go on if its references were as wide as ids
+                             */
     Layout layout;
 
     Strings texts;

@@ -2,10 +2,7 @@
 
 /* About two objects to a chain, whether ids are addresses or serial numbers. */
 static int choose_shift(const uint64_t *id, uint32_t count) {
-    enum {
-        SAMPLES = 512,
-        WIDEST = 6
-    };
+    enum { SAMPLES = 512, WIDEST = 6 };
     size_t near = 0, step = count / SAMPLES + 1;
     for (size_t node = 1; node < count; node += step)
         near += id[node + 1] - id[node] < 8;

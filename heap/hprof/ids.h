@@ -4,9 +4,7 @@
 
 #include "heap/graph/graph.h"
 
-enum {
-    ID_PAGE_BITS = 12
-};
+enum { ID_PAGE_BITS = 12 };
 
 typedef struct {
     const uint64_t *id;

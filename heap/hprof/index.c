@@ -3,10 +3,7 @@
 
 #include <inttypes.h>
 
-enum {
-    LONGEST_TEXT = 4096,
-    SPARE_NODES = 257
-};
+enum { LONGEST_TEXT = 4096, SPARE_NODES = 257 };
 
 /* Names may be defined after their use, so they are looked up once the file is read. */
 typedef struct {
@@ -57,9 +54,7 @@ static void read_frame(Hprof *hprof) {
 }
 
 static void read_trace(Hprof *hprof, const Record *record) {
-    enum {
-        FIXED_PART = 12
-    };
+    enum { FIXED_PART = 12 };
     Records *records = &hprof->records;
     cursor_skip(&records->cursor, 4);
     uint64_t thread = cursor_number(&records->cursor, 4);

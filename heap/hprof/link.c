@@ -7,10 +7,7 @@
 
 #include <inttypes.h>
 
-enum {
-    BATCH = 512,
-    CLASS_CACHE = 256
-};
+enum { BATCH = 512, CLASS_CACHE = 256 };
 
 /* A run of objects that one thread reads into edge arrays of its own. */
 typedef struct {

@@ -41,9 +41,7 @@ typedef enum {
     VALUE_TYPE_END,
 } ValueType;
 
-enum {
-    RECORD_HEADER = 9
-};
+enum { RECORD_HEADER = 9 };
 
 typedef struct {
     uint64_t offset, length; /* of the tag; of the body */

@@ -76,7 +76,8 @@ void roots_link(Hprof *hprof, const IdIndex *ids, const Mapping *mapping) {
                 continue;
             bool is_passing = root->tag == ITEM_JAVA_FRAME && intmap_get(&passing_threads, root->thread) != NONE;
             graph->target[graph->edge_count] = node;
-            graph->label[graph->edge_count++] = label_make(is_passing ? EDGE_ENGINE : EDGE_ROOT, root_name(hprof, root, mapping));
+            graph->label[graph->edge_count++] =
+                label_make(is_passing ? EDGE_ENGINE : EDGE_ROOT, root_name(hprof, root, mapping));
         }
     }
     graph->first_edge[graph->node_count] = graph->edge_count;

@@ -5,11 +5,7 @@
 
 #include <inttypes.h>
 
-enum {
-    ID = 4,
-    WINDOW = 256 << 10,
-    FLUSH_ABOVE = 1 << 20
-};
+enum { ID = 4, WINDOW = 256 << 10, FLUSH_ABOVE = 1 << 20 };
 
 typedef struct {
     Cursor cursor;

@@ -2,11 +2,7 @@
  * every string literal among them. Arrays that another tool emptied get zeros again, so that any reader accepts it. */
 #include "heap/trim.h"
 
-enum {
-    SEGMENT_BYTES = 1 << 20,
-    BLOCK = 64 << 10,
-    TAG_START_THREAD = 0x0A
-};
+enum { SEGMENT_BYTES = 1 << 20, BLOCK = 64 << 10, TAG_START_THREAD = 0x0A };
 
 typedef struct {
     const Hprof *hprof;
@@ -178,9 +174,7 @@ static void find_string_hash(Trimmer *trimmer) {
 }
 
 static Error *trim_all(Trimmer *trimmer) {
-    enum {
-        SIZE_AND_TIME = 12
-    };
+    enum { SIZE_AND_TIME = 12 };
     bool is_android = false;
     TRY(records_start(&trimmer->records, &is_android));
     uint64_t start = cursor_offset(&trimmer->records.cursor);

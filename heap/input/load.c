@@ -11,11 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    MOST_LAYERS = 5,
-    SNIFFED = 64,
-    TRANSLATOR_SECONDS = 1800
-};
+enum { MOST_LAYERS = 5, SNIFFED = 64, TRANSLATOR_SECONDS = 1800 };
 
 static Error *replace_file(DumpFile *file, int fd) {
     struct stat status;

@@ -6,10 +6,7 @@
 
 #define AUTO_GRAPH CLEANUP(graph_free_at)
 
-typedef enum {
-    CONTENT_HPROF,
-    CONTENT_SNAPSHOT
-} Content;
+typedef enum { CONTENT_HPROF, CONTENT_SNAPSHOT } Content;
 
 /* A dump in a plain file that can be read at any offset. */
 typedef struct {

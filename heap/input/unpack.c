@@ -11,18 +11,10 @@
 #include <zlib.h>
 #include <zstd.h>
 
-enum {
-    BLOCK = 256 << 10,
-    DETECT_GZIP_OR_ZLIB = 32,
-    LARGEST_ZSTD_WINDOW_LOG = 31
-};
+enum { BLOCK = 256 << 10, DETECT_GZIP_OR_ZLIB = 32, LARGEST_ZSTD_WINDOW_LOG = 31 };
 #define LARGEST_CONTENT ((uint64_t)256 << 30)
 
-typedef enum {
-    STREAM_GOES_ON,
-    STREAM_ENDED,
-    STREAM_BROKEN
-} StreamState;
+typedef enum { STREAM_GOES_ON, STREAM_ENDED, STREAM_BROKEN } StreamState;
 
 typedef struct {
     const uint8_t *in;

@@ -39,9 +39,7 @@ static Match when_set(Inspection *inspection, Node node, const char *class_name,
 
 /* Looks through the map's own insides, whichever class it is: ArrayMap since API 19, HashMap before. */
 static bool map_holds(const Graph *graph, Node map, const char *in_field, Node wanted) {
-    enum {
-        MOST_ENTRIES = 10000
-    };
+    enum { MOST_ENTRIES = 10000 };
     VECTOR(Node) pending = {0};
     vector_push(&pending, map);
     bool found = false;
@@ -115,7 +113,7 @@ Match android_window(Inspection *inspection, Node node, const char *base_class) 
 }
 
 static bool belongs_to_destroyed_activity(const Inspection *inspection, Node context) {
-    
+
     for (int depth = 0; context != NONE && depth < MOST_WRAPPERS; depth++) {
         if (extends(inspection, context, ACTIVITY))
             return field(inspection, context, ACTIVITY, "mDestroyed").number;

@@ -6,10 +6,7 @@
 
 static const char BITMAP[] = "android.graphics.Bitmap", DUMP_DATA[] = "android.graphics.Bitmap$DumpData";
 
-enum {
-    BYTES_PER_PIXEL = 4,
-    HASHED_AT_ONCE = 64 << 10
-};
+enum { BYTES_PER_PIXEL = 4, HASHED_AT_ONCE = 64 << 10 };
 
 typedef struct {
     Node node, buffer;

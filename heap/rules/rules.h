@@ -6,9 +6,7 @@
 #include "heap/graph/walk.h"
 #include "model/finding.h"
 
-enum {
-    MOST_RULES = 32
-};
+enum { MOST_RULES = 32 };
 
 typedef enum {
     MATCH_NO,
@@ -38,12 +36,7 @@ typedef struct {
     const char *missing; /* the field that made the rule say "unknown" */
 } Inspection;
 
-typedef enum {
-    THRESHOLD_OBJECTS,
-    THRESHOLD_BYTES,
-    THRESHOLD_PIXELS,
-    THRESHOLD_INSTANCES
-} ThresholdUnit;
+typedef enum { THRESHOLD_OBJECTS, THRESHOLD_BYTES, THRESHOLD_PIXELS, THRESHOLD_INSTANCES } ThresholdUnit;
 
 struct Rule {
     const char *name;

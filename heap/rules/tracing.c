@@ -159,7 +159,8 @@ static Draft *draft_for(Tracer *tracer, const Hit *hit, Edge *to_cut) {
     /* Tracing every member of a very long list would take quadratic time. */
     uint32_t *latest = intmap_slot(&tracer->latest_draft, (uint64_t)hit->rule << 32 | graph->type[hit->node]);
     if (tracer->traced_links > MOST_TRACED_LINKS && *latest < tracer->drafts.count) {
-        note_once(&tracer->drafts.items[*latest].finding, "there are too many to trace, so some of this class may have another holder");
+        note_once(&tracer->drafts.items[*latest].finding,
+                  "there are too many to trace, so some of this class may have another holder");
         return &tracer->drafts.items[*latest];
     }
     CLEANUP(route_free) Route route = route_to(walk, visit);
@@ -269,7 +270,9 @@ static void finish_drafts(Tracer *tracer, Findings *out) {
         vector_free(&draft->references);
     }
     if (cuts > MOST_CUTS)
-        graph_warn(tracer->inspection->graph, "other paths, and what a cut would free, were worked out only for the largest %d findings", MOST_CUTS);
+        graph_warn(tracer->inspection->graph,
+                   "other paths, and what a cut would free, were worked out only for the largest %d findings",
+                   MOST_CUTS);
 }
 
 /* An object behind another leak belongs to that leak, unless it also has a holder of its own. */

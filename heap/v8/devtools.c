@@ -4,9 +4,7 @@
 #include "base/parallel.h"
 #include "heap/graph/bits.h"
 
-enum {
-    UNOWNED = ROOT
-};
+enum { UNOWNED = ROOT };
 #define SHARED NONE
 
 typedef struct {

@@ -4,11 +4,7 @@
 
 #include "base/json.h"
 
-enum {
-    LONGEST_NAME = 120,
-    FEWEST_MEMBERS = 2,
-    RAREST_SHARE = 1000
-};
+enum { LONGEST_NAME = 120, FEWEST_MEMBERS = 2, RAREST_SHARE = 1000 };
 
 typedef VECTOR(uint32_t) Properties;
 

@@ -6,12 +6,7 @@
 
 #include <inttypes.h>
 
-enum {
-    WINDOW = 128 << 10,
-    LARGEST_HEADER = 1 << 20,
-    MOST_COLUMNS = 64,
-    ABSENT = -1
-};
+enum { WINDOW = 128 << 10, LARGEST_HEADER = 1 << 20, MOST_COLUMNS = 64, ABSENT = -1 };
 #define LARGEST_SIZE ((uint64_t)1 << 40)
 
 typedef struct {
@@ -220,9 +215,7 @@ static Error *read_tables(Reader *reader) {
 }
 
 static uint32_t keep_name(Graph *graph, const Text *name) {
-    enum {
-        MOST_DIGITS = 8
-    };
+    enum { MOST_DIGITS = 8 };
     uint32_t number = 0;
     size_t digits = 0;
     for (; digits < MIN(name->length, MOST_DIGITS) && name->data[digits] >= '0' && name->data[digits] <= '9'; digits++)
@@ -234,7 +227,8 @@ static uint32_t keep_name(Graph *graph, const Text *name) {
 static Error *put_root_first(const Reader *reader) {
     uint64_t offset = (uint64_t)json_integer_value(json_object_get(reader->header, "root_index"));
     if (offset % reader->nodes.width || offset / reader->nodes.width >= reader->nodes.rows)
-        return error_new(ERROR_INPUT, "the header's root_index names none of the nodes from byte %" PRIu64, reader->nodes.pieces.items[0].offset);
+        return error_new(ERROR_INPUT, "the header's root_index names none of the nodes from byte %" PRIu64,
+                         reader->nodes.pieces.items[0].offset);
     if (offset)
         graph_rotate(reader->snapshot.graph, (Node)(offset / reader->nodes.width));
     return NULL;

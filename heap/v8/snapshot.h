@@ -19,12 +19,7 @@ typedef enum {
     NODE_SHAPE,
 } NodeKind;
 
-enum {
-    MOST_FILE_TYPES = 64,
-    STATE_SHIFT = 6,
-    STATE_ATTACHED = 1,
-    STATE_DETACHED = 2
-};
+enum { MOST_FILE_TYPES = 64, STATE_SHIFT = 6, STATE_ATTACHED = 1, STATE_DETACHED = 2 };
 
 /* Large tables name their slots by a million different numbers, which are kept as numbers with this bit set. */
 #define NUMBER_NAME (1U << 31)
@@ -40,10 +35,7 @@ typedef struct {
 } Snapshot;
 
 /* Traits that only this format's rules use. */
-enum {
-    TYPE_OWNABLE = 1 << 16,
-    TYPE_NATIVE = 1 << 17
-};
+enum { TYPE_OWNABLE = 1 << 16, TYPE_NATIVE = 1 << 17 };
 
 Error *snapshot_read(int fd, uint64_t size, Graph **out);
 /* Checks the file, and tells where its strings start and which of them are names. Free `is_name` with pages_free. */

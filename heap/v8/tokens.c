@@ -4,10 +4,7 @@
 
 #include <inttypes.h>
 
-enum {
-    KEPT_BYTES = 1024,
-    UNICODE_ESCAPE = 6
-};
+enum { KEPT_BYTES = 1024, UNICODE_ESCAPE = 6 };
 
 uint8_t token_peek(Cursor *cursor) {
     for (;; cursor->at++) {

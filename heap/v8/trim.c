@@ -4,9 +4,7 @@
 #include "heap/v8/snapshot.h"
 #include "heap/v8/tokens.h"
 
-enum {
-    WINDOW = 256 << 10
-};
+enum { WINDOW = 256 << 10 };
 
 static Error *copy_until(Cursor *cursor, uint64_t end, Packer *out) {
     while (cursor_offset(cursor) < end) {

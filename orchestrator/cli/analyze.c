@@ -6,12 +6,10 @@
 #include "reports/html.h"
 #include "reports/terminal.h"
 
-enum {
-    DEFAULT_TOP = 20,
-    MOST_TOP = 1000
-};
+enum { DEFAULT_TOP = 20, MOST_TOP = 1000 };
 
-#define RULE_OPTION {"rule", "NAME=VALUE", "set a rule's threshold, or turn it \"off\"; may be repeated", 0}
+#define RULE_OPTION \
+    { "rule", "NAME=VALUE", "set a rule's threshold, or turn it \"off\"; may be repeated", 0 }
 #define MAPPING_OPTION \
     { "mapping", "FILE", "a ProGuard or R8 mapping, applied before rules and fingerprints", 0 }
 #define REPORT_OPTION \

@@ -7,11 +7,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum {
-    MOST_OPTIONS = 32,
-    FIRST_CODE = 256,
-    OPERAND = 1
-};
+enum { MOST_OPTIONS = 32, FIRST_CODE = 256, OPERAND = 1 };
 
 static const Option COMMON_OPTIONS[] = {
     {"set", "NAME=VALUE", "fill ${NAME} in scenarios", 0},

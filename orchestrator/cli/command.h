@@ -4,12 +4,7 @@
 #include "base/json.h"
 #include "scenarios/variables.h"
 
-typedef enum {
-    EXIT_OK,
-    EXIT_LEAK,
-    EXIT_BAD_INPUT,
-    EXIT_NOT_MEASURED
-} ExitCode;
+typedef enum { EXIT_OK, EXIT_LEAK, EXIT_BAD_INPUT, EXIT_NOT_MEASURED } ExitCode;
 
 typedef struct {
     const char *name;

@@ -5,10 +5,7 @@
 #include <regex.h>
 #include <strings.h>
 
-enum {
-    SHOWN_BYTES = 200,
-    REDACTED_BYTES = 128 << 10
-};
+enum { SHOWN_BYTES = 200, REDACTED_BYTES = 128 << 10 };
 
 static Error *fill_json(const Variables *variables, json_t *value) {
     if (json_is_string(value)) {

@@ -3,10 +3,7 @@
 
 #include <math.h>
 
-enum {
-    SAMPLES_IN_A_PLAN = 150,
-    MOST_SAMPLES = 4000
-};
+enum { SAMPLES_IN_A_PLAN = 150, MOST_SAMPLES = 4000 };
 /* How far a scan lets a leak grow before it has its three dumps: larger heaps take minutes to dump. */
 static const double HEAP_ALLOWANCE = 256e6, PSS_ALLOWANCE = 1e9, SHARE_OF_HEADROOM = 0.7;
 static const double CONNECT_ANYWAY_SECONDS = 5;

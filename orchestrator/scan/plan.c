@@ -2,11 +2,7 @@
 
 #include <math.h>
 
-enum {
-    DECIDING_DUMPS = 3,
-    BURSTS = 4,
-    MOST_DUMPS = 24
-};
+enum { DECIDING_DUMPS = 3, BURSTS = 4, MOST_DUMPS = 24 };
 
 static const double DEFAULT_ITERATIONS = 2100, DEFAULT_SECONDS = 60;
 /* With exact doubling, anything periodic would look proportional. */

@@ -3,10 +3,7 @@
 #include "orchestrator/scan/http_step.h"
 #include "orchestrator/scan/scanner.h"
 
-enum {
-    LAST_LINES = 25,
-    MOST_STEP_DUMPS = 20
-};
+enum { LAST_LINES = 25, MOST_STEP_DUMPS = 20 };
 static const double RETRY_SECONDS = 0.05;
 
 static void reap_helpers(Scanner *scanner) {

@@ -3,10 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum {
-    MEGABYTE = 1 << 20,
-    DEFAULT_POLLS = 3
-};
+enum { MEGABYTE = 1 << 20, DEFAULT_POLLS = 3 };
 
 static void add_wire(Triggers *triggers, Trigger trigger, double may_fall_by) {
     const char *cause = isnan(trigger.jump) ? METRIC_NAMES[trigger.metric] : "jump";

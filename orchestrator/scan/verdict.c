@@ -7,9 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum {
-    MOST_JUDGED_DUMPS = 5
-};
+enum { MOST_JUDGED_DUMPS = 5 };
 static const Floor NATIVE_FLOOR = {16384, 32e6};
 
 static Evidence spaced_evidence(const Scanner *scanner, bool scheduled_only, size_t most, double spacing) {
@@ -94,7 +92,8 @@ Outcome verdict_judge_growth(Scanner *scanner) {
         outcome.bytes_per_iteration += isnan(finding->bytes_per_iteration) ? 0 : finding->bytes_per_iteration;
         leaked_bytes += bytes_gained(finding);
     }
-    outcome.must_not_grow_further = outcome.grows && !scanner->plan.count_is_fixed && (outcome.must_not_grow_further || monitor_memory_is_short(scanner, leaked_bytes));
+    outcome.must_not_grow_further = outcome.grows && !scanner->plan.count_is_fixed &&
+                                    (outcome.must_not_grow_further || monitor_memory_is_short(scanner, leaked_bytes));
     scanner->rose_late = outcome.rises_late;
     return outcome;
 }
@@ -152,7 +151,8 @@ static void add_warnings(Scanner *scanner) {
                      "a trigger held after the cap of %" PRId64 " dumps was reached; raise it with \"dumps: {max: N}\"",
                      scanner->scenario->most_dumps);
     if (scanner->rose_late && !scan->findings.count)
-        strings_add(&scan->warnings, "something grew only between the last two dumps: lazy set-up, or a leak that starts late; more iterations would tell");
+        strings_add(&scan->warnings, "something grew only between the last two dumps: lazy set-up, or a leak that "
+                                     "starts late; more iterations would tell");
     Evidence evidence = choose_evidence(scanner, true, 3);
     Trend pss = metric_trend(scanner, &evidence, METRIC_PSS);
     if (!scan->findings.count && pss.count == 3 && trend_grows(&pss, NATIVE_FLOOR))

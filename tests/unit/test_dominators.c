@@ -4,9 +4,7 @@
 #include "heap/graph/summarise.h"
 #include "heap/input/load.h"
 
-enum {
-    MOST_NODES = 120
-};
+enum { MOST_NODES = 120 };
 
 static uint32_t next_random(uint64_t *seed, uint32_t below) {
     *seed = *seed * 6364136223846793005ULL + 1442695040888963407ULL;
@@ -94,10 +92,7 @@ TEST(random_graphs_agree_with_the_definition) {
 
 /* The shape on which walking up the tree for each object takes quadratic time, and recursion overflows the stack. */
 TEST(a_million_long_list_whose_end_shares_objects_with_the_root) {
-    enum {
-        LINKS = 1000000,
-        SHARED = 200000
-    };
+    enum { LINKS = 1000000, SHARED = 200000 };
     HeapBuilder heap = heap_new(FORMAT_HPROF);
     Node last = ROOT;
     for (int i = 0; i < LINKS; i++)

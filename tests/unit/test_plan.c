@@ -94,6 +94,7 @@ TEST(short_memory_brings_the_dumps_forward_and_the_scan_goes_on) {
 
 RUN_TESTS(CASE(a_fast_clean_program_gets_three_dumps),
           CASE(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts),
-          CASE(growth_in_a_slower_program_gets_one_more_dump), CASE(a_given_count_is_met_exactly), CASE(the_last_interval_is_never_cut_to_nothing),
-          CASE(three_dumps_fit_the_time_limit_at_any_pace), CASE(slow_dumps_stretch_only_the_default_limit),
+          CASE(growth_in_a_slower_program_gets_one_more_dump), CASE(a_given_count_is_met_exactly),
+          CASE(the_last_interval_is_never_cut_to_nothing), CASE(three_dumps_fit_the_time_limit_at_any_pace),
+          CASE(slow_dumps_stretch_only_the_default_limit),
           CASE(short_memory_brings_the_dumps_forward_and_the_scan_goes_on))
