@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-enum { DEFAULT_INSPECTOR_PORT = 9229, MEGABYTE = 1 << 20 };
+enum { DEFAULT_INSPECTOR_PORT = 9229, MEGABYTE = 1 << 20, SMALLEST_YOUNG_GENERATION = 2 * MEGABYTE };
 static const double SAMPLE_SECONDS = 0.5, CALL_SECONDS = 120, OPEN_SECONDS = 15;
 
 typedef struct {
@@ -13,6 +13,9 @@ typedef struct {
     Inspector *inspector;
     bool opened_the_port;
     int workers;
+    bool just_collected;
+    double
+        waste; /* in pages, for each byte in use; known only after a collection, which empties the young generation */
 } NodeDriver;
 
 static bool runs_node(pid_t pid) {
@@ -195,8 +198,13 @@ static Error *node_sample(Driver *driver, Sample *sample) {
     if (error && error->kind != ERROR_TIMEOUT)
         return error;
     error_free(error);
-    sample->values[METRIC_HEAP] = json_get_number(usage, "usedSize");
+    double used = json_get_number(usage, "usedSize"), in_pages = json_get_number(usage, "totalSize");
+    if (node->just_collected && used > driver->heap_limit / 4)
+        node->waste = MAX(0, in_pages - used - SMALLEST_YOUNG_GENERATION) / used;
+    node->just_collected = false;
+    sample->values[METRIC_HEAP] = used;
     local_sample(&node->local, sample);
+    sample->values[METRIC_HEAP_RATIO] *= 1 + node->waste; /* V8 holds whole pages against its limit */
     return NULL;
 }
 
@@ -208,7 +216,9 @@ static Error *forget_console(NodeDriver *node) {
 static Error *node_collect(Driver *driver) {
     NodeDriver *node = (NodeDriver *)driver;
     TRY(forget_console(node));
-    return inspector_call(node->inspector, "HeapProfiler.collectGarbage", NULL, CALL_SECONDS, NULL);
+    TRY(inspector_call(node->inspector, "HeapProfiler.collectGarbage", NULL, CALL_SECONDS, NULL));
+    node->just_collected = true;
+    return NULL;
 }
 
 static Error *node_dump(Driver *driver, const char *path) {
@@ -241,7 +251,7 @@ static void node_stop(Driver *driver) {
 const DriverType NODE_DRIVER = {
     .kind = "node",
     .dump_extension = "heapsnapshot",
-    .high_water = 0.75, /* V8 counts whole pages, and gives up early when collections gain little */
+    .high_water = 0.75, /* from 80%, V8 gives up when collections gain little */
     .size = sizeof(NodeDriver),
     .start = node_start,
     .connect = node_connect,

@@ -167,6 +167,7 @@ static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspe
 
 typedef struct {
     uint32_t strong, weak;
+    uint32_t to_values; /* strong ones to strings and the like, which unrelated leaks can share */
 } Links;
 
 /* How often the objects under one suspect refer to another's leaked objects, as a matrix by suspect. */
@@ -181,7 +182,7 @@ static Links *count_links(const Judge *judge) {
     for (uint32_t visit = 1; visit < series->grouped; visit++) {
         const GroupState *state = state_of_visit(judge, visit);
         Node node = series->walk.visits[visit].node;
-        if (state->is_leaked && state->count_grows && state->cause != NONE && !graph_is(graph, node, TYPE_VALUE))
+        if (state->is_leaked && state->count_grows && state->cause != NONE)
             leaked_by[node] = suspect_of_cause[state->cause];
     }
     Links *links = memory_zeroed(count * count, sizeof *links);
@@ -195,7 +196,8 @@ static Links *count_links(const Judge *judge) {
             if (!to || to == from)
                 continue;
             Links *pair = &links[(from - 1) * count + to - 1];
-            ++*(edge_kind(graph, edge) == EDGE_WEAK ? &pair->weak : &pair->strong);
+            uint32_t *strong = graph_is(graph, graph->target[edge], TYPE_VALUE) ? &pair->to_values : &pair->strong;
+            ++*(edge_kind(graph, edge) == EDGE_WEAK ? &pair->weak : strong);
         }
     }
     return links;
@@ -219,6 +221,8 @@ static void merge_pair(Judge *judge, size_t from, size_t to, Links links) {
     double needed = MAX(FEWEST_SHARED_OBJECTS, (own > 0 ? MIN(own, theirs) : theirs) / 2);
     const Trend *bytes = &judge->causes.causes.items[suspects[from].cause].bytes;
     bool is_small = bytes->value[bytes->count - 1] - bytes->value[0] <= (double)LARGEST_WATCHER * links.weak;
+    if (own <= 0) /* it has no objects of its own, so even shared strings are all that it holds */
+        links.strong += links.to_values;
     from = representative(judge, from);
     to = representative(judge, to);
     if (from == to)

@@ -82,7 +82,9 @@ Next plan_next(Plan *plan, double elapsed) {
 void plan_iterated(Plan *plan, double seconds) {
     plan->done++;
     plan->interval_seconds += seconds;
-    plan->pace += (seconds - plan->pace) * MAX(0.01, 2.0 / (double)(plan->done + 1)); /* forgets the slow first ones */
+    /* The first iteration pays for lazy set-up, and sets the pace only if there is no time to wait for a second. */
+    if (plan->done > 1 || seconds > plan->time_limit / 10)
+        plan->pace += (seconds - plan->pace) * MIN(1, MAX(0.01, 2.0 / (double)plan->done));
 }
 
 /* The last interval runs in bursts, so that what waits for a timer or a collection cannot grow with its length. */

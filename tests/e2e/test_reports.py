@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from xml.etree import ElementTree
 
-from lab import LEAKLAB, LabCase, do, node
+from lab import LEAKLAB, PROJECT, LabCase, do, node
 
 HOSTILE = "<img src=x onerror=\"document.title='taken'\">\x1b[2J"
 
@@ -68,6 +68,19 @@ class ReportsTest(LabCase):
         with closing(sqlite3.connect(self.folder / ".leaklab/leaklab.db")) as database:
             self.assertEqual(database.execute("SELECT count(DISTINCT run_id) FROM scans").fetchone(), (3,))
             self.assertEqual(database.execute("PRAGMA journal_mode").fetchone(), ("wal",))
+
+    def test_what_each_release_stored_still_opens(self):
+        samples = sorted((PROJECT / "tests/releases").glob("*.sql"))
+        self.assertEqual(len(samples), len(list((PROJECT / "store/migrations").glob("*.sql"))))
+        for sample in samples:
+            (self.folder / sample.stem).mkdir()
+            with closing(sqlite3.connect(self.folder / sample.stem / "leaklab.db")) as database:
+                database.executescript(sample.read_text())
+            [scan] = self.document("report", 1, "--home", sample.stem, code=0)["scenarios"]
+            [finding] = scan["findings"]
+            self.assertEqual((scan["verdict"], len(scan["dumps"]), len(scan["samples"])), ("leak", 4, 3))
+            self.assertEqual((finding["fingerprint"], finding["path"][0]["via"]), ("8a6d15e1bdb6f390", "kept"))
+            self.assertTrue(scan["dumps"][0]["analysis"]["classes"])
 
     def test_a_damaged_database_is_named_and_left_alone(self):
         damaged = self.write(".leaklab/leaklab.db", "not a database" * 100)

@@ -103,6 +103,20 @@ TEST(a_second_holder_of_the_same_objects_is_another_path) {
     assert_made(verdict_on(two_holders), "Session by App.byName and another");
 }
 
+static void index_of_leaked_names(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node names = list(heap, app, "names", iteration), index = list(heap, app, "index", iteration),
+         log = list(heap, app, "log", iteration);
+    for (uint32_t i = 0; i < iteration; i++) {
+        Node name = heap_link(heap, names, EDGE_ELEMENT, "", heap_object(heap, "String", 64, TYPE_VALUE));
+        heap_link(heap, index, EDGE_ELEMENT, "", name);
+        heap_link(heap, append(heap, log, "Line", 16), EDGE_FIELD, "name", name);
+    }
+}
+
+TEST(shared_strings_join_an_index_but_not_a_leak_with_objects_of_its_own) {
+    assert_made(verdict_on(index_of_leaked_names), "String by App.names and another; Line by App.log");
+}
+
 static void watched_leak(HeapBuilder *heap, Node app, uint32_t iteration) {
     Node sessions = list(heap, app, "sessions", iteration), watchers = list(heap, app, "watchers", iteration);
     for (uint32_t i = 0; i < iteration; i++)
@@ -214,4 +228,5 @@ RUN_TESTS(CASE(a_leak_and_all_below_it_are_one_finding), CASE(a_fingerprint_foll
           CASE(a_list_entered_from_both_ends_is_one_finding), CASE(a_list_inside_a_list_is_blamed_on_the_inner_field),
           CASE(ignoring_a_leak_does_not_hide_one_behind_it), CASE(a_leak_whose_path_changes_is_still_suspected),
           CASE(a_cache_a_batch_and_lazy_set_up_are_clean), CASE(later_dumps_tell_a_distant_bound_from_a_leak),
-          CASE(a_leak_in_a_timer_grows_with_the_clock), CASE(an_ignored_leak_absorbs_no_other))
+          CASE(a_leak_in_a_timer_grows_with_the_clock), CASE(an_ignored_leak_absorbs_no_other),
+          CASE(shared_strings_join_an_index_but_not_a_leak_with_objects_of_its_own))

@@ -87,6 +87,16 @@ TEST(the_last_interval_is_never_cut_to_nothing) {
     assert_true(2 * second > 3 * first && (course.dump_count < 3 || 2 * third > 3 * second));
 }
 
+TEST(a_slow_first_iteration_does_not_bring_the_first_dump_forward) {
+    Plan plan = plan_new(&(Scenario){.idle = 2});
+    for (double seconds = 4, elapsed = 0; plan_next(&plan, elapsed) == NEXT_ITERATE;) {
+        plan_iterated(&plan, seconds);
+        elapsed += seconds;
+        seconds = 0.001;
+    }
+    assert_int_equal(plan.done, 440);
+}
+
 TEST(short_memory_brings_the_dumps_forward_and_the_scan_goes_on) {
     assert_string_equal(simulate((Program){.pace = 0.001, .dump_cost = 0.1, .memory_fit = 100}).dumps,
                         "21 46 100 217 471 1023 2100");
@@ -95,6 +105,7 @@ TEST(short_memory_brings_the_dumps_forward_and_the_scan_goes_on) {
 RUN_TESTS(CASE(a_fast_clean_program_gets_three_dumps),
           CASE(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts),
           CASE(growth_in_a_slower_program_gets_one_more_dump), CASE(a_given_count_is_met_exactly),
+          CASE(a_slow_first_iteration_does_not_bring_the_first_dump_forward),
           CASE(the_last_interval_is_never_cut_to_nothing), CASE(three_dumps_fit_the_time_limit_at_any_pace),
           CASE(slow_dumps_stretch_only_the_default_limit),
           CASE(short_memory_brings_the_dumps_forward_and_the_scan_goes_on))
