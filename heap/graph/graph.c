@@ -50,7 +50,7 @@ void graph_rotate(Graph *graph, Node first) {
     for (Node node = 0; node < count; node++)
         graph->first_edge[node] += node < first ? graph->edge_count - moved : -moved;
     for (Edge edge = 0; edge < graph->edge_count; edge++)
-        graph->target[edge] = (graph->target[edge] + count - first) % count;
+        graph->target[edge] += graph->target[edge] < first ? count - first : -first;
     IntMap old_index = graph->large_size_index;
     graph->large_size_index = (IntMap){0};
     for (Node node = 0; node < count; node++)

@@ -97,7 +97,7 @@ static void label_fields(const Hprof *hprof, Class *class, int sdk) {
 
 static void add_types_without_class(Hprof *hprof) {
     for (ValueType type = VALUE_BOOLEAN; type < VALUE_TYPE_END; type++) {
-        AUTO_FREE char *name = string_format("%s[]", java_primitive_name(type));
+        AUTO_FREE char *name = string_format("%s[]", java_primitive_name((uint8_t)type));
         hprof->primitive_array_type[type] = add_type(hprof, NONE, name, NULL, TYPE_GENERIC | TYPE_VALUE);
     }
     hprof->unknown_type = add_type(hprof, NONE, "(unknown class)", NULL, TYPE_GENERIC);

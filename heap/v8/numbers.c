@@ -80,7 +80,8 @@ WITH_AVX2 static void convert_words(uint64_t *values, size_t count) {
         words = _mm256_sllv_epi64(_mm256_and_si256(words, _mm256_set1_epi8(0x0F)), spare_bits);
         __m256i pairs = _mm256_maddubs_epi16(words, _mm256_set1_epi16(1 << 8 | 10));
         __m256i halves = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
-        __m256i whole = _mm256_add_epi64(_mm256_mul_epu32(halves, _mm256_set1_epi64x(10000)), _mm256_srli_epi64(halves, 32));
+        __m256i whole =
+            _mm256_add_epi64(_mm256_mul_epu32(halves, _mm256_set1_epi64x(10000)), _mm256_srli_epi64(halves, 32));
         _mm256_storeu_si256((__m256i *)(values + i), whole);
     }
 }
@@ -107,7 +108,9 @@ WITH_AVX2 static size_t parse_with_avx2(const uint8_t *bytes, size_t length, uin
         uint64_t foreign = inside & ~(classes.digits | classes.separators);
         uint64_t starts = classes.digits & ~(classes.digits << 1 | in_number) & inside;
         for (uint64_t longs = starts & long_runs(classes.digits, next.digits); longs; longs = _blsr_u64(longs))
-            vector_push(&long_numbers, (LongNumber){(uint32_t)found + (uint32_t)__builtin_popcountll(starts & (_blsi_u64(longs) - 1)), (uint32_t)(at + _tzcnt_u64(longs))});
+            vector_push(&long_numbers,
+                        (LongNumber){(uint32_t)found + (uint32_t)__builtin_popcountll(starts & (_blsi_u64(longs) - 1)),
+                                     (uint32_t)(at + _tzcnt_u64(longs))});
         gather_words(bytes + at, starts, values + found);
         found += (size_t)__builtin_popcountll(starts);
         in_number = classes.digits >> (BLOCK - 1);

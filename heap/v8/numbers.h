@@ -1,4 +1,5 @@
-/* Decimal numbers between commas and white space: nine tenths of a snapshot, so they are parsed with vector instructions. */
+/* Decimal numbers between commas and white space: nine tenths of a snapshot, so they are parsed with vector
+ * instructions. */
 #pragma once
 
 #include <stddef.h>

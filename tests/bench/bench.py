@@ -1,4 +1,7 @@
-"""Usage: bench.py agreement|speed|scaling|android-fields. Each prints a Markdown table; the checks among them can fail."""
+"""Usage: bench.py agreement|speed|scaling|android-fields
+
+Each prints a Markdown table. The two that compare results fail on any difference.
+"""
 
 import statistics
 import sys

@@ -162,7 +162,8 @@ class SnapshotTest(Formats):
     def test_node_with_weak_references_and_weakmaps(self):
         dump = self.node_snapshot(
             """class Key {} class Value { data = new Array(10000).fill(0.5) }
-            globalThis.key = new Key(); globalThis.notes = new WeakMap([[key, new Value()]]); globalThis.watch = new WeakRef(key);
+            globalThis.key = new Key(); globalThis.notes = new WeakMap([[key, new Value()]]);
+            globalThis.watch = new WeakRef(key);
             globalThis.points = [1, 2, 3].map((n) => ({ east: [n], north: [n] }))"""
         )
         table = classes(self.document("analyze", dump, code=0))
@@ -205,10 +206,12 @@ class SnapshotTest(Formats):
         self.write(
             "write.js",
             """const session = new (require('inspector').Session)(); let text = '';
-            session.connect(); session.on('HeapProfiler.addHeapSnapshotChunk', (event) => { text += event.params.chunk });
+            session.connect();
+            session.on('HeapProfiler.addHeapSnapshotChunk', (event) => { text += event.params.chunk });
             session.post('HeapProfiler.startTrackingHeapObjects', { trackAllocations: true });
             class Visit {} globalThis.visits = Array.from({ length: 70 }, () => new Visit());
-            session.post('HeapProfiler.stopTrackingHeapObjects', () => require('fs').writeFileSync('timeline', text))""",
+            session.post('HeapProfiler.stopTrackingHeapObjects');
+            require('fs').writeFileSync('timeline', text)""",
         )
         subprocess.run(["node", "write.js"], cwd=self.folder, check=True, timeout=120)
         self.assertTrue(json.loads((self.folder / "timeline").read_text())["trace_tree"])

@@ -250,7 +250,8 @@ class PathsTest(Rules):
         self.analyze(code=0)
         mapping = self.write(
             "mapping.txt",
-            "# compiler: R8\r\nandroidx.lifecycle.ViewModel -> a.a:\r\n    int count -> b\r\n    boolean mCleared -> b\r\n"
+            "# compiler: R8\r\nandroidx.lifecycle.ViewModel -> a.a:\r\n"
+            "    int count -> b\r\n    boolean mCleared -> b\r\n"
             "    1:2:void clear():10:11 -> b\r\napp.Cache -> a.c:\r\n    java.lang.Object app.Old.lastModel -> b\r\n",
         )
         self.assertEqual(self.analyze("--mapping", mapping, code=1)["findings"], [plain])
@@ -267,7 +268,9 @@ class DetachedDomTest(LabCase):
         return self.document("analyze", dump)["findings"]
 
     def test_in_real_chromium(self):
-        build = "for (let i = 0; i < 7; i++) { const list = document.createElement('ul'); document.body.append(list); list.innerHTML = '<li></li><li></li>'; %s }"
+        build = """for (let i = 0; i < 7; i++) {
+            const list = document.body.appendChild(document.createElement('ul'));
+            list.innerHTML = '<li></li><li></li>'; %s }"""
         self.assertEqual(self.findings_after("window.shown = [];" + build % "shown.push(list)"), [])
         self.assertEqual(self.findings_after(build % "list.remove()"), [])
         [finding] = self.findings_after("window.closedMenus = [];" + build % "closedMenus.push(list); list.remove()")

@@ -37,6 +37,7 @@ MISTAKES = [
     ("target: {kind: node, command: [a], ready: {port: ${PORT}}}\n" + LOOP, "1:51", "put quotes around", False),
     ("target:\n\tkind: node\n", "2:1", "not tabs", False),
     (TARGET + "loop: &a [*a]\n", "2:11", "no anchor &a is complete", False),
+    ("name:\u00a0a\n" + TARGET, "2:7", "no-break spaces", False),
     ("", "1:1", "empty", False),
 ]
 

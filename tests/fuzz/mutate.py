@@ -65,9 +65,7 @@ def main(rounds, seed="1", *files):
         )
         done = subprocess.run([LEAKLAB, *command], cwd=folder, env=settings, capture_output=True, timeout=60)
         if done.returncode not in (0, 1, 2):
-            sys.exit(
-                f"round {number}: {command} in {folder} ended with {done.returncode}\n{done.stderr.decode(errors='replace')}"
-            )
+            sys.exit(f"round {number}: {command} in {folder} ended with {done.returncode}\n{done.stderr!r}")
     for file in folder.iterdir():
         file.unlink()
     folder.rmdir()
