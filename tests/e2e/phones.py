@@ -1,0 +1,150 @@
+"""Stand-ins for phones and device farms. Each helper takes the test case and registers its own clean-up.
+
+Both kinds of phone run the app APP, and have these in common.
+
+Settings, given as options or assigned at any time:
+    battery=90 (percent), temperature=28.0 (C), free_mb=20000, locked=False (a PIN that no command gets past),
+    authorised=True (Android reads it when adb connects; setting it later accepts the key),
+    dump_seconds=0.2 (a dump that is written after its command returns has its first half after half of this time)
+Faults that count down, set the same way:
+    half_dumps (the next N heap dumps stop half way, for good), dropped_taps (the next N taps do nothing)
+To read:
+    serial; package (the installed build's description, or None); pid(name=APP) (None if not running); foreground;
+    screen; files.host(device_path) (a Path); files.names(device_folder);
+    commands (every shell line as it was received);
+    calls (every simple command of those lines, unquoted, its words joined by spaces; also "pull PATH", "push PATH")
+To do:
+    install(build(...)), uninstall(), launch(), force_stop(), pull_cable(), replug()
+    on(pattern, do=None, nth=1, after=False, answer=None)
+        At the nth entry of `calls` from now on in which the regular expression is found (every one if nth is None),
+        calls do() before the command, or if `after` once it has run but before the client has its end. With `answer`
+        the command is not run, prints that line and succeeds. A command is lost if do() pulls the cable before it.
+
+The shell has quoting, variables, $?, $(...), globs, redirection, pipes, ; && || ! ( ) { } if and for, and the tools
+cat, ls, rm, mkdir, echo, wc, grep, test, [, df, pidof, sleep, sh -c, true, false and exit.
+"""
+
+import atexit
+import functools
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from lab import eventually, free_port
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "standins"))
+
+from android_phone.device import APP, PLAYBACK, AndroidPhone  # noqa: E402, F401
+
+
+def build(leaks=(), version_code=1, signature="debug", debuggable=True, **more):
+    """The description of a build. More keys, for Android: split="NAME" makes it a split, needs_splits=["NAME"].
+
+    Android's leaks:
+        page        each PlayerActivity (100 KB) stays in PlaybackEvents.listeners
+        last_page   the latest destroyed PlayerActivity stays in Analytics.lastScreen
+        scroll      an Artwork (20 KB) for each row bound stays in ArtworkCache.loaded
+        background  a Chunk (8 KB) for each tick of PLAYBACK stays in PlaybackService.history
+        resource    each CameraSession stays in Cameras.open, with a thread, a descriptor and 300 KB of native memory
+        native      300 KB of native memory for each visit to the camera
+    HarmonyOS's each keep every PlayerPage (8 KB, and 100 KB native). There debuggable=False means release-signed.
+        page (in the module's list `listeners`), global_handle, local_handle
+    """
+    keys = {"version_code": version_code, "signature": signature, "debuggable": debuggable, "leaks": list(leaks)}
+    return {"package": APP, **keys, **more}
+
+
+def write_package(case, name, leaks=(), **keys):
+    """Writes build(leaks, **keys) as an APK or a HAP into case.folder, and returns its path."""
+    return case.write(name, json.dumps(build(leaks, **keys)))
+
+
+def closing(case, thing):
+    case.addCleanup(thing.close)
+    return thing
+
+
+@functools.cache
+def adb_home():
+    """Shared, because a server that finds no key spends time making one."""
+    folder = tempfile.mkdtemp(prefix="adb-home-")
+    atexit.register(shutil.rmtree, folder)
+    return folder
+
+
+class Adb:
+    """An adb server of its own: `port`, and `env` for its clients."""
+
+    def __init__(self):
+        self.port = free_port()
+        self.env = {"ANDROID_ADB_SERVER_PORT": str(self.port)}
+        no_scanning = dict.fromkeys(("ADB_MDNS", "ADB_EMU", "ADB_USB", "ADB_LOCAL_TRANSPORT_MAX_PORT"), "0")
+        env = {"PATH": os.environ["PATH"], "HOME": adb_home(), "TMPDIR": adb_home(), **no_scanning, **self.env}
+        self.options = {"cwd": adb_home(), "env": env, "stdin": subprocess.DEVNULL}
+        self.server = subprocess.Popen(["adb", "server", "nodaemon"], stderr=subprocess.DEVNULL, **self.options)
+
+    def close(self):
+        self.server.kill()
+        self.server.wait(30)
+
+    def listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def run(self, *arguments):
+        """Runs the real client, and returns the CompletedProcess, with bytes."""
+        assert self.server.poll() is None, "the client would start a server that nobody ends"
+        return subprocess.run(["adb", *map(str, arguments)], capture_output=True, timeout=120, **self.options)
+
+    def states(self):
+        """The server's list, as {serial: state}."""
+        return dict(line.split("\t") for line in self.run("devices").stdout.decode().splitlines() if "\t" in line)
+
+    def connect(self, phone):
+        # Not with the client, which waits 10 s for a phone that is unauthorised.
+        with socket.create_connection(("127.0.0.1", self.port), timeout=30) as connection:
+            request = f"host:connect:{phone.serial}"
+            connection.sendall(f"{len(request):04x}{request}".encode())
+            eventually(lambda: self.states().get(phone.serial) == ("device" if phone.authorised else "unauthorized"))
+
+
+def start_adb(case):
+    """Returns an Adb, whose `env` is also added to case.env."""
+    adb = closing(case, Adb())
+    eventually(adb.listens)
+    case.env.update(adb.env)
+    return adb
+
+
+def start_android(case, adb=None, leaks=(), installed=True, debuggable=True, old=False, **settings):
+    """Returns a phone with build(leaks) installed but not running, connected to `adb` if one is given.
+
+    More settings: api=34 (fixed at the start; `old` means 19), model="Pixel 7", userdebug=False, booted=True,
+        thermal_status=0, popup=False (True covers the app and swallows BACK until "Later" is tapped),
+        stale_ui_dumps=0 (the next N print "ERROR: null root node...", succeed and leave the old file)
+    More to read: `serial` is 127.0.0.1:PORT; `screen` is "Launcher" or an activity's class, such as "HomeActivity";
+        playing; woken (dumps, meminfo without --local, kill -10 and trims while the app was not in front)
+    More to do: crash(name=APP), out_of_memory(name=APP), low_memory_kill(name=APP), after which PLAYBACK is back at
+        once under a new pid; play(); stall_playback() (state 2, and the button reads "Play").
+        While the cable is pulled adb lists the phone as "offline". It is back within a second of replug().
+
+    Activities: .HomeActivity (the launcher's; ids title, open_player, open_feed, open_camera, open_video, play,
+    broken, search), .PlayerActivity, .FeedActivity (list, row, track; rows are 200 px high and move as far as the
+    finger), .CameraActivity, .VideoActivity, and .SettingsActivity, which is not exported. Writable folders:
+    /data/local/tmp, /sdcard.
+
+    First API level of: exec:, install sessions, media_session, the crash log 21; wc, install -g, send-trim-memory 23;
+    shell v2, LF line ends, cmd, pidof, dumpsys -t, toybox's df and ls 24; ps -A 26; dumpheap -g 27; a dumpheap that
+    blocks, thermalservice 29; topResumedActivity, a Home that outlives BACK 31.
+    """
+    phone = closing(case, AndroidPhone(**({"api": 19} if old else {}) | settings))
+    if installed:
+        phone.install(build(leaks, debuggable=debuggable))
+    if adb:
+        adb.connect(phone)
+    return phone

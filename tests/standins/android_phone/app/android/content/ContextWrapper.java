@@ -1,0 +1,5 @@
+package android.content;
+
+public class ContextWrapper {
+    public ContextWrapper mBase;
+}

@@ -1,0 +1,80 @@
+"""What the system's services say of themselves."""
+
+from android_phone.meminfo import meminfo
+from android_phone.ui import LAUNCHER
+from handset.phone import APP
+from handset.shell import Failure
+
+
+def battery(phone, words):
+    yield from ["Current Battery Service state:", "  AC powered: false", "  USB powered: true", "  status: 2"]
+    yield from ["  health: 2", "  present: true", f"  level: {phone.battery}", "  scale: 100", "  voltage: 4187"]
+    yield from [f"  temperature: {round(phone.temperature * 10)}", "  technology: Li-ion"]
+
+
+def thermalservice(phone, words):
+    reading = "\tTemperature{{mValue={:.1f}, mType=2, mName=battery, mStatus={}}}".format
+    yield from ["IsStatusOverride: false", f"Thermal Status: {phone.thermal_status}"]
+    yield from ["Cached temperatures:", reading(51, 3), "HAL Ready: true"]
+    yield from ["Current temperatures from HAL:", reading(phone.temperature, phone.thermal_status)]
+
+
+def window(phone, words):
+    locked = str(phone.locked).lower()
+    yield from ["WINDOW MANAGER POLICY STATE (dumpsys window policy)", "    mSystemReady=true mSystemBooted=true"]
+    if phone.api < 26:
+        yield f"    mShowingLockscreen={locked} mShowingDream=false mDreamingLockscreen=false"
+    if phone.api >= 23:
+        yield from ["    KeyguardServiceDelegate", f"      showing={locked}", "      occluded=false"]
+        yield from ["      secure=true", "      KeyguardStateMonitor", f"        mIsShowing={locked}"]
+
+
+def package(phone, words):
+    build = phone.package
+    if not build or words != [APP]:
+        yield from [f"Unable to find package: {''.join(words)}"] * (phone.api >= 26)
+        return
+    yield from ["Activity Resolver Table:", "  Non-Data Actions:", "      android.intent.action.MAIN:"]
+    yield from [f"        41e7a3c {APP}/.HomeActivity filter 9b0d2f5", "", "Packages:", f"  Package [{APP}] (7d3c1aa):"]
+    yield from ["    userId=10123", f"    codePath=/data/app/{APP}-1"]
+    yield f"    versionCode={build['version_code']} {'minSdk=19 ' * (phone.api >= 24)}targetSdk=34"
+    yield f"    versionName=1.{build['version_code']}"
+    yield f"    flags=[ {'DEBUGGABLE ' * build['debuggable']}HAS_CODE ALLOW_CLEAR_USER_DATA ALLOW_BACKUP ]"
+    yield from [f"    firstInstallTime={build['first_install']}", f"    lastUpdateTime={build['last_update']}"]
+
+
+def activity(phone, words):
+    tasks = [[f"ActivityRecord{{{code} u0 {APP}/.{name} t42}}" for name, code in phone.stack()]]
+    tasks.insert(int(phone.foreground), [f"ActivityRecord{{3f1c9e0 u0 {LAUNCHER}/.Launcher t1}}"])
+    yield "ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)"
+    for task in tasks:
+        yield from reversed([f"      * Hist #{number}: {record}" for number, record in enumerate(task)])
+    if not phone.locked:
+        yield ("    topResumedActivity=" if phone.api >= 31 else "    mResumedActivity: ") + tasks[0][-1]
+
+
+def media_session(phone, words):
+    sessions, process = [("com.android.bluetooth", 0, 0)], phone.find(APP + ":playback")
+    if process:
+        sessions.append((APP, 3 if phone.playing else 2, process.ask("position")[0]))
+    yield "MEDIA SESSION SERVICE (dumpsys media_session)"
+    yield f"  Sessions Stack - have {len(sessions)} sessions:"
+    for owner, state, position in sessions:
+        yield from [f"    Session {owner}/Session (userId=0)", f"      package={owner}"]
+        yield f"      active={str(state > 0).lower()}"
+        yield f"      state=PlaybackState {{state={state}, position={position}, buffered position=0, speed=1.0}}"
+
+
+SERVICES = {service.__name__: service for service in (battery, thermalservice, window, package, activity)}
+SERVICES |= {"media_session": media_session, "meminfo": meminfo}
+FIRST_API = {"thermalservice": 29, "media_session": 21}
+
+
+def dumpsys(phone, call):
+    name, *words = call.args[2:] if call.args[0] == "-t" and phone.api >= 24 else call.args
+    if name not in SERVICES or phone.api < FIRST_API.get(name, 0):
+        raise Failure(f"Can't find service: {name}", 0)
+    call.say(*SERVICES[name](phone, words))
+
+
+TOOLS = {"dumpsys": dumpsys}
