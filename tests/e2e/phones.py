@@ -37,9 +37,14 @@ from pathlib import Path
 
 from lab import eventually, free_port
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "standins"))
+STANDINS = Path(__file__).resolve().parents[1] / "standins"
+sys.path.insert(0, str(STANDINS))
 
 from android_phone.device import APP, PLAYBACK, AndroidPhone  # noqa: E402, F401
+from farm.appium import Appium  # noqa: E402
+from farm.stf import Stf  # noqa: E402
+from harmony_phone.device import HarmonyPhone  # noqa: E402
+from harmony_phone.hdc import Hdc  # noqa: E402
 
 
 def build(leaks=(), version_code=1, signature="debug", debuggable=True, **more):
@@ -147,4 +152,62 @@ def start_android(case, adb=None, leaks=(), installed=True, debuggable=True, old
         phone.install(build(leaks, debuggable=debuggable))
     if adb:
         adb.connect(phone)
+    return phone
+
+
+def start_stf(case, phones, token="stf-token", longest_idle=None):
+    """Returns an STF server over {serial: Android phone}, whose API is at `url` + "/api/v1".
+
+    `longest_idle` caps, in seconds, the idle timeout that a reservation asks for. Only adb traffic renews it.
+    Each remoteConnect opens a new port, which closes on disconnect, release or expiry. A release or an expiry
+    uninstalls the app unless it was there before the reservation.
+
+    events: a list of (what, serial), where `what` is "reserve", "connect", "disconnect", "release", "expired", "504",
+        "disconnect with adb connected", "release with adb connected", or "retaken", which follows that within a
+        second as adb reconnects; also ("key", public key)
+    silences: append (action, happens) to have the next "reserve", "connect", "disconnect" or "release" answered with
+        504 at once, having taken effect or not
+    slots[serial].owner: None, "lab@example.com" (the token's user), or another address that a test assigns
+    slots[serial].ready: may be set to False. A phone whose cable is pulled is not `present`.
+    """
+    return closing(case, Stf(phones, token, longest_idle))
+
+
+def start_appium(case, phone, allow_shell=True, prefix=""):
+    """Returns an Appium server over an Android phone, at `url` + prefix (such as "/wd/hub").
+
+    A session needs platformName Android and appium:automationName UiAutomator2. With appium:appPackage it launches
+    the app (unless appium:autoLaunch is false), after stopping it (unless appium:noReset). It ends after
+    appium:newCommandTimeout seconds of quiet (60 if not given, 0 for never). Bodies need a JSON Content-Type.
+
+    session (the open one's id, or None), capabilities (the last asked for), requests (a list of "METHOD /path").
+    The phone's hooks also see "appium source", "appium screenshot", "appium actions" and "appium back".
+    """
+    return closing(case, Appium(phone, allow_shell, prefix))
+
+
+def start_hdc(case):
+    """Returns an hdc server with no device. Its `env` puts `hdc` on PATH, and is also added to case.env."""
+    hdc = closing(case, Hdc())
+    path = f"{STANDINS / 'harmony_phone' / 'bin'}:{case.env['PATH']}"
+    hdc.env = {"PATH": path, "HDC_STANDIN_PORT": str(hdc.listener.port)}
+    case.env.update(hdc.env)
+    return hdc
+
+
+def start_harmony(case, hdc, leaks=(), installed=True, debuggable=True, **settings):
+    """Returns a HarmonyOS phone on `hdc`, with build(leaks) installed but not running.
+
+    More settings: api=12, model="ALN-AL00", serial="FMR0223C13000649" (give a second phone another),
+        hiview=False (True moves dumps from /data/log/faultlog/temp to /data/log/reliability/resource_leak/memory_leak),
+        stale_ui_dumps=0 (the next N print "DumpLayout failed:..." and leave the old file)
+    More to do: crash(); restart() (a crash, then the app is in front again under a new pid)
+    `screen` is "Launcher", "Index" (Home; ids title, open_player, broken, search) or "Player" (also music://player).
+    Hooks also see "install FILE" and "uninstall BUNDLE". Shell output has LF line ends and both streams in one; a
+    command during which the cable is pulled prints nothing. A release-signed app's dump silently never comes.
+    """
+    phone = closing(case, HarmonyPhone(**settings))
+    if installed:
+        phone.install(build(leaks, debuggable=debuggable))
+    hdc.phones.append(phone)
     return phone

@@ -16,10 +16,10 @@ PLAYBACK = APP + ":playback"
 SYSTEM_SERVER = 612
 TOOLS = toolbox.TOOLS | activities.TOOLS | dumpsys.TOOLS | packages.TOOLS | system.TOOLS | ui.TOOLS
 FIRST_API = {"wc": 23, "pidof": 24, "cmd": 24}
-LIGHT = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto -XX:-UsePerfData -Xms16m -Xmn2m -Xmx256m".split()
-# Without these the JVM's own threads, descriptors, classes and resident pages would drift during a scan.
-STEADY = """-XX:CICompilerCount=1 -XX:-UseContainerSupport -XX:+AlwaysPreTouch -XX:MarkSweepAlwaysCompactCount=1
-    -Dsun.reflect.inflationThreshold=2147483647""".split()
+LIGHT = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto -XX:-UsePerfData".split()
+# Without these the JVM's own strings, classes, threads, descriptors and resident pages would drift during a scan.
+STEADY = """-Xint -Xms16m -Xmn2m -Xmx256m -XX:+AlwaysPreTouch -XX:MarkSweepAlwaysCompactCount=1
+    -XX:-UseContainerSupport -Dsun.reflect.inflationThreshold=2147483647""".split()
 DIAGNOSTICS = "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED"
 
 
@@ -28,7 +28,7 @@ def compiled_app():
     folder = tempfile.mkdtemp(prefix="phone-classes-")
     atexit.register(shutil.rmtree, folder)
     sources = (Path(__file__).parent / "app").rglob("*.java")
-    light = [f"-J{option}" for option in LIGHT[:4]]
+    light = [f"-J{option}" for option in LIGHT]
     subprocess.run(["javac", *light, "-XDstringConcat=inline", "-d", folder, *sources], check=True, timeout=120)
     return folder
 
