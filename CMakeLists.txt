@@ -26,19 +26,24 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(BZip2 REQUIRED)
 find_library(WSLAY wslay REQUIRED)
-foreach(package IN ITEMS jansson libcurl libzip libzstd sqlite3 yaml-0.1 zlib)
+foreach(package IN ITEMS expat jansson libcurl libpcre2-8 libzip libzstd sqlite3 yaml-0.1 zlib)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 
 include(cmake/Layers.cmake)
 leaklab_layer(base base
-    LINKS PkgConfig::jansson PkgConfig::libcurl PkgConfig::libzstd PkgConfig::zlib ${WSLAY} Threads::Threads m)
+    LINKS PkgConfig::jansson PkgConfig::libcurl PkgConfig::libpcre2-8 PkgConfig::libzstd PkgConfig::zlib ${WSLAY}
+          Threads::Threads m)
 leaklab_layer(model model USES base)
 leaklab_layer(heap heap USES base model LINKS BZip2::BZip2 PkgConfig::libzip)
 leaklab_layer(scenarios scenarios USES base model LINKS PkgConfig::yaml-0.1
-    EMBEDS scenario.schema.json templates/node.yaml templates/jvm.yaml)
-leaklab_layer(device_pool device-pool USES base model scenarios)
-leaklab_layer(store store USES base model LINKS PkgConfig::sqlite3 EMBEDS migrations/001_runs.sql)
+    EMBEDS scenario.schema.json templates/node.yaml templates/jvm.yaml templates/lab.yaml
+           templates/target_web.yaml templates/target_android.yaml templates/target_harmony.yaml
+           templates/family_page.yaml templates/family_scroll.yaml templates/family_background.yaml
+           templates/family_resource.yaml templates/family_startup.yaml)
+leaklab_layer(device_pool device-pool USES base model scenarios LINKS PkgConfig::expat EMBEDS web/look.js)
+leaklab_layer(store store USES base model LINKS PkgConfig::sqlite3
+    EMBEDS migrations/001_runs.sql migrations/002_pages_and_processes.sql)
 leaklab_layer(reports reports USES base model EMBEDS assets/report.css assets/icicle.js)
 leaklab_layer(orchestrator orchestrator USES heap scenarios device_pool store reports)
 

@@ -6,5 +6,8 @@ module.exports = [
   { ignores: ['build*/', '**/node_modules/'] },
   js.configs.recommended,
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
-  { files: ['reports/assets/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
+  {
+    files: ['reports/assets/*.js', 'device-pool/web/*.js', 'scenarios/examples/web/*.js'],
+    languageOptions: { sourceType: 'script', globals: globals.browser },
+  },
 ];

@@ -44,3 +44,10 @@ void error_free(Error *error) {
 void error_free_at(Error **error) {
     error_free(*error);
 }
+
+Error *error_forgive(Error *error) {
+    if (error && error->kind == ERROR_INTERRUPTED)
+        return error;
+    error_free(error);
+    return NULL;
+}

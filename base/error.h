@@ -29,5 +29,7 @@ Error *error_new(ErrorKind kind, const char *format, ...) PRINTF_LIKE(2, 3) __at
 Error *error_system(ErrorKind kind, const char *format, ...) PRINTF_LIKE(2, 3) __attribute__((returns_nonnull));
 /* Puts "context: " in front. NULL passes through. */
 Error *error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+/* For work that may fail: frees the error and returns NULL, unless it is an interrupt. */
+Error *error_forgive(Error *error);
 void error_free(Error *error);
 void error_free_at(Error **error);

@@ -1,5 +1,7 @@
 #include "base/escape.h"
 
+#include <ctype.h>
+
 enum { REPLACEMENT = 0xFFFD };
 
 static bool is_scalar(uint32_t codepoint) {
@@ -80,4 +82,24 @@ void escape_shell(Text *out, const char *string) {
             escape_add_codepoint(out, codepoint);
     }
     text_add_char(out, '\'');
+}
+
+char *escape_shell_word(const char *string) {
+    Text word = {0};
+    escape_shell(&word, string);
+    return text_take(&word);
+}
+
+static bool is_plain(char character) {
+    return isalnum((unsigned char)character) || strchr("._-", character);
+}
+
+void escape_script(Text *out, const char *string) {
+    for (; *string; string++)
+        text_addf(out, is_plain(*string) || (unsigned char)*string > 127 ? "%c" : "\\x%02x", (unsigned char)*string);
+}
+
+void escape_url(Text *out, const char *string) {
+    for (; *string; string++)
+        text_addf(out, is_plain(*string) ? "%c" : "%%%02X", (unsigned char)*string);
 }

@@ -13,5 +13,10 @@ void escape_utf8(Text *out, const char *string);
 void escape_markup(Text *out, const char *string);
 /* Spells out control characters, line breaks included, so that text cannot steer a terminal or fake a line. */
 void escape_terminal(Text *out, const char *string);
+/* For the inside of a JavaScript string, whichever its quotes. Outside one it cannot become a call either. */
+void escape_script(Text *out, const char *string);
+/* One part of a URL's path. */
+void escape_url(Text *out, const char *string);
 /* One word of a shell command. */
 void escape_shell(Text *out, const char *string);
+char *escape_shell_word(const char *string);

@@ -169,3 +169,14 @@ const char *path_short(const char *path) {
     size_t length = here ? strlen(here) : 0;
     return length > 1 && string_starts(path, here) && path[length] == '/' ? path + length + 1 : path;
 }
+
+char *path_of_program(const char *name) {
+    AUTO_STRINGS Strings folders = {0};
+    strings_split(&folders, strchr(name, '/') || !getenv("PATH") ? "." : getenv("PATH"), ":");
+    vector_each (folder, &folders) {
+        AUTO_FREE char *path = path_join(*folder, name);
+        if (access(path, X_OK) == 0 && !folder_exists(path))
+            return string_copy(path);
+    }
+    return NULL;
+}

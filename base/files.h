@@ -28,6 +28,8 @@ Error *folder_list(const char *path, Strings *names);
 /* An absolute `path` stays as it is. */
 char *path_join(const char *folder, const char *path);
 char *path_folder(const char *path);
+/* The program of this name on PATH, or NULL. A name with a slash is taken as a path. */
+char *path_of_program(const char *name);
 char *path_absolute(const char *path);
 const char *path_name(const char *path);
 /* Without the working folder in front, for display. */

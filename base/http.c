@@ -41,6 +41,12 @@ static size_t collect(char *bytes, size_t size, size_t count, void *context) {
     return size * count;
 }
 
+static size_t collect_all(char *bytes, size_t size, size_t count, void *text) {
+    enum { LARGEST = 2000 << 20 };
+    text_add_bytes(text, bytes, size * count);
+    return ((Text *)text)->length < LARGEST ? size * count : 0;
+}
+
 static void describe_request(CURL *transfer, const HttpClient *client, const HttpRequest *request) {
     static const char *const with_body[] = {"POST", "PUT", "PATCH", NULL};
     curl_easy_setopt(transfer, CURLOPT_URL, request->url);
@@ -113,7 +119,7 @@ Error *http_send(HttpClient *client, const HttpRequest *request, Deadline deadli
     describe_request(transfer, client, request);
     curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, detail);
-    curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, request->keeps_all ? collect_all : collect);
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &response->body);
     curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, collect);
     curl_easy_setopt(transfer, CURLOPT_HEADERDATA, &response->headers);
@@ -128,6 +134,24 @@ Error *http_send(HttpClient *client, const HttpRequest *request, Deadline deadli
     curl_multi_remove_handle(client->connections, transfer);
     curl_easy_cleanup(transfer);
     curl_slist_free_all(headers);
+    return error;
+}
+
+Error *http_send_json(HttpClient *client, const char *method, const char *url, const char *token, json_t *body,
+                      Deadline deadline, long *status, json_t **reply) {
+    AUTO_FREE char *text = body ? json_spell(body) : NULL;
+    CLEANUP(http_response_free) HttpResponse response = {0};
+    HttpRequest request = {method, url, text, .keeps_all = true};
+    json_decref(body);
+    if (text)
+        strings_add(&request.headers, "Content-Type: application/json");
+    if (token)
+        strings_addf(&request.headers, "Authorization: Bearer %s", token);
+    Error *error = http_send(client, &request, deadline, &response);
+    strings_free(&request.headers);
+    *status = response.status;
+    if (!error)
+        error_free(json_parse(text_string(&response.body), response.body.length, reply));
     return error;
 }
 

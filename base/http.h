@@ -2,7 +2,7 @@
  * never sends loopback traffic to a proxy. */
 #pragma once
 
-#include "base/text.h"
+#include "base/json.h"
 #include "base/waiting.h"
 
 typedef struct HttpClient HttpClient;
@@ -11,18 +11,22 @@ typedef struct {
     const char *method, *url;
     const char *body; /* NULL for none */
     Strings headers;  /* "Name: value" */
+    bool keeps_all;   /* of the body, however large */
     bool cookies;     /* send and keep the client's cookies */
 } HttpRequest;
 
 typedef struct {
     long status;
-    Text headers, body; /* only the first 16 MB of a body are kept */
+    Text headers, body; /* by default only the first 16 MB of a body are kept */
     bool refused;       /* nothing listens there, so the request had no effect */
 } HttpResponse;
 
 HttpClient *http_client_new(void);
 void http_client_free(HttpClient *client);
 Error *http_send(HttpClient *client, const HttpRequest *request, Deadline deadline, HttpResponse *response);
+/* Takes `body`, which may be NULL. `reply` stays NULL when the response is no JSON. `token` may be NULL. */
+Error *http_send_json(HttpClient *client, const char *method, const char *url, const char *token, json_t *body,
+                      Deadline deadline, long *status, json_t **reply);
 /* The value of a header in a block of header lines; NULL when absent. */
 char *http_header(const Text *headers, const char *name);
 void http_response_free(HttpResponse *response);

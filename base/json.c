@@ -70,8 +70,18 @@ void json_put_text(json_t *object, const char *key, const char *string) {
         json_object_set_new(object, key, json_text(string));
 }
 
+char *json_spell(const json_t *value) {
+    Text text = {0};
+    json_write(&text, value, false);
+    return text_take(&text);
+}
+
+const char *json_get_text(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
 char *json_copy_text(const json_t *object, const char *key) {
-    return string_copy(json_string_value(json_object_get(object, key)));
+    return string_copy(json_get_text(object, key));
 }
 
 void json_copy_texts(const json_t *object, const char *key, Strings *out) {

@@ -15,10 +15,14 @@ json_t *json_texts(const Strings *strings);
 json_t *json_measure(double number);
 /* Accepts the lone surrogates that JavaScript writes. */
 Error *json_parse(const char *bytes, size_t length, json_t **out);
+/* On one line. */
+char *json_spell(const json_t *value);
 void json_write(Text *out, const json_t *value, bool indented);
 
 /* Sets the key only when there is a text. */
 void json_put_text(json_t *object, const char *key, const char *string);
+/* Borrowed; NULL when the key holds no string. */
+const char *json_get_text(const json_t *object, const char *key);
 /* A copy, or NULL when the key holds no string. */
 char *json_copy_text(const json_t *object, const char *key);
 /* A copy, or an empty text when the key holds no string. */

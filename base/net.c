@@ -43,10 +43,15 @@ Error *net_connect(const char *host, int port, Deadline deadline, int *fd) {
     const char *start = host + (*host == '[');
     AUTO_FREE char *bare = string_copy_bytes(start, strcspn(start, "]"));
     AUTO_FREE char *service = string_format("%d", port);
-    struct addrinfo hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM}, *found;
+    struct addrinfo hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM}, *found;
     if (getaddrinfo(bare, service, &hints, &found) != 0)
         return error_new(ERROR_FAILED, "%s:%d is not an address", host, port);
     Error *error = connect_to(found->ai_addr, found->ai_addrlen, deadline, fd);
+    for (const struct addrinfo *next = found->ai_next; next && error && error->kind == ERROR_FAILED;
+         next = next->ai_next) {
+        error_free(error);
+        error = connect_to(next->ai_addr, next->ai_addrlen, deadline, fd);
+    }
     freeaddrinfo(found);
     if (!error)
         setsockopt(*fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
@@ -73,4 +78,16 @@ Error *net_send(int fd, const void *bytes, size_t length, Deadline deadline) {
             return error_system(ERROR_FAILED, "cannot send");
     }
     return NULL;
+}
+
+Error *net_receive(int fd, size_t most, Deadline deadline, Text *out) {
+    char block[64 << 10];
+    for (;;) {
+        TRY(wait_for_fd(fd, POLLIN, deadline, "answer"));
+        ssize_t got = recv(fd, block, MIN(most, sizeof block), 0);
+        if (got > 0)
+            text_add_bytes(out, block, (size_t)got);
+        if (got >= 0 || (errno != EAGAIN && errno != EINTR))
+            return NULL;
+    }
 }

@@ -1,11 +1,14 @@
-/* Non-blocking stream sockets on this host. */
+/* Non-blocking stream sockets. */
 #pragma once
 
+#include "base/text.h"
 #include "base/waiting.h"
 
 /* A loopback port that was free a moment ago. */
 Error *net_free_port(int *port);
-/* `host` is a numeric address, in brackets or not. */
+/* `host` is a name or an address, in brackets or not. */
 Error *net_connect(const char *host, int port, Deadline deadline, int *fd);
 Error *net_connect_unix(const char *path, int *fd);
 Error *net_send(int fd, const void *bytes, size_t length, Deadline deadline);
+/* Appends at most `most` bytes, and none only at the end of the stream. */
+Error *net_receive(int fd, size_t most, Deadline deadline, Text *out);

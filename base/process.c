@@ -214,6 +214,10 @@ void process_members(const Process *process, Pids *out) {
     procfs_descendants(process->keeper, out);
 }
 
+const char *process_unread(const Process *process) {
+    return text_string(&process->unread) + process->consumed;
+}
+
 bool process_said(const Process *process, const char *text) {
     return strstr(text_string(&process->recent), text) != NULL;
 }

@@ -25,6 +25,8 @@ bool process_gone(const Process *process);
 /* "exited with code 1" or "was killed by SIGABRT"; NULL while the command runs. */
 const char *process_ending(const Process *process);
 void process_members(const Process *process, Pids *out);
+/* All that no `process_expect` has consumed. */
+const char *process_unread(const Process *process);
 /* Whether the recent output, consumed or not, has this text. */
 bool process_said(const Process *process, const char *text);
 /* The last lines of output, without secrets. */

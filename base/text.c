@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -177,4 +178,57 @@ void strings_addf(Strings *strings, const char *format, ...) {
     Text text = {0};
     TEXT_ADD_ARGUMENTS(&text, format);
     vector_push(strings, text_take(&text));
+}
+
+const char *string_after(const char *string, const char *marker) {
+    const char *found = string ? strstr(string, marker) : NULL;
+    return found ? found + strlen(marker) : NULL;
+}
+
+double string_number_after(const char *string, const char *marker) {
+    const char *start = string_after(string, marker);
+    start = start ? start + strspn(start, " \t") : "";
+    return isdigit((unsigned char)start[*start == '-']) ? strtod(start, NULL) : NAN;
+}
+
+size_t string_letter_length(const char *string) {
+    size_t length = 1;
+    while (((unsigned char)string[length] & 0xC0) == 0x80)
+        length++;
+    return length;
+}
+
+char *string_until(const char *string, const char *stops) {
+    if (!string)
+        return NULL;
+    const char *end = string + strcspn(string, stops);
+    while (string < end && isspace((unsigned char)*string))
+        string++;
+    while (end > string && isspace((unsigned char)end[-1]))
+        end--;
+    return string_copy_bytes(string, (size_t)(end - string));
+}
+
+void strings_split(Strings *strings, const char *string, const char *separators) {
+    while (*(string += strspn(string, separators))) {
+        vector_push(strings, string_copy_bytes(string, strcspn(string, separators)));
+        string += strcspn(string, separators);
+    }
+}
+
+char *strings_join(const Strings *strings, const char *separator) {
+    Text joined = {0};
+    vector_each (string, strings)
+        text_addf(&joined, "%s%s", string == strings->items ? "" : separator, *string);
+    return text_take(&joined);
+}
+
+const char *strings_add_once(Strings *strings, const char *string) {
+    if (!string)
+        return NULL;
+    vector_each (known, strings)
+        if (string_equal(*known, string))
+            return *known;
+    strings_add(strings, string);
+    return *vector_last(strings);
 }

@@ -13,6 +13,8 @@ typedef struct {
 
 typedef VECTOR(char *) Strings;
 
+/* A list of choices. */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define AUTO_TEXT CLEANUP(text_free)
 #define AUTO_STRINGS CLEANUP(strings_free)
 
@@ -51,7 +53,20 @@ bool string_among(const char *string, const char *const *choices);
 /* The choice that takes the fewest edits to reach. */
 const char *string_nearest(const char *string, const char *const *choices);
 char *string_join(const char *const *choices, const char *separator);
+/* What follows the first `marker`, or NULL. Accepts NULL, so that calls can be chained. */
+const char *string_after(const char *string, const char *marker);
+/* The number that follows `marker`; not-a-number when there is none. */
+double string_number_after(const char *string, const char *marker);
+/* The bytes of the UTF-8 character that starts here. */
+size_t string_letter_length(const char *string);
+/* Up to the first of `stops`, without white space at either end. NULL stays NULL. */
+char *string_until(const char *string, const char *stops);
 
+/* Adds the parts between any of the separators, leaving out empty ones. */
+void strings_split(Strings *strings, const char *string, const char *separators);
+char *strings_join(const Strings *strings, const char *separator);
+/* Returns the entry, which is added only if it is new. NULL stays NULL. */
+const char *strings_add_once(Strings *strings, const char *string);
 void strings_add(Strings *strings, const char *string);
 void strings_addf(Strings *strings, const char *format, ...) PRINTF_LIKE(2, 3);
 void strings_free(Strings *strings);

@@ -17,9 +17,9 @@ typedef struct {
 } Watch;
 
 static VECTOR(Watch) watches;
-static Tick *tick;
-static void *tick_context;
-static bool in_tick;
+static Tick *tick, *pulse;
+static void *tick_context, *pulse_context;
+static bool in_tick, tick_is_held;
 static double seconds_in_tick;
 static volatile sig_atomic_t signals_seen;
 static sig_atomic_t signals_reported;
@@ -47,7 +47,7 @@ Error *deadline_error(Deadline deadline, const char *awaited) {
 }
 
 static Error *run_tick(void) {
-    if (!tick || in_tick)
+    if (!tick || in_tick || tick_is_held)
         return NULL;
     double start = clock_seconds();
     in_tick = true;
@@ -85,6 +85,8 @@ Error *wait_briefly(struct pollfd *fds, size_t count, Deadline deadline) {
         signals_reported = signals_seen;
         return error_new(ERROR_INTERRUPTED, "interrupted");
     }
+    if (pulse)
+        TRY(pulse(pulse_context));
     return run_tick();
 }
 
@@ -120,6 +122,21 @@ void waiting_unwatch(int fd) {
 void waiting_set_tick(Tick *new_tick, void *context) {
     tick = new_tick;
     tick_context = context;
+}
+
+bool waiting_hold_tick(void) {
+    bool was_held = tick_is_held;
+    tick_is_held = true;
+    return was_held;
+}
+
+void waiting_allow_tick(const bool *was_held) {
+    tick_is_held = *was_held;
+}
+
+void waiting_set_pulse(Tick *new_pulse, void *context) {
+    pulse = new_pulse;
+    pulse_context = context;
 }
 
 static void on_signal(int number) {

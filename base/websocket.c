@@ -1,5 +1,6 @@
 #include "base/websocket.h"
 
+#include "base/base64.h"
 #include "base/files.h"
 #include "base/http.h"
 #include "base/net.h"
@@ -21,19 +22,6 @@ struct WebSocket {
     size_t slice_left; /* a fast sender must not keep the wait from seeing its deadline */
 };
 
-static char *base64(const uint8_t *bytes, size_t length) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
-    Text out = {0};
-    for (size_t at = 0; at < length; at += 3) {
-        uint32_t group = 0;
-        for (size_t i = 0; i < 3; i++)
-            group = group << 8 | (at + i < length ? bytes[at + i] : 0);
-        for (size_t i = 0; i < 4; i++)
-            text_add_char(&out, digits[at + i <= length ? group >> (18 - 6 * i) & 63 : 64]);
-    }
-    return text_take(&out);
-}
-
 /* A byte at a time, so that the first frame stays in the socket. */
 static Error *read_handshake(int fd, Deadline deadline, Text *reply) {
     while (!string_ends(text_string(reply), "\r\n\r\n")) {
@@ -50,7 +38,7 @@ static Error *shake_hands(int fd, const char *host, int port, const char *path, 
     uint8_t nonce[16], digest[SHA1_BYTES];
     if (getrandom(nonce, sizeof nonce, 0) != sizeof nonce)
         return error_system(ERROR_FAILED, "no random bytes");
-    AUTO_FREE char *key = base64(nonce, sizeof nonce);
+    AUTO_FREE char *key = base64_encode(nonce, sizeof nonce);
     AUTO_FREE char *request =
         string_format("GET %s HTTP/1.1\r\nHost: %s:%d\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
                       "Sec-WebSocket-Key: %s\r\nSec-WebSocket-Version: 13\r\n\r\n",
@@ -61,7 +49,7 @@ static Error *shake_hands(int fd, const char *host, int port, const char *path, 
 
     AUTO_FREE char *salted = string_format("%s258EAFA5-E914-47DA-95CA-C5AB0DC85B11", key);
     sha1_digest(salted, strlen(salted), digest);
-    AUTO_FREE char *expected = base64(digest, sizeof digest);
+    AUTO_FREE char *expected = base64_encode(digest, sizeof digest);
     AUTO_FREE char *accepted = http_header(&reply, "Sec-WebSocket-Accept");
     if (!string_equal(expected, accepted))
         return error_new(ERROR_FAILED, "the WebSocket handshake was refused: %.*s",

@@ -1,11 +1,12 @@
 #include "device-pool/driver.h"
 
-Driver *driver_new(const Scenario *scenario, const Variables *variables, HttpClient *http) {
-    static const DriverType *const types[] = {&NODE_DRIVER, &JVM_DRIVER};
+Driver *driver_new(const Scenario *scenario, const Variables *variables, HttpClient *http, Claim *claim,
+                   Strings *warnings) {
+    static const DriverType *const types[] = {&NODE_DRIVER, &JVM_DRIVER, &WEB_DRIVER, &ANDROID_DRIVER, &HARMONY_DRIVER};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         if (string_equal(types[i]->kind, scenario->target.kind)) {
             Driver *driver = memory_zeroed(1, types[i]->size);
-            *driver = (Driver){types[i], scenario, variables, http, 0};
+            *driver = (Driver){types[i], scenario, variables, http, claim, warnings};
             return driver;
         }
     }
@@ -13,7 +14,12 @@ Driver *driver_new(const Scenario *scenario, const Variables *variables, HttpCli
 }
 
 void driver_free(Driver *driver) {
-    if (driver)
-        driver->type->stop(driver);
+    if (!driver)
+        return;
+    driver->type->stop(driver);
+    vector_each (process, &driver->processes)
+        free(process->name);
+    vector_free(&driver->processes);
+    free(driver->why_no_dumps);
     free(driver);
 }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "base/http.h"
-#include "scenarios/scenario.h"
-
-typedef struct Driver Driver;
+#include "device-pool/pool/pool.h"
+#include "device-pool/ui/screen.h"
 
 /* What a verdict on this target leaves out. */
 typedef struct {
@@ -19,10 +18,23 @@ typedef struct {
     bool out_of_memory;
 } Autopsy;
 
+#define HEAP_METRICS (METRIC_BIT(METRIC_HEAP) | METRIC_BIT(METRIC_HEAP_RATIO) | METRIC_BIT(METRIC_PSS))
+#define PROCESS_METRICS (HEAP_METRICS | METRIC_BIT(METRIC_THREADS) | METRIC_BIT(METRIC_FDS))
+#define PHONE_METRICS (PROCESS_METRICS | METRIC_BIT(METRIC_NATIVE_HEAP) | METRIC_BIT(METRIC_GRAPHICS))
+
+/* One of the processes of a phone's app. */
+typedef struct {
+    char *name;
+    int pid;
+    double started; /* in clock ticks since the boot */
+    Sample sample;  /* its share of the latest one */
+} AppProcess;
+
 typedef struct {
     const char *kind;
     const char *dump_extension;
     double high_water; /* the share of the heap limit above which the runtime may give up at any time */
+    unsigned metrics;  /* a bit for each that it should be able to sample */
     size_t size;       /* of the driver's own struct, which starts with a Driver */
 
     /* Launches or finds the target, and waits until it is ready. */
@@ -38,8 +50,8 @@ typedef struct {
     /* Leaves out what cannot be had right now. */
     Error *(*sample)(Driver *driver, Sample *sample);
     Error *(*collect)(Driver *driver);
-    /* Collects garbage first. Succeeds only with a whole dump at `path`. */
-    Error *(*dump)(Driver *driver, const char *path);
+    /* Collects garbage first. Succeeds only with a whole dump at `path`. `process` is an index into `processes`. */
+    Error *(*dump)(Driver *driver, size_t process, const char *path);
     void (*coverage)(Driver *driver, Coverage *coverage);
     void (*autopsy)(Driver *driver, Autopsy *autopsy);
     /* Ends what `start` launched, and leaves an attached process as it was found. Safe at any stage. */
@@ -51,11 +63,19 @@ struct Driver {
     const Scenario *scenario;
     const Variables *variables;
     HttpClient *http;
-    double heap_limit; /* bytes; 0 when unknown */
+    Claim *claim;
+    Strings *warnings;
+
+    const ScreenType *screen;     /* NULL until it has one to drive */
+    double heap_limit;            /* bytes; 0 when unknown */
+    VECTOR(AppProcess) processes; /* only added to while measuring; empty for a target of one process */
+    char *why_no_dumps;           /* set when the target can be scanned only by its counters */
+    bool in_background;           /* so that samples must not wake it */
 };
 
-extern const DriverType NODE_DRIVER, JVM_DRIVER;
+extern const DriverType NODE_DRIVER, JVM_DRIVER, WEB_DRIVER, ANDROID_DRIVER, HARMONY_DRIVER;
 
 /* The arguments are borrowed for the driver's life. */
-Driver *driver_new(const Scenario *scenario, const Variables *variables, HttpClient *http);
+Driver *driver_new(const Scenario *scenario, const Variables *variables, HttpClient *http, Claim *claim,
+                   Strings *warnings);
 void driver_free(Driver *driver);

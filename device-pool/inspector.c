@@ -75,15 +75,22 @@ static Error *await_reply(Inspector *inspector, const char *key, Deadline deadli
     return NULL;
 }
 
+static Error *send_request(Inspector *inspector, const char *method, json_t *parameters, Deadline deadline) {
+    AUTO_JSON json_t *request =
+        json_pack("{s:I, s:s, s:o*}", "id", ++inspector->last_sent, "method", method, "params", parameters);
+    AUTO_FREE char *text = json_spell(request);
+    return websocket_send(inspector->socket, text, deadline);
+}
+
+void inspector_notify(Inspector *inspector, const char *method, json_t *parameters) {
+    error_free(send_request(inspector, method, parameters, deadline_in(0)));
+}
+
 Error *inspector_call(Inspector *inspector, const char *method, json_t *parameters, double seconds, json_t **result) {
     Deadline deadline = deadline_in(seconds);
-    AUTO_FREE char *key = string_format("%lld", ++inspector->last_sent);
-    AUTO_JSON json_t *request =
-        json_pack("{s:I, s:s, s:o*}", "id", inspector->last_sent, "method", method, "params", parameters);
-    AUTO_TEXT Text text = {0};
-    json_write(&text, request, false);
+    AUTO_FREE char *key = string_format("%lld", inspector->last_sent + 1);
     json_object_set_new(inspector->replies, key, json_null());
-    Error *error = websocket_send(inspector->socket, text_string(&text), deadline);
+    Error *error = send_request(inspector, method, parameters, deadline);
     if (!error)
         error = await_reply(inspector, key, deadline, result);
     json_object_del(inspector->replies, key);
@@ -94,15 +101,20 @@ bool inspector_is_behind(const Inspector *inspector) {
     return inspector->last_answered < inspector->last_sent && websocket_is_open(inspector->socket);
 }
 
+Error *inspector_exception(const json_t *result) {
+    const json_t *thrown = json_object_get(result, "result");
+    if (!json_object_get(result, "exceptionDetails"))
+        return NULL;
+    AUTO_FREE char *description = json_require_text(thrown, json_get_text(thrown, "value") ? "value" : "description");
+    return error_new(ERROR_FAILED, "the script threw %.*s", (int)strcspn(description, "\n"), description);
+}
+
 Error *inspector_evaluate(Inspector *inspector, const char *expression, double seconds, json_t **value) {
     AUTO_JSON json_t *result = NULL;
     json_t *parameters = json_pack("{s:o, s:b, s:b, s:b}", "expression", json_text(expression), "includeCommandLineAPI",
                                    true, "returnByValue", true, "silent", true);
     TRY(inspector_call(inspector, "Runtime.evaluate", parameters, seconds, &result));
-    if (json_object_get(result, "exceptionDetails")) {
-        AUTO_FREE char *description = json_require_text(json_object_get(result, "result"), "description");
-        return error_new(ERROR_FAILED, "the script threw %.*s", (int)strcspn(description, "\n"), description);
-    }
+    TRY(inspector_exception(result));
     *value = json_incref(json_object_get(json_object_get(result, "result"), "value"));
     return NULL;
 }

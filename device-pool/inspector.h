@@ -12,10 +12,14 @@ Error *inspector_open(const char *host, int port, const char *path, InspectorLis
                       Inspector **out);
 /* Takes `parameters`, which may be NULL. `result` may be NULL too. */
 Error *inspector_call(Inspector *inspector, const char *method, json_t *parameters, double seconds, json_t **result);
+/* Like a call, but does not wait for the answer, so it is safe inside the listener. */
+void inspector_notify(Inspector *inspector, const char *method, json_t *parameters);
 /* Whether the target has yet to answer a call that timed out. */
 bool inspector_is_behind(const Inspector *inspector);
 /* The expression's value as JSON. */
 Error *inspector_evaluate(Inspector *inspector, const char *expression, double seconds, json_t **value);
+/* What a script threw, if this result of Runtime.evaluate says that it did. */
+Error *inspector_exception(const json_t *result);
 Error *inspector_take_snapshot(Inspector *inspector, const char *path);
 /* Safe inside the listener. */
 void inspector_hang_up(Inspector *inspector);

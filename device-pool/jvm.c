@@ -26,8 +26,7 @@ static bool is_java_launcher(const char *command_line) {
     return string_equal(path_name(program), "javac");
 }
 
-static const Runtime JAVA = {"Java", runs_java, is_java_launcher,
-                             (const char *const[]){"java.lang.OutOfMemoryError", NULL}};
+static const Runtime JAVA = {"Java", runs_java, is_java_launcher, WORDS("java.lang.OutOfMemoryError")};
 
 static Error *jvm_start(Driver *driver) {
     return local_start((Local *)driver, &JAVA, NULL);
@@ -86,7 +85,8 @@ static bool shares_our_files(const Local *local) {
 }
 
 /* A JVM of another user or in a container cannot write into the lab's home, so it writes into its own /tmp. */
-static Error *jvm_dump(Driver *driver, const char *path) {
+static Error *jvm_dump(Driver *driver, size_t process, const char *path) {
+    (void)process;
     Local *local = (Local *)driver;
     if (shares_our_files(local))
         return dump_to(local, path, path);
@@ -103,6 +103,7 @@ const DriverType JVM_DRIVER = {
     .kind = "jvm",
     .dump_extension = "hprof",
     .high_water = 0.9,
+    .metrics = PROCESS_METRICS,
     .size = sizeof(Local),
     .start = jvm_start,
     .connect = jvm_connect,

@@ -105,10 +105,10 @@ Error *local_start(Local *local, const Runtime *runtime, const Strings *environm
     AUTO_FREE char *when = NULL;
     local->runtime = runtime;
     TRY(variables_expand(local->driver.variables, target->ready_when ? target->ready_when : "", &when));
-    if (target_is_launched(target)) {
+    if (target_has_command(target)) {
         TRY(refuse_stranger(local, when));
         TRY(launch(local, environment));
-    } else {
+    } else if (!target_is_launched(target)) {
         TRY(attach(local));
     }
     return target->ready == READY_AT_ONCE ? NULL

@@ -47,9 +47,8 @@ static bool is_node_launcher(const char *command_line) {
 }
 
 static const Runtime NODE = {"Node", runs_node, is_node_launcher,
-                             (const char *const[]){"heap out of memory", "process out of memory",
-                                                   "Fatal JavaScript out of memory",
-                                                   "Fatal JavaScript invalid size error", NULL}};
+                             WORDS("heap out of memory", "process out of memory", "Fatal JavaScript out of memory",
+                                   "Fatal JavaScript invalid size error")};
 
 /* Every Node process that the command starts listens, each on a free loopback port, and none says so on stderr. */
 static Error *node_start(Driver *driver) {
@@ -221,8 +220,9 @@ static Error *node_collect(Driver *driver) {
     return NULL;
 }
 
-static Error *node_dump(Driver *driver, const char *path) {
+static Error *node_dump(Driver *driver, size_t process, const char *path) {
     NodeDriver *node = (NodeDriver *)driver;
+    (void)process;
     TRY(forget_console(node));
     return inspector_take_snapshot(node->inspector, path);
 }
@@ -252,6 +252,7 @@ const DriverType NODE_DRIVER = {
     .kind = "node",
     .dump_extension = "heapsnapshot",
     .high_water = 0.75, /* from 80%, V8 gives up when collections gain little */
+    .metrics = PROCESS_METRICS,
     .size = sizeof(NodeDriver),
     .start = node_start,
     .connect = node_connect,

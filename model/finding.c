@@ -20,6 +20,10 @@ Finding finding_new(const char *rule, const char *class_name) {
     };
 }
 
+const char *finding_unit(const Finding *finding) {
+    return finding->by_minute ? "minute" : "iteration";
+}
+
 void finding_seal(Finding *finding) {
     AUTO_TEXT Text hashed = {0};
     text_add_bytes(&hashed, finding->rule, strlen(finding->rule) + 1);
@@ -40,6 +44,8 @@ void finding_free(Finding *finding) {
     free(finding->holder);
     free(finding->message);
     free(finding->ignored);
+    free(finding->process);
+    free(finding->handle);
     strings_free(&finding->signature);
     strings_free(&finding->object_ids);
     strings_free(&finding->notes);
@@ -80,6 +86,9 @@ json_t *finding_to_json(const Finding *finding) {
     json_put_text(object, "holder", finding->holder);
     json_put_text(object, "message", finding->message);
     json_put_text(object, "ignored", finding->ignored);
+    json_put_text(object, "process", finding->process);
+    json_put_text(object, "handle", finding->handle);
+    json_put_text(object, "unit", finding->by_minute ? "minute" : NULL);
     put_measure(object, "count", finding->count);
     put_measure(object, "retained_bytes", finding->retained_bytes);
     put_measure(object, "native_bytes", finding->native_bytes);
@@ -92,7 +101,7 @@ json_t *finding_to_json(const Finding *finding) {
 }
 
 static bool has_value(const json_t *object, const char *key, const char *value) {
-    return string_equal(json_string_value(json_object_get(object, key)), value);
+    return string_equal(json_get_text(object, key), value);
 }
 
 Finding finding_from_json(const json_t *object) {
@@ -103,6 +112,9 @@ Finding finding_from_json(const json_t *object) {
         .holder = json_copy_text(object, "holder"),
         .message = json_require_text(object, "message"),
         .ignored = json_copy_text(object, "ignored"),
+        .process = json_copy_text(object, "process"),
+        .handle = json_copy_text(object, "handle"),
+        .by_minute = has_value(object, "unit", "minute"),
         .severity = has_value(object, "severity", "advice") ? SEVERITY_ADVICE : SEVERITY_LEAK,
         .confidence = has_value(object, "confidence", "confirmed") ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED,
         .count = json_get_number(object, "count"),
@@ -159,6 +171,14 @@ json_t *findings_to_json(const Findings *findings, bool ignored) {
         if ((finding->ignored != NULL) == ignored)
             json_array_append_new(array, finding_to_json(finding));
     return array;
+}
+
+void findings_close_gaps(Findings *findings) {
+    size_t kept = 0;
+    vector_each (finding, findings)
+        if (finding->rule)
+            findings->items[kept++] = *finding;
+    findings->count = kept;
 }
 
 void findings_move(Findings *from, Findings *to) {

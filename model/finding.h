@@ -17,9 +17,13 @@ typedef struct {
     char *fingerprint;
     Strings signature; /* what the fingerprint is the hash of */
     char *rule, *class_name;
-    char *holder;  /* the suspect reference, as a short name; NULL without a path */
-    char *message; /* what was seen, in a sentence */
-    char *ignored; /* the scenario's reason for ignoring it, or NULL */
+    char *holder;          /* the suspect reference, as a short name; NULL without a path */
+    char *message;         /* what was seen, in a sentence */
+    char *ignored;         /* the scenario's reason for ignoring it, or NULL */
+    char *process;         /* of an app that has several */
+    char *handle;          /* "local" or "global", when an ArkTS handle is the root of the path */
+    bool by_minute;        /* a timed run counts minutes in place of iterations */
+    bool is_platform_leak; /* only a known leak of the platform holds it; not stored */
     Severity severity;
     Confidence confidence;
     double count, retained_bytes;
@@ -38,6 +42,8 @@ typedef VECTOR(Finding) Findings;
 extern const char *const SEVERITY_NAMES[], *const CONFIDENCE_NAMES[];
 
 Finding finding_new(const char *rule, const char *class_name);
+/* "iteration" or "minute". */
+const char *finding_unit(const Finding *finding);
 /* Hashes the rule and the signature. */
 void finding_seal(Finding *finding);
 void finding_free(Finding *finding);
@@ -50,6 +56,8 @@ void findings_sort(Findings *findings);
 size_t findings_leak_count(const Findings *findings);
 /* Either the ignored ones or the others. */
 json_t *findings_to_json(const Findings *findings, bool ignored);
+/* Removes those that were freed in place. */
+void findings_close_gaps(Findings *findings);
 /* Leaves `from` empty. */
 void findings_move(Findings *from, Findings *to);
 void findings_free(Findings *findings);

@@ -5,7 +5,9 @@
 #include <math.h>
 #include <stdio.h>
 
-const char *const METRIC_NAMES[] = {"heap", "heap_ratio", "pss", "threads", "fds", NULL};
+const char *const METRIC_NAMES[] = {"heap",      "heap_ratio",  "pss",      "threads", "fds",
+                                    "rss",       "native_heap", "graphics", "views",   "activities",
+                                    "dom_nodes", "listeners",   NULL};
 
 static const struct {
     const char *title;
@@ -16,6 +18,13 @@ static const struct {
     [METRIC_PSS] = {"PSS", UNIT_BYTES},
     [METRIC_THREADS] = {"threads", UNIT_COUNT},
     [METRIC_FDS] = {"file descriptors", UNIT_COUNT},
+    [METRIC_RSS] = {"RSS", UNIT_BYTES},
+    [METRIC_NATIVE_HEAP] = {"native heap", UNIT_BYTES},
+    [METRIC_GRAPHICS] = {"graphics memory", UNIT_BYTES},
+    [METRIC_VIEWS] = {"views", UNIT_COUNT},
+    [METRIC_ACTIVITIES] = {"activities", UNIT_COUNT},
+    [METRIC_DOM_NODES] = {"DOM nodes", UNIT_COUNT},
+    [METRIC_LISTENERS] = {"event listeners", UNIT_COUNT},
 };
 
 Metric metric_named(const char *name) {

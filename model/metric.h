@@ -9,14 +9,24 @@ typedef enum {
     METRIC_PSS,
     METRIC_THREADS,
     METRIC_FDS,
+    METRIC_RSS,
+    METRIC_NATIVE_HEAP,
+    METRIC_GRAPHICS,
+    METRIC_VIEWS,
+    METRIC_ACTIVITIES,
+    METRIC_DOM_NODES,
+    METRIC_LISTENERS,
     METRIC_COUNT,
 } Metric;
+
+#define METRIC_BIT(metric) (1U << (metric))
 
 typedef enum { UNIT_BYTES, UNIT_RATIO, UNIT_COUNT } MetricUnit;
 
 typedef struct {
     double seconds; /* since the scan began */
     int64_t iteration;
+    const char *page, *process;  /* in Scan.labels. No process means the whole target */
     bool collected;              /* taken right after a forced collection */
     double values[METRIC_COUNT]; /* not-a-number where not measured */
 } Sample;

@@ -2,6 +2,8 @@
 
 #include "base/secrets.h"
 
+#include <math.h>
+
 const char *const VERDICT_NAMES[] = {"clean", "not_measured", "leak"};
 
 Verdict verdict_named(const char *name) {
@@ -15,6 +17,24 @@ Verdict run_verdict(const Run *run) {
     vector_each (scan, &run->scans)
         verdict = MAX(verdict, scan->verdict);
     return verdict;
+}
+
+size_t scan_page_figures(const Scan *scan, const char *page, Sample *mean, Sample *peak) {
+    double counts[METRIC_COUNT] = {0};
+    size_t count = 0;
+    *mean = *peak = sample_empty();
+    vector_each (sample, &scan->samples) {
+        if (sample->process || !string_equal(sample->page, page))
+            continue;
+        count++;
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+            double value = sample->values[metric], so_far = counts[metric] > 0 ? mean->values[metric] : 0;
+            if (!isnan(value))
+                mean->values[metric] = so_far + (value - so_far) / ++counts[metric];
+            peak->values[metric] = fmax(peak->values[metric], value);
+        }
+    }
+    return count;
 }
 
 static void redact_all(Strings *strings) {
@@ -56,6 +76,8 @@ void scan_redact(Scan *scan) {
     secrets_redact(&scan->rerun);
     secrets_redact(&scan->reason);
     secrets_redact(&scan->output);
+    secrets_redact(&scan->hierarchy);
+    redact_all(&scan->work);
     redact_all(&scan->unmeasured);
     redact_all(&scan->warnings);
     vector_each (finding, &scan->findings)
@@ -71,6 +93,12 @@ void scan_free(Scan *scan) {
     free(scan->rerun);
     free(scan->reason);
     free(scan->output);
+    free(scan->device);
+    free(scan->device_model);
+    free(scan->screenshot);
+    free(scan->hierarchy);
+    strings_free(&scan->work);
+    strings_free(&scan->labels);
     strings_free(&scan->unmeasured);
     strings_free(&scan->warnings);
     findings_free(&scan->findings);
@@ -78,6 +106,7 @@ void scan_free(Scan *scan) {
         free(dump->cause);
         free(dump->detail);
         free(dump->file);
+        free(dump->process);
         summary_free(&dump->summary);
     }
     vector_free(&scan->dumps);

@@ -12,6 +12,7 @@ typedef struct {
     char *cause;  /* "scheduled", "step", or the trigger's name */
     char *detail; /* the cause in words */
     char *file;
+    char *process; /* NULL for a target of one process */
     int64_t iteration;
     double seconds;
     HeapSummary summary; /* empty for scheduled dumps, whose evidence is in the findings */
@@ -19,12 +20,16 @@ typedef struct {
 
 typedef struct {
     char *name, *scenario_file, *target_kind;
-    char *rerun; /* the command that repeats this scan */
+    char *device, *device_model; /* NULL on this host */
+    char *rerun;                 /* the command that repeats this scan */
     Verdict verdict;
     char *reason;
-    char *output; /* the target's last lines, when something went wrong */
+    char *output;                 /* the target's last lines, when something went wrong */
+    char *screenshot, *hierarchy; /* at a failed step: a PNG file, and an outline of the views */
     int64_t iterations;
     double seconds;
+    Strings work;       /* what the steps were seen to do */
+    Strings labels;     /* the pages and processes that samples name */
     Strings unmeasured; /* kinds of memory that the verdict does not cover */
     Strings warnings;
     Findings findings;
@@ -45,6 +50,8 @@ extern const char *const VERDICT_NAMES[];
 Verdict verdict_named(const char *name);
 /* A run that did not finish, or has no scan, is never clean. */
 Verdict run_verdict(const Run *run);
+/* The mean and the peak of each metric, over the whole target's samples on one page. Returns how many there are. */
+size_t scan_page_figures(const Scan *scan, const char *page, Sample *mean, Sample *peak);
 /* Takes secrets out of every text that came from the target or the scenario. */
 void scan_redact(Scan *scan);
 void scan_free(Scan *scan);

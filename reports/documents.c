@@ -12,18 +12,38 @@ static json_t *dump_to_json(const Dump *dump) {
     json_t *object = json_pack("{s:o, s:o, s:o, s:I, s:o}", "cause", json_text(dump->cause), "detail",
                                json_text(dump->detail), "file", json_text(dump->file), "iteration",
                                (json_int_t)dump->iteration, "seconds", json_measure(dump->seconds));
+    json_put_text(object, "process", dump->process);
     if (dump->summary.objects)
         json_object_set_new(object, "analysis", summary_to_json(&dump->summary));
     return object;
 }
 
-static json_t *sample_to_json(const Sample *sample) {
-    json_t *object = json_pack("{s:I, s:o, s:b}", "iteration", (json_int_t)sample->iteration, "seconds",
-                               json_measure(sample->seconds), "collected", sample->collected);
+static json_t *put_metrics(json_t *object, const Sample *sample) {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         if (!isnan(sample->values[metric]))
             json_object_set_new(object, METRIC_NAMES[metric], json_measure(sample->values[metric]));
     return object;
+}
+
+static json_t *pages_to_json(const Scan *scan) {
+    json_t *pages = json_array();
+    vector_each (label, &scan->labels) {
+        Sample mean, peak;
+        size_t count = scan_page_figures(scan, *label, &mean, &peak);
+        if (count)
+            json_array_append_new(pages, json_pack("{s:o, s:I, s:o, s:o}", "page", json_text(*label), "samples",
+                                                   (json_int_t)count, "mean", put_metrics(json_object(), &mean), "peak",
+                                                   put_metrics(json_object(), &peak)));
+    }
+    return pages;
+}
+
+static json_t *sample_to_json(const Sample *sample) {
+    json_t *object = json_pack("{s:I, s:o, s:b}", "iteration", (json_int_t)sample->iteration, "seconds",
+                               json_measure(sample->seconds), "collected", sample->collected);
+    json_put_text(object, "page", sample->page);
+    json_put_text(object, "process", sample->process);
+    return put_metrics(object, sample);
 }
 
 static json_t *scan_to_json(const Run *run, const Scan *scan) {
@@ -35,6 +55,8 @@ static json_t *scan_to_json(const Run *run, const Scan *scan) {
     json_put_text(object, "name", scan->name);
     json_put_text(object, "file", scan->scenario_file);
     json_put_text(object, "kind", scan->target_kind);
+    json_put_text(object, "device", scan->device);
+    json_put_text(object, "device_model", scan->device_model);
     json_put_text(object, "verdict", VERDICT_NAMES[scan->verdict]);
     json_put_text(object, "reason", scan->reason);
     json_object_set_new(object, "iterations", json_integer(scan->iterations));
@@ -43,7 +65,11 @@ static json_t *scan_to_json(const Run *run, const Scan *scan) {
     json_object_set_new(object, "ignored", findings_to_json(&scan->findings, true));
     json_object_set_new(object, "unmeasured", json_texts(&scan->unmeasured));
     json_object_set_new(object, "warnings", json_texts(&scan->warnings));
+    json_object_set_new(object, "work", json_texts(&scan->work));
+    json_object_set_new(object, "pages", pages_to_json(scan));
     json_put_text(object, "output", scan->output);
+    json_put_text(object, "screenshot", scan->screenshot);
+    json_put_text(object, "hierarchy", scan->hierarchy);
     json_put_text(object, "report", run->report);
     json_object_set_new(object, "dumps", dumps);
     json_object_set_new(object, "samples", samples);

@@ -13,7 +13,7 @@ void html_begin(Text *out, const char *title) {
            "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; "
-           "script-src 'unsafe-inline'\">\n"
+           "img-src data:; script-src 'unsafe-inline'\">\n"
            "<title>%s · leaklab</title>\n<style>\n",
            title);
     text_add(out, EMBEDDED_REPORT_CSS);
@@ -49,8 +49,7 @@ void html_path(Text *out, const Path *path, const char *leads_to) {
 
 static void add_curve(Text *out, const Finding *finding) {
     bool by_count = wording_grows_in_number(finding);
-    Chart chart = {by_count ? "Number still held" : "Size",
-                   isnan(finding->objects_per_iteration) ? "dump" : "iteration", by_count ? UNIT_COUNT : UNIT_BYTES,
+    Chart chart = {by_count ? "Number still held" : "Size", wording_axis(finding), by_count ? UNIT_COUNT : UNIT_BYTES,
                    .width = 400, .height = 220};
     vector_each (point, &finding->curve)
         vector_push(&chart.points, (ChartPoint){point->iteration, by_count ? point->count : point->bytes, true});

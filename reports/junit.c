@@ -2,12 +2,14 @@
 
 #include "reports/markup.h"
 #include "reports/terminal.h"
+#include "reports/wording.h"
 
 static void add_case(Text *out, const Scan *scan) {
     Terminal details = {0};
+    AUTO_FREE char *name = wording_scan_name(scan);
     terminal_scan(&details, scan);
     markup(out, "    <testcase classname=\"leaklab.%s\" name=\"%s\" file=\"%s\" time=\"%.1f\">\n", scan->target_kind,
-           scan->name, scan->scenario_file, scan->seconds);
+           name, scan->scenario_file, scan->seconds);
     const char *element = scan->verdict == VERDICT_LEAK ? "failure" : "error";
     if (scan->verdict == VERDICT_CLEAN)
         markup(out, "      <system-out>%s</system-out>\n", text_string(&details.text));

@@ -11,13 +11,17 @@ static const double TERMINAL_SECONDS = 0.1, LOG_SECONDS = 30;
 
 static bool status_shown;
 static double last_message_at;
-static const char *last_status_format;
+static const char *last_status_format, *shared_label;
 
 static bool on_terminal(void) {
     static int answer = -1;
     if (answer < 0)
         answer = isatty(STDERR_FILENO) && !string_equal(getenv("TERM"), "dumb");
-    return answer;
+    return answer && !shared_label;
+}
+
+void progress_share(const char *label) {
+    shared_label = label;
 }
 
 void progress_clear(void) {
@@ -30,6 +34,8 @@ static void show(Text *message, bool stays) {
     AUTO_FREE char *redacted = text_take(message);
     AUTO_TEXT Text safe = {0};
     secrets_redact(&redacted);
+    if (shared_label)
+        string_replace(&redacted, string_format("  [%s] %s", shared_label, redacted + strspn(redacted, " ")));
     escape_terminal(&safe, redacted);
     progress_clear();
     fprintf(stderr, "%s%s", text_string(&safe), stays ? "\n" : "");

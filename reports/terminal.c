@@ -118,7 +118,8 @@ static void put_output(Terminal *out, const char *output) {
 
 void terminal_scan(Terminal *out, const Scan *scan) {
     put_verdict(out, scan->verdict);
-    terminal_put(out, STYLE_BOLD, "  %s", scan->name);
+    AUTO_FREE char *name = wording_scan_name(scan), *work = strings_join(&scan->work, "; ");
+    terminal_put(out, STYLE_BOLD, "  %s", name);
     terminal_put(out, STYLE_PLAIN, ": %s", scan->reason);
     terminal_put(out, STYLE_DIM, " (%s)\n", units_duration(scan->seconds).text);
     for (size_t i = 0; i < MIN(scan->findings.count, SHOWN_FINDINGS); i++)
@@ -131,7 +132,12 @@ void terminal_scan(Terminal *out, const Scan *scan) {
             put_dump(out, dump);
     if (scan->verdict == VERDICT_NOT_MEASURED)
         put_output(out, scan->output);
+    if (scan->screenshot)
+        terminal_put(out, STYLE_PLAIN, "  the screen at that moment: %s (its views are in the report)\n",
+                     path_short(scan->screenshot));
     terminal_warnings(out, &scan->warnings);
+    if (*work)
+        terminal_put(out, STYLE_DIM, "  work seen: %s\n", work);
     vector_each (kind, &scan->unmeasured)
         terminal_put(out, STYLE_DIM, "%s%s", kind == scan->unmeasured.items ? "  not covered: " : "; ", *kind);
     text_add(&out->text, scan->unmeasured.count ? "\n\n" : "\n");
@@ -139,16 +145,17 @@ void terminal_scan(Terminal *out, const Scan *scan) {
 
 static void put_next_commands(Terminal *out, const Scan *scan) {
     const Finding *first = NULL;
+    AUTO_FREE char *file = NULL;
     vector_each (finding, &scan->findings)
         first = first || finding->ignored || !finding->object_ids.count ? first : finding;
     vector_each (dump, &scan->dumps) {
-        if (!first || !first->curve.count || (double)dump->iteration != vector_last(&first->curve)->iteration)
+        if (!first || !first->curve.count || (dump->process && !string_equal(dump->process, first->process)))
             continue;
-        AUTO_TEXT Text file = {0};
-        escape_shell(&file, path_short(dump->file));
-        terminal_put(out, STYLE_PLAIN, "Look closer:   leaklab analyze %s\n", text_string(&file));
-        break;
+        if (first->by_minute || (double)dump->iteration == vector_last(&first->curve)->iteration)
+            string_replace(&file, escape_shell_word(path_short(dump->file)));
     }
+    if (file)
+        terminal_put(out, STYLE_PLAIN, "Look closer:   leaklab analyze %s\n", file);
     terminal_put(out, STYLE_PLAIN, "%s%s\n",
                  scan->verdict == VERDICT_LEAK ? "After the fix: " : "Try again:     ", scan->rerun);
 }

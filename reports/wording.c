@@ -109,11 +109,21 @@ void path_lines_free(PathLines *lines) {
     vector_free(lines);
 }
 
+char *wording_scan_name(const Scan *scan) {
+    return scan->device ? string_format("%s on %s", scan->name, scan->device) : string_copy(scan->name);
+}
+
+const char *wording_axis(const Finding *finding) {
+    return isnan(finding->objects_per_iteration) && isnan(finding->bytes_per_iteration) ? "dump"
+                                                                                        : finding_unit(finding);
+}
+
 char *wording_title(const Finding *finding) {
     if (string_equal(finding->rule, "budget"))
         return string_format("the budget for %s", finding->class_name);
-    return finding->holder ? string_format("%s, held by %s", finding->class_name, finding->holder)
-                           : string_copy(finding->class_name);
+    const char *process = finding->process ? strchr(finding->process, ':') : NULL;
+    return string_format("%s%s%s%s%s", finding->class_name, finding->holder ? ", held by " : "",
+                         finding->holder ? finding->holder : "", process ? ", in " : "", process ? process : "");
 }
 
 char *wording_sizes(const Finding *finding) {
@@ -145,10 +155,9 @@ char *wording_curve(const Finding *finding) {
                   by_count ? units_count(point->count).text : units_bytes(point->bytes).text);
         text_addf(&iterations, "%s%s", separator, units_count(point->iteration).text);
     }
-    bool knows_iterations = !isnan(finding->objects_per_iteration);
     if (values.length)
-        text_addf(&values, "%s %s %s", by_count && finding->path.count ? " objects" : "",
-                  knows_iterations ? "at iteration" : "in dump", text_string(&iterations));
+        text_addf(&values, "%s at %s %s", by_count && finding->path.count ? " objects" : "", wording_axis(finding),
+                  text_string(&iterations));
     return text_take(&values);
 }
 

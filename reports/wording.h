@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/finding.h"
+#include "model/run.h"
 #include "model/summary.h"
 
 /* One line of a path. The steps inside a collection or a closure make a single line. */
@@ -18,6 +19,10 @@ typedef VECTOR(PathLine) PathLines;
 PathLines wording_path(const Path *path);
 void path_lines_free(PathLines *lines);
 /* "Session, held by EventBus.listeners" */
+/* The scenario, and the device if there is one. */
+char *wording_scan_name(const Scan *scan);
+/* What a finding's curve counts: "iteration", "minute" or "dump". */
+const char *wording_axis(const Finding *finding);
 char *wording_title(const Finding *finding);
 /* "2,100 objects retain 2.5 MB; cutting the suspect reference frees 2.5 MB". May be empty. */
 char *wording_sizes(const Finding *finding);

@@ -9,7 +9,7 @@ static const char *const KEYS[] = {"get",      "post",    "put",  "patch", "dele
                                    "contains", "headers", "body", "json",  "capture", "cookies", "timeout", NULL};
 
 /* What is written without quotes and reads as a number, true, false or null keeps that type. */
-static Error *read_json(const Reading *reading, const Yaml *node, json_t **out) {
+Error *read_json(const Reading *reading, const Yaml *node, json_t **out) {
     if (node->kind == YAML_TEXT) {
         *out = yaml_is_null(node) ? json_null() : NULL;
         if (!*out && !node->quoted)

@@ -9,10 +9,10 @@ enum { MOST_ITERATIONS = 1000000000, MOST_POLLS = 100000, MOST_DUMPS = 1000, DEF
 static Error *read_trigger(const Reading *reading, const Yaml *node) {
     size_t metric = 0, form = 0;
     const Yaml *name, *value;
-    TRY(read_keys(node, "a trigger", (const char *const[]){"metric", "above", "jump", "polls", NULL}));
+    TRY(read_keys(node, "a trigger", WORDS("metric", "above", "jump", "polls")));
     TRY(read_required(node, "a trigger", "metric", &name));
     TRY(read_choice(reading, name, "metric", METRIC_NAMES, &metric));
-    TRY(read_one_of(node, "a trigger", (const char *const[]){"above", "jump", NULL}, &form, &value));
+    TRY(read_one_of(node, "a trigger", WORDS("above", "jump"), &form, &value));
     Trigger trigger = {(Metric)metric, NAN, NAN, form == 0 ? DEFAULT_POLLS : 1};
     TRY(read_metric_value(reading, value, trigger.metric, form == 0 ? &trigger.above : &trigger.jump));
     TRY(read_integer(reading, yaml_get(node, "polls"), 1, MOST_POLLS, &trigger.polls));
@@ -22,7 +22,7 @@ static Error *read_trigger(const Reading *reading, const Yaml *node) {
 
 static Error *read_dump_limits(const Reading *reading, const Yaml *node) {
     Scenario *scenario = reading->scenario;
-    TRY(read_keys(node, "dumps", (const char *const[]){"max", "cooldown", "high_water", "default_triggers", NULL}));
+    TRY(read_keys(node, "dumps", WORDS("max", "cooldown", "high_water", "default_triggers")));
     TRY(read_integer(reading, yaml_get(node, "max"), 0, MOST_DUMPS, &scenario->most_dumps));
     TRY(read_duration(reading, yaml_get(node, "cooldown"), 0, &scenario->dump_cooldown));
     TRY(read_metric_value(reading, yaml_get(node, "high_water"), METRIC_HEAP_RATIO, &scenario->high_water));
@@ -39,7 +39,7 @@ static bool is_date(const char *text) {
 
 static Error *read_ignore(const Reading *reading, const Yaml *node) {
     const Yaml *reason, *until = yaml_get(node, "until");
-    TRY(read_keys(node, "an ignore", (const char *const[]){"via", "class", "fingerprint", "reason", "until", NULL}));
+    TRY(read_keys(node, "an ignore", WORDS("via", "class", "fingerprint", "reason", "until")));
     vector_push(&reading->scenario->ignores, (Ignore){.place = yaml_place(node)});
     Ignore *ignore = vector_last(&reading->scenario->ignores);
     TRY(read_fixed(reading, yaml_get(node, "via"), &ignore->via));
@@ -76,7 +76,8 @@ Error *read_limits(const Reading *reading, const Yaml *root) {
     TRY(read_dump_limits(reading, yaml_get(root, "dumps")));
     TRY(read_each(reading, yaml_get(root, "triggers"), "triggers", read_trigger));
     TRY(read_each(reading, yaml_get(root, "ignore"), "known leaks", read_ignore));
-    TRY(read_keys(yaml_is_null(budgets) ? NULL : budgets, "budgets", METRIC_NAMES));
+    TRY(read_keys_of_both(yaml_is_null(budgets) ? NULL : budgets, "budgets", METRIC_NAMES, WORDS("bytes_per_row")));
+    TRY(read_metric_value(reading, yaml_get(budgets, "bytes_per_row"), METRIC_HEAP, &scenario->bytes_per_row));
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         TRY(read_metric_value(reading, yaml_get(budgets, METRIC_NAMES[metric]), metric, &scenario->budgets[metric]));
     return NULL;

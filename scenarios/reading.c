@@ -1,5 +1,6 @@
 #include "scenarios/reading.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <strings.h>
 
@@ -27,6 +28,18 @@ Error *read_keys(const Yaml *map, const char *what, const char *const *keys) {
         if (!string_among(entry->key->text, keys))
             return not_among(entry->key, entry->key->text, "key", what, keys);
     return NULL;
+}
+
+Error *read_keys_of_both(const Yaml *map, const char *what, const char *const *keys, const char *const *more) {
+    VECTOR(const char *) all = {0};
+    for (; *keys; keys++)
+        vector_push(&all, *keys);
+    do
+        vector_push(&all, *more);
+    while (*more++);
+    Error *error = read_keys(map, what, all.items);
+    vector_free(&all);
+    return error;
 }
 
 Error *read_required(const Yaml *map, const char *what, const char *key, const Yaml **out) {
@@ -178,6 +191,38 @@ Error *read_url(const Reading *reading, const Yaml *node, char **out) {
     if (strncasecmp(*out, "http://", 7) != 0 && strncasecmp(*out, "https://", 8) != 0 && !string_starts(*out, "${"))
         return yaml_error(node, "expected a URL that starts with http:// or https://");
     return NULL;
+}
+
+Error *read_fixed_list(const Reading *reading, const Yaml *node, Strings *out) {
+    for (size_t i = 0; !yaml_is_null(node) && i < (node->kind == YAML_LIST ? node->entries.count : 1); i++) {
+        vector_push(out, NULL);
+        TRY(read_fixed(reading, node->kind == YAML_LIST ? node->entries.items[i].value : node, vector_last(out)));
+    }
+    return NULL;
+}
+
+Error *read_secret_source(const Reading *reading, const Yaml *node, Secret *secret) {
+    static const char *const sources[] = {"env", "file", NULL};
+    size_t source = 0;
+    const Yaml *value;
+    TRY(read_keys(node, "a secret", sources));
+    TRY(read_one_of(node, "a secret", sources, &source, &value));
+    secret->place = yaml_place(value);
+    return read_fixed(reading, value, source == 0 ? &secret->variable : &secret->file);
+}
+
+Error *check_app_id(const Yaml *node, const char *id) {
+    bool fits = isalpha((unsigned char)*id);
+    for (const char *at = id; *at; at++)
+        fits &= isalnum((unsigned char)*at) || *at == '.' || *at == '_';
+    return fits ? NULL : yaml_error(node, "expected an app's id, such as com.example.music, not \"%.80s\"", id);
+}
+
+void secret_free(Secret *secret) {
+    free(secret->name);
+    free(secret->variable);
+    free(secret->file);
+    free(secret->place);
 }
 
 void command_line_free(CommandLine *command) {

@@ -11,10 +11,12 @@ typedef struct {
     Variables known; /* those, and the names that will have a value by the time this part runs */
     Strings open_files;
     size_t step_count;
+    bool in_loop;
 } Reading;
 
 /* `keys` ends with NULL. `what` names the map in errors. */
 Error *read_keys(const Yaml *map, const char *what, const char *const *keys);
+Error *read_keys_of_both(const Yaml *map, const char *what, const char *const *keys, const char *const *more);
 Error *read_required(const Yaml *map, const char *what, const char *key, const Yaml **out);
 /* Exactly one of `keys` must be in the map. */
 Error *read_one_of(const Yaml *map, const char *what, const char *const *keys, size_t *index, const Yaml **value);
@@ -36,12 +38,32 @@ Error *read_templates(const Reading *reading, const Yaml *map, Variables *out);
 Error *read_variable_name(const Yaml *key);
 Error *read_command(const Reading *reading, const Yaml *node, CommandLine *out);
 Error *read_url(const Reading *reading, const Yaml *node, char **out);
+/* One text, or a list of them. */
+Error *read_fixed_list(const Reading *reading, const Yaml *node, Strings *out);
+/* {env: NAME} or {file: PATH}. */
+Error *read_secret_source(const Reading *reading, const Yaml *node, Secret *secret);
+/* It goes into commands on the device. */
+Error *check_app_id(const Yaml *node, const char *id);
+
+extern const char *const SELECTOR_KEYS[];
+Error *read_selector(const Reading *reading, const Yaml *node, json_t **out);
+/* Leaves the map's other keys to the caller. */
+Error *read_selector_parts(const Reading *reading, const Yaml *node, json_t **out);
+/* Only "visible" and "notVisible". */
+Error *read_sights(const Reading *reading, const Yaml *node, Condition *condition);
+Error *read_condition(const Reading *reading, const Yaml *node, Condition *condition);
+Error *read_spot(const Reading *reading, const Yaml *node, Spot *spot);
 
 /* Each part of a scenario has a file of its own. */
 Error *read_steps(Reading *reading, const Yaml *list, Steps *out);
 Error *read_http_step(Reading *reading, const Yaml *node, Step *step);
 Error *read_target(const Reading *reading, const Yaml *node, Target *target);
+Error *read_popups(const Reading *reading, const Yaml *list);
 Error *read_limits(const Reading *reading, const Yaml *root);
+/* Free the value either way. Texts are templates. */
+Error *read_json(const Reading *reading, const Yaml *node, json_t **out);
+void target_free(Target *target);
+void secret_free(Secret *secret);
 void steps_free(Steps *steps);
 void http_step_free(HttpStep *http);
 void command_line_free(CommandLine *command);

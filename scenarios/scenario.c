@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-enum { LARGEST_SECRET = 64 << 10 };
+enum { LARGEST_SECRET = 64 << 10, PHONE_POLL_SECONDS = 5 };
 
-static const char *const KEYS[] = {"target",     "loop",         "setup",     "teardown", "name",
-                                   "tags",       "build",        "variables", "secrets",  "iterations",
-                                   "time_limit", "step_timeout", "idle",      "poll",     "triggers",
-                                   "dumps",      "budgets",      "ignore",    NULL};
+static const char *const KEYS[] = {"target", "loop",      "setup",    "teardown",   "name",       "tags",
+                                   "build",  "variables", "secrets",  "iterations", "time_limit", "step_timeout",
+                                   "idle",   "poll",      "triggers", "dumps",      "budgets",    "ignore",
+                                   "popups", "page",      "measure",  "account",    NULL};
 
 static Scenario defaults(const char *path) {
     const char *name = path_name(path), *extension = strrchr(name, '.');
@@ -27,6 +27,7 @@ static Scenario defaults(const char *path) {
         .high_water = NAN,
         .dump_cooldown = 30,
         .most_dumps = 5,
+        .bytes_per_row = NAN,
     };
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         scenario.budgets[metric] = NAN;
@@ -51,17 +52,10 @@ static Error *read_variable(Reading *reading, const YamlEntry *entry, const Vari
 }
 
 static Error *read_secret(Reading *reading, const YamlEntry *entry) {
-    static const char *const sources[] = {"env", "file", NULL};
-    size_t source = 0;
-    const Yaml *value;
     TRY(read_variable_name(entry->key));
-    TRY(read_keys(entry->value, "a secret", sources));
-    TRY(read_one_of(entry->value, "a secret", sources, &source, &value));
-    vector_push(&reading->scenario->secrets,
-                (Secret){.name = string_copy(entry->key->text), .place = yaml_place(value)});
-    Secret *secret = vector_last(&reading->scenario->secrets);
-    variables_set(&reading->known, secret->name, "");
-    return read_fixed(reading, value, source == 0 ? &secret->variable : &secret->file);
+    vector_push(&reading->scenario->secrets, (Secret){.name = string_copy(entry->key->text)});
+    variables_set(&reading->known, entry->key->text, "");
+    return read_secret_source(reading, entry->value, vector_last(&reading->scenario->secrets));
 }
 
 static Error *read_values(Reading *reading, const Yaml *root, const Variables *overrides) {
@@ -81,12 +75,28 @@ static Error *read_values(Reading *reading, const Yaml *root, const Variables *o
     return NULL;
 }
 
-static Error *read_tags(const Reading *reading, const Yaml *node, Strings *tags) {
-    for (size_t i = 0; !yaml_is_null(node) && i < (node->kind == YAML_LIST ? node->entries.count : 1); i++) {
-        vector_push(tags, NULL);
-        TRY(read_fixed(reading, node->kind == YAML_LIST ? node->entries.items[i].value : node, vector_last(tags)));
-    }
-    return NULL;
+static Error *read_measure(const Reading *reading, const Yaml *node) {
+    Scenario *scenario = reading->scenario;
+    size_t choice = 0;
+    TRY(read_choice(reading, node, "measure", WORDS("leaks", "startup"), &choice));
+    scenario->measures_startup = choice == 1;
+    bool has_budget = false;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        has_budget |= !isnan(scenario->budgets[metric]);
+    if (scenario->measures_startup && !target_has_screen(&scenario->target))
+        return yaml_error(node, "cold starts are measured for pages and phones, not for %s", scenario->target.kind);
+    return !scenario->measures_startup || has_budget
+               ? NULL
+               : yaml_error(node,
+                            "cold starts are judged against a budget; add one, such as \"budgets: {pss: 200MB}\"");
+}
+
+static Error *read_loop(Reading *reading, const Yaml *loop) {
+    Steps *steps = &reading->scenario->loop;
+    reading->in_loop = true;
+    TRY(read_steps(reading, loop, steps));
+    reading->in_loop = false;
+    return steps->count ? NULL : yaml_error(loop, "the loop needs at least one step");
 }
 
 static Error *read_scenario(Reading *reading, const Yaml *root, const Variables *overrides) {
@@ -95,17 +105,25 @@ static Error *read_scenario(Reading *reading, const Yaml *root, const Variables 
     TRY(read_keys(root, "a scenario", KEYS));
     TRY(read_values(reading, root, overrides));
     TRY(read_fixed(reading, yaml_get(root, "name"), &scenario->name));
-    TRY(read_tags(reading, yaml_get(root, "tags"), &scenario->tags));
+    TRY(read_fixed_list(reading, yaml_get(root, "tags"), &scenario->tags));
     TRY(read_text(yaml_get(root, "build"), &scenario->build));
+    TRY(read_fixed(reading, yaml_get(root, "account"), &scenario->account));
+    if (scenario->account) {
+        variables_set(&reading->known, "ACCOUNT_USER", "");
+        variables_set(&reading->known, "ACCOUNT_PASSWORD", "");
+    }
     TRY(read_required(root, "a scenario", "target", &target));
     TRY(read_target(reading, target, &scenario->target));
+    if (target_is_phone(&scenario->target))
+        scenario->poll = PHONE_POLL_SECONDS;
     TRY(read_limits(reading, root));
+    TRY(read_measure(reading, yaml_get(root, "measure")));
+    TRY(read_fixed(reading, yaml_get(root, "page"), &scenario->page));
+    TRY(read_popups(reading, yaml_get(root, "popups")));
     variables_set(&reading->known, "ITERATION", "");
     TRY(read_steps(reading, yaml_get(root, "setup"), &scenario->setup));
     TRY(read_required(root, "a scenario", "loop", &loop));
-    TRY(read_steps(reading, loop, &scenario->loop));
-    if (!scenario->loop.count)
-        return yaml_error(loop, "the loop needs at least one step");
+    TRY(read_loop(reading, loop));
     return read_steps(reading, yaml_get(root, "teardown"), &scenario->teardown);
 }
 
@@ -113,6 +131,9 @@ Error *scenario_load(const char *path, const Variables *overrides, Scenario *sce
     *scenario = defaults(path);
     CLEANUP(document_free) Document document = {0};
     TRY(document_load(path, &document));
+    if (yaml_get(document.roots.items[0], "appId"))
+        return yaml_error(document.roots.items[0], "this is a Maestro flow; name it in a scenario with \"runFlow: %s\"",
+                          path_name(path));
     if (document.roots.count > 1)
         return yaml_error(document.roots.items[1], "a file holds one scenario; this is a second part after \"---\"");
     Reading reading = {.scenario = scenario};
@@ -124,41 +145,46 @@ Error *scenario_load(const char *path, const Variables *overrides, Scenario *sce
     return error;
 }
 
-static Error *secret_value(const Scenario *scenario, const Secret *secret, Text *value) {
-    const char *given = variables_get(&scenario->variables, secret->name);
-    if (given || secret->variable) {
-        given = given ? given : getenv(secret->variable);
-        if (!given || !*given)
-            return error_new(ERROR_INPUT, "the environment variable %s is not set",
-                             secret->variable ? secret->variable : secret->name);
-        text_add(value, given);
-        return NULL;
+Error *secret_read(const Secret *secret, const char *folder, char **value) {
+    AUTO_TEXT Text text = {0};
+    if (secret->variable) {
+        text_add(&text, getenv(secret->variable) ? getenv(secret->variable) : "");
+        if (!text.length)
+            return error_new(ERROR_INPUT, "the environment variable %s is not set", secret->variable);
+    } else {
+        AUTO_FREE char *path = path_join(folder, secret->file);
+        TRY(file_read(path, LARGEST_SECRET, &text));
+        while (text.length && strchr("\r\n", text.data[text.length - 1]))
+            text_cut(&text, text.length - 1);
+        if (!text.length)
+            return error_new(ERROR_INPUT, "%s is empty", path);
     }
-    AUTO_FREE char *path = path_join(scenario->folder, secret->file);
-    TRY(file_read(path, LARGEST_SECRET, value));
-    while (value->length && strchr("\r\n", value->data[value->length - 1]))
-        text_cut(value, value->length - 1);
-    return value->length ? NULL : error_new(ERROR_INPUT, "%s is empty", path);
+    secrets_add(text_string(&text));
+    *value = text_take(&text);
+    return NULL;
 }
 
 Error *scenario_read_secrets(Scenario *scenario) {
     vector_each (secret, &scenario->secrets) {
-        AUTO_TEXT Text value = {0};
-        TRY(error_prefix(secret_value(scenario, secret, &value), "%s: the secret %s", secret->place, secret->name));
-        secrets_add(text_string(&value));
-        variables_set(&scenario->variables, secret->name, text_string(&value));
+        AUTO_FREE char *value = string_copy(variables_get(&scenario->variables, secret->name));
+        if (value && !*value)
+            return error_new(ERROR_INPUT, "%s: the secret %s is set to nothing", secret->place, secret->name);
+        if (value)
+            secrets_add(value);
+        else
+            TRY(error_prefix(secret_read(secret, scenario->folder, &value), "%s: the secret %s", secret->place,
+                             secret->name));
+        variables_set(&scenario->variables, secret->name, value);
     }
     return NULL;
 }
 
-static void target_free(Target *target) {
-    free(target->kind);
-    free(target->pidfile);
-    free(target->process);
-    strings_free(&target->agents);
-    free(target->ready_when);
-    command_line_free(&target->command);
-    variables_free(&target->environment);
+const Step *scenario_timed_step(const Scenario *scenario) {
+    const double long_enough = 60;
+    const Step *only = scenario->loop.count == 1 ? scenario->loop.items : NULL;
+    bool is_timed = only && only->kind == STEP_BACKGROUND && scenario->iterations <= 1 && !scenario->measures_startup &&
+                    (only->screen.probe != PROBE_NONE || only->seconds >= long_enough);
+    return is_timed ? only : NULL;
 }
 
 void scenario_free(Scenario *scenario) {
@@ -173,12 +199,16 @@ void scenario_free(Scenario *scenario) {
     steps_free(&scenario->setup);
     steps_free(&scenario->loop);
     steps_free(&scenario->teardown);
-    vector_each (secret, &scenario->secrets) {
-        free(secret->name);
-        free(secret->variable);
-        free(secret->file);
-        free(secret->place);
+    free(scenario->account);
+    free(scenario->page);
+    strings_free(&scenario->warnings);
+    vector_each (popup, &scenario->popups) {
+        json_decref(popup->sign);
+        json_decref(popup->button);
     }
+    vector_free(&scenario->popups);
+    vector_each (secret, &scenario->secrets)
+        secret_free(secret);
     vector_each (ignore, &scenario->ignores) {
         char *texts[] = {ignore->via,    ignore->class_name, ignore->fingerprint,
                          ignore->reason, ignore->until,      ignore->place};

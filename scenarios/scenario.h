@@ -1,54 +1,25 @@
 /* A scenario as the user wrote it, checked. Texts are still templates: `${NAME}` is filled in when a step runs. */
 #pragma once
 
-#include "base/json.h"
 #include "model/metric.h"
-#include "scenarios/variables.h"
+#include "scenarios/step.h"
 
-typedef enum { STEP_SEND, STEP_EXPECT, STEP_HTTP, STEP_RUN, STEP_WAIT, STEP_REPEAT, STEP_RUN_FLOW, STEP_DUMP } StepKind;
-typedef enum { CAPTURE_JSON, CAPTURE_HEADER, CAPTURE_REGEX } CaptureKind;
+typedef enum { PLATFORM_PROCESS, PLATFORM_WEB, PLATFORM_ANDROID, PLATFORM_HARMONY } Platform;
+typedef enum { EACH_NONE, EACH_DEVICE, EACH_MODEL, EACH_API } Each;
 
+/* Which devices will do. Texts are patterns, and NULL when any will. */
 typedef struct {
-    char *name, *from;
-    CaptureKind kind;
-} Capture;
-
-typedef struct {
-    char *method, *url, *body, *contains;
-    json_t *json;
-    Variables headers;
-    VECTOR(int) statuses; /* none means any below 400 */
-    VECTOR(Capture) captures;
-    bool cookies;
-} HttpStep;
-
-/* Either a list of words, or one line for the shell. */
-typedef struct {
-    Strings words;
-    char *shell;
-} CommandLine;
-
-typedef struct Step Step;
-typedef VECTOR(Step) Steps;
-
-struct Step {
-    StepKind kind;
-    const char *name;
-    char *place;    /* file:line:column */
-    char *text;     /* send, expect, dump */
-    double seconds; /* wait */
-    double timeout; /* 0 for the scenario's */
-    int64_t times;  /* repeat */
-    CommandLine command;
-    HttpStep http;
-    Variables variables; /* runFlow */
-    Steps steps;         /* repeat, runFlow */
-};
+    char *name, *model;
+    Strings labels;
+    int64_t least_api, most_api; /* 0 for no bound */
+    Each each;                   /* makes one scan for every device, model or API level that fits */
+} DeviceChoice;
 
 typedef enum { READY_AT_ONCE, READY_OUTPUT, READY_HTTP, READY_PORT } ReadyKind;
 
 typedef struct {
     char *kind;
+    Platform platform;
     CommandLine command;
     Variables environment;
     int64_t pid;   /* to attach to; 0 otherwise */
@@ -59,6 +30,12 @@ typedef struct {
     ReadyKind ready;
     char *ready_when;
     double ready_timeout;
+
+    char *url, *browser; /* web */
+    Spot viewport;
+    char *app, *entry, *mapping; /* phones; the entry is an activity or an ability */
+    Strings install, processes;
+    VECTOR(DeviceChoice) devices; /* one scan, or more, for each */
 } Target;
 
 typedef struct {
@@ -77,6 +54,10 @@ typedef struct {
 } Secret;
 
 typedef struct {
+    json_t *sign, *button; /* selectors; without a sign, the button is its own */
+} Popup;
+
+typedef struct {
     char *file, *folder, *name;
     Strings tags;
     Variables variables;      /* with --set applied */
@@ -84,6 +65,10 @@ typedef struct {
     VECTOR(Secret) secrets;
     Target target;
     char *build;
+    char *account; /* the name of a pool in lab.yaml */
+    char *page;    /* where the target is until a step says otherwise */
+    bool measures_startup;
+    VECTOR(Popup) popups;
     Steps setup, loop, teardown;
     int64_t iterations; /* 0 when the scan chooses */
     double time_limit;  /* 0 when not given */
@@ -94,7 +79,9 @@ typedef struct {
     double high_water; /* not-a-number for the target's default */
     int64_t most_dumps;
     double budgets[METRIC_COUNT]; /* not-a-number where there is none */
+    double bytes_per_row;
     VECTOR(Ignore) ignores;
+    Strings warnings;
 } Scenario;
 
 enum { FEWEST_ITERATIONS = 5 };
@@ -104,6 +91,23 @@ Error *scenario_load(const char *path, const Variables *overrides, Scenario *sce
 void scenario_free(Scenario *scenario);
 /* Adds the secrets' values to the variables, and has them redacted from then on. */
 Error *scenario_read_secrets(Scenario *scenario);
+
+Error *secret_read(const Secret *secret, const char *folder, char **value);
+/* The one background step that is the whole loop, when the scan counts minutes in place of iterations; else NULL. */
+const Step *scenario_timed_step(const Scenario *scenario);
+void device_choice_free(DeviceChoice *choice);
+
+static inline bool target_has_screen(const Target *target) {
+    return target->platform != PLATFORM_PROCESS;
+}
+
+static inline bool target_is_phone(const Target *target) {
+    return target->platform >= PLATFORM_ANDROID;
+}
+
+static inline bool target_has_command(const Target *target) {
+    return target->command.shell || target->command.words.count;
+}
 
 static inline bool target_is_launched(const Target *target) {
     return !target->pid && !target->pidfile;

@@ -1,9 +1,7 @@
-/* The steps of a scenario, and the flows that they include. */
-#include "scenarios/reading.h"
+/* The table of steps, and those that need no screen. */
+#include "scenarios/screen_steps.h"
 
-#include "base/files.h"
-
-enum { MOST_STEPS = 100000, MOST_TIMES = 1000000000, DEEPEST_FLOWS = 16 };
+enum { MOST_STEPS = 100000 };
 
 /* A step is either its main value alone, or a map that has it under `keys[0]`. */
 static Error *read_long_form(const Reading *reading, const Yaml **node, const char *const *keys, Step *step) {
@@ -16,12 +14,12 @@ static Error *read_long_form(const Reading *reading, const Yaml **node, const ch
 }
 
 static Error *read_line_step(Reading *reading, const Yaml *node, Step *step) {
-    if (!target_is_launched(&reading->scenario->target))
+    if (!target_has_command(&reading->scenario->target))
         return yaml_error(
             node,
             "\"%s\" needs a target with a \"command\": the input and output of an attached process are out of reach",
             step->name);
-    TRY(read_long_form(reading, &node, (const char *const[]){"text", "timeout", NULL}, step));
+    TRY(read_long_form(reading, &node, WORDS("text", "timeout"), step));
     TRY(read_template(reading, node, &step->text));
     return step->kind == STEP_EXPECT && !*step->text
                ? yaml_error(node, "an empty text would match at once, and prove nothing")
@@ -29,7 +27,7 @@ static Error *read_line_step(Reading *reading, const Yaml *node, Step *step) {
 }
 
 static Error *read_run(Reading *reading, const Yaml *node, Step *step) {
-    TRY(read_long_form(reading, &node, (const char *const[]){"command", "timeout", NULL}, step));
+    TRY(read_long_form(reading, &node, WORDS("command", "timeout"), step));
     return read_command(reading, node, &step->command);
 }
 
@@ -41,96 +39,118 @@ static Error *read_dump(Reading *reading, const Yaml *node, Step *step) {
     return yaml_is_null(node) ? NULL : read_template(reading, node, &step->text);
 }
 
-static Error *read_some_steps(Reading *reading, const Yaml *list, Steps *out) {
-    TRY(read_steps(reading, list, out));
-    return out->count ? NULL : yaml_error(list, "expected at least one step");
+static Error *read_page(Reading *reading, const Yaml *node, Step *step) {
+    return read_fixed(reading, node, &step->page);
 }
 
-static Error *read_repeat(Reading *reading, const Yaml *node, Step *step) {
-    const Yaml *times, *commands;
-    TRY(read_keys(node, "repeat", (const char *const[]){"times", "commands", NULL}));
-    TRY(read_required(node, "repeat", "times", &times));
-    TRY(read_required(node, "repeat", "commands", &commands));
-    TRY(read_integer(reading, times, 1, MOST_TIMES, &step->times));
-    return read_some_steps(reading, commands, &step->steps);
+enum {
+    WEB = 1 << PLATFORM_WEB,
+    SCREENS = WEB | 1 << PLATFORM_ANDROID | 1 << PLATFORM_HARMONY,
+    ANY = SCREENS | 1 << PLATFORM_PROCESS,
+    BARE = 1 << 8, /* needs no value */
+};
+
+static const struct {
+    const char *name;
+    StepKind kind;
+    StepReader *read;
+    int fits;
+} STEPS[] = {
+    {"send", STEP_SEND, read_line_step, 1 << PLATFORM_PROCESS | WEB},
+    {"expect", STEP_EXPECT, read_line_step, 1 << PLATFORM_PROCESS | WEB},
+    {"http", STEP_HTTP, read_http_step, ANY},
+    {"run", STEP_RUN, read_run, ANY},
+    {"wait", STEP_WAIT, read_wait, ANY},
+    {"repeat", STEP_REPEAT, read_repeat, ANY},
+    {"retry", STEP_RETRY, read_retry, ANY},
+    {"runFlow", STEP_RUN_FLOW, read_run_flow, ANY},
+    {"dump", STEP_DUMP, read_dump, ANY | BARE},
+    {"page", STEP_NOTHING, read_page, ANY},
+    {"launchApp", STEP_LAUNCH_APP, read_launch, SCREENS | BARE},
+    {"stopApp", STEP_STOP_APP, read_stop, SCREENS | BARE},
+    {"killApp", STEP_STOP_APP, read_stop, SCREENS | BARE},
+    {"clearState", STEP_STOP_APP, read_stop, SCREENS | BARE},
+    {"openLink", STEP_OPEN_LINK, read_link, SCREENS},
+    {"tapOn", STEP_TAP, read_tap, SCREENS},
+    {"doubleTapOn", STEP_TAP, read_tap, SCREENS},
+    {"longPressOn", STEP_LONG_PRESS, read_tap, SCREENS},
+    {"inputText", STEP_INPUT_TEXT, read_input, SCREENS},
+    {"inputRandomText", STEP_INPUT_RANDOM, read_letter_count, SCREENS | BARE},
+    {"inputRandomNumber", STEP_INPUT_RANDOM, read_letter_count, SCREENS | BARE},
+    {"inputRandomEmail", STEP_INPUT_RANDOM, read_letter_count, SCREENS | BARE},
+    {"inputRandomPersonName", STEP_INPUT_RANDOM, read_letter_count, SCREENS | BARE},
+    {"eraseText", STEP_ERASE_TEXT, read_letter_count, SCREENS | BARE},
+    {"copyTextFrom", STEP_COPY_TEXT, read_copy, SCREENS},
+    {"pasteText", STEP_PASTE_TEXT, read_bare_step, SCREENS | BARE},
+    {"hideKeyboard", STEP_HIDE_KEYBOARD, read_bare_step, SCREENS | BARE},
+    {"back", STEP_BACK, read_bare_step, SCREENS | BARE},
+    {"pressKey", STEP_PRESS_KEY, read_key, SCREENS},
+    {"swipe", STEP_SWIPE, read_swipe, SCREENS},
+    {"scroll", STEP_SCROLL, read_scroll, SCREENS | BARE},
+    {"scrollUntilVisible", STEP_SCROLL_UNTIL, read_scroll_until, SCREENS},
+    {"assertVisible", STEP_ASSERT, read_assertion, SCREENS},
+    {"assertNotVisible", STEP_ASSERT, read_assertion, SCREENS},
+    {"extendedWaitUntil", STEP_ASSERT, read_extended_wait, SCREENS},
+    {"waitForAnimationToEnd", STEP_SETTLE, read_bare_step, SCREENS | BARE},
+    {"background", STEP_BACKGROUND, read_background, SCREENS},
+    {"trimMemory", STEP_TRIM_MEMORY, read_trim, SCREENS | BARE},
+    {"evaluate", STEP_EVALUATE, read_evaluate, WEB},
+    {"takeScreenshot", STEP_NOTHING, read_idle_step, SCREENS | BARE},
+    {"startRecording", STEP_NOTHING, read_idle_step, SCREENS | BARE},
+    {"stopRecording", STEP_NOTHING, read_idle_step, SCREENS | BARE},
+    {"setPermissions", STEP_NOTHING, read_idle_step, SCREENS | BARE},
+    {"clearKeychain", STEP_NOTHING, read_idle_step, SCREENS | BARE},
+};
+
+static Error *find_step(const Reading *reading, const Yaml *name, size_t *row) {
+    static const char *const scripted[] = {"runScript", "evalScript", "assertTrue", NULL};
+    static const char *const absent[] = {
+        "openBrowser",  "setClipboard",          "assertScreenshot",       "assertDarkMode",       "assertLightMode",
+        "assertWithAI", "assertNoDefectsWithAI", "extractTextWithAI",      "setOrientation",       "setLocation",
+        "travel",       "setAirplaneMode",       "toggleAirplaneMode",     "setDarkMode",          "toggleDarkMode",
+        "addMedia",     "inputRandomCityName",   "inputRandomCountryName", "inputRandomColorName", NULL};
+    if (string_among(name->text, scripted))
+        return yaml_error(name, "%s needs Maestro's JavaScript, which leaklab does not run", name->text);
+    if (string_among(name->text, absent))
+        return yaml_error(name, "leaklab does not have Maestro's %s", name->text);
+    const char *names[COUNT_OF(STEPS) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(STEPS); i++)
+        names[i] = STEPS[i].name;
+    TRY(read_choice(reading, name, "step", names, row));
+    const Target *target = &reading->scenario->target;
+    return STEPS[*row].fits & 1 << target->platform
+               ? NULL
+               : yaml_error(name, "a target of kind %s cannot perform \"%s\"", target->kind, name->text);
 }
 
-static Error *read_flow_file(Reading *reading, const Yaml *node, Step *step) {
-    AUTO_FREE char *name = NULL, *folder = path_folder(node->file);
-    TRY(read_fixed(reading, node, &name));
-    AUTO_FREE char *path = path_join(folder, name), *real_path = path_absolute(path);
-    if (strings_contain(&reading->open_files, real_path) || reading->open_files.count > DEEPEST_FLOWS)
-        return yaml_error(node, "%s includes itself, or flows nest more than %d deep", name, DEEPEST_FLOWS);
-    if (!file_exists(path) || folder_exists(path))
-        return yaml_error(node, "there is no file %s", path);
-    CLEANUP(document_free) Document flow = {0};
-    TRY(document_load(path, &flow));
-    if (flow.roots.count > 1)
-        return yaml_error(flow.roots.items[1], "a flow is one list of steps, without \"---\"");
-    vector_push(&reading->open_files, string_copy(real_path));
-    Error *error = read_some_steps(reading, flow.roots.items[0], &step->steps);
-    free(reading->open_files.items[--reading->open_files.count]);
-    return error;
-}
-
-/* The flow's `env` holds only inside it; what it captures stays known. */
-static Error *read_flow_with_variables(Reading *reading, const Yaml *source, bool is_file, Step *step) {
-    CLEANUP(variables_free) Variables outer_fixed = {0}, outer_known = {0};
-    variables_set_all(&outer_fixed, &reading->fixed);
-    variables_set_all(&outer_known, &reading->known);
-    vector_each (variable, &step->variables) {
-        AUTO_FREE char *value = NULL;
-        AUTO_ERROR Error *only_known_later = variables_expand(&outer_fixed, variable->value, &value);
-        if (!only_known_later)
-            variables_set(&reading->fixed, variable->name, value);
-        variables_set(&reading->known, variable->name, "");
+/* "page" may stand beside a step's name. */
+static Error *find_name(const Yaml *node, const Yaml **name) {
+    *name = node->kind == YAML_MAP ? node->entries.items[0].key : node;
+    vector_each (entry, &node->entries) {
+        if (string_equal((*name)->text, "page"))
+            *name = entry->key;
+        else if (entry->key != *name && !string_equal(entry->key->text, "page"))
+            return yaml_error(entry->key,
+                              "a step has one name: start the next step with \"- \", or indent \"%s\" under \"%s\"",
+                              entry->key->text, (*name)->text);
     }
-    TRY(is_file ? read_flow_file(reading, source, step) : read_some_steps(reading, source, &step->steps));
-    vector_each (variable, &reading->known)
-        if (!variables_get(&step->variables, variable->name))
-            variables_set(&outer_known, variable->name, "");
-    variables_free(&reading->fixed);
-    variables_free(&reading->known);
-    variables_set_all(&reading->fixed, &outer_fixed);
-    variables_set_all(&reading->known, &outer_known);
     return NULL;
 }
-
-static Error *read_run_flow(Reading *reading, const Yaml *node, Step *step) {
-    if (node->kind != YAML_MAP)
-        return read_flow_file(reading, node, step);
-    size_t form = 0;
-    const Yaml *source;
-    TRY(read_keys(node, "runFlow", (const char *const[]){"file", "commands", "env", NULL}));
-    TRY(read_one_of(node, "runFlow", (const char *const[]){"file", "commands", NULL}, &form, &source));
-    TRY(read_templates(reading, yaml_get(node, "env"), &step->variables));
-    return read_flow_with_variables(reading, source, form == 0, step);
-}
-
-static const char *const STEP_NAMES[] = {"send", "expect", "http", "run", "wait", "repeat", "runFlow", "dump", NULL};
-static Error *(*const STEP_READERS[])(Reading *, const Yaml *, Step *) = {
-    [STEP_SEND] = read_line_step,    [STEP_EXPECT] = read_line_step, [STEP_HTTP] = read_http_step,
-    [STEP_RUN] = read_run,           [STEP_WAIT] = read_wait,        [STEP_REPEAT] = read_repeat,
-    [STEP_RUN_FLOW] = read_run_flow, [STEP_DUMP] = read_dump,
-};
 
 static Error *read_step(Reading *reading, const Yaml *node, Steps *out) {
     if (++reading->step_count > MOST_STEPS)
         return yaml_error(node, "more than %d steps", MOST_STEPS);
     if (node->kind == YAML_LIST || yaml_is_null(node) || (node->kind == YAML_MAP && !node->entries.count))
         return yaml_error(node, "expected a step, such as \"wait: 100ms\"");
-    const Yaml *name = node->kind == YAML_MAP ? node->entries.items[0].key : node;
-    size_t kind = 0;
-    TRY(read_choice(reading, name, "step", STEP_NAMES, &kind));
-    if (node->entries.count > 1) {
-        const Yaml *extra = node->entries.items[1].key;
-        return yaml_error(extra, "a step has one name: start the next step with \"- \", or indent \"%s\" under \"%s\"",
-                          extra->text, name->text);
-    }
-    if (node->kind == YAML_TEXT && kind != STEP_DUMP)
+    const Yaml *name;
+    size_t row = 0;
+    TRY(find_name(node, &name));
+    TRY(find_step(reading, name, &row));
+    if (node->kind == YAML_TEXT && !(STEPS[row].fits & BARE))
         return yaml_error(node, "\"%s\" needs a value after a colon", name->text);
-    vector_push(out, (Step){.kind = (StepKind)kind, .name = STEP_NAMES[kind], .place = yaml_place(node)});
-    return STEP_READERS[kind](reading, yaml_get(node, name->text), vector_last(out));
+    vector_push(out, (Step){.kind = STEPS[row].kind, .name = STEPS[row].name, .place = yaml_place(node)});
+    TRY(read_fixed(reading, yaml_get(node, "page"), &vector_last(out)->page));
+    return STEPS[row].read(reading, yaml_get(node, name->text), vector_last(out));
 }
 
 Error *read_steps(Reading *reading, const Yaml *list, Steps *out) {
@@ -143,7 +163,13 @@ Error *read_steps(Reading *reading, const Yaml *list, Steps *out) {
 void steps_free(Steps *steps) {
     vector_each (step, steps) {
         free(step->place);
+        free(step->page);
         free(step->text);
+        free(step->screen.expected);
+        json_t *selectors[] = {step->screen.selector, step->screen.rows, step->condition.visible,
+                               step->condition.not_visible};
+        for (size_t i = 0; i < COUNT_OF(selectors); i++)
+            json_decref(selectors[i]);
         command_line_free(&step->command);
         http_step_free(&step->http);
         variables_free(&step->variables);

@@ -1,17 +1,23 @@
 /* The `target` of a scenario. */
 #include "scenarios/reading.h"
 
-enum { LARGEST_PID = 1 << 22, LARGEST_PORT = 65535 };
+enum { LARGEST_PID = 1 << 22, LARGEST_PORT = 65535, LARGEST_API = 1000 };
 
-static const char *const KINDS[] = {"node", "jvm", NULL};
-static const char *const KEYS[] = {"kind", "command", "pid",     "pidfile", "ready",
-                                   "env",  "process", "workers", "agents",  NULL};
+static const char *const KINDS[] = {"node", "jvm", "web", "android", "harmony", NULL};
+static const Platform PLATFORM_OF_KIND[] = {PLATFORM_PROCESS, PLATFORM_PROCESS, PLATFORM_WEB, PLATFORM_ANDROID,
+                                            PLATFORM_HARMONY};
+static const char *const *const KEYS[] = {
+    [PLATFORM_PROCESS] = WORDS("kind", "command", "pid", "pidfile", "ready", "env", "process", "workers", "agents"),
+    [PLATFORM_WEB] = WORDS("kind", "url", "command", "ready", "env", "browser", "viewport", "workers", "device"),
+    [PLATFORM_ANDROID] = WORDS("kind", "app", "install", "mapping", "activity", "processes", "device"),
+    [PLATFORM_HARMONY] = WORDS("kind", "app", "install", "ability", "processes", "device"),
+};
 
 static Error *read_ready(const Reading *reading, const Yaml *node, Target *target) {
     size_t kind = 0;
     const Yaml *value;
-    TRY(read_keys(node, "ready", (const char *const[]){"output", "http", "port", "timeout", NULL}));
-    TRY(read_one_of(node, "ready", (const char *const[]){"output", "http", "port", NULL}, &kind, &value));
+    TRY(read_keys(node, "ready", WORDS("output", "http", "port", "timeout")));
+    TRY(read_one_of(node, "ready", WORDS("output", "http", "port"), &kind, &value));
     TRY(read_duration(reading, yaml_get(node, "timeout"), 0.001, &target->ready_timeout));
     target->ready = (ReadyKind)(READY_OUTPUT + kind);
     if (target->ready == READY_HTTP)
@@ -21,7 +27,7 @@ static Error *read_ready(const Reading *reading, const Yaml *node, Target *targe
         return strstr(target->ready_when, "${") ? NULL : read_integer(reading, value, 1, LARGEST_PORT, &(int64_t){0});
     if (!*target->ready_when)
         return yaml_error(value, "an empty text would match at once, and prove nothing");
-    return target_is_launched(target)
+    return target_has_command(target)
                ? NULL
                : yaml_error(value, "the output of an attached process is out of reach; use \"http\" or \"port\"");
 }
@@ -30,7 +36,7 @@ static Error *read_source(const Reading *reading, const Yaml *node, Target *targ
     enum { COMMAND, PID, PIDFILE };
     size_t source = 0;
     const Yaml *value;
-    TRY(read_one_of(node, "target", (const char *const[]){"command", "pid", "pidfile", NULL}, &source, &value));
+    TRY(read_one_of(node, "target", WORDS("command", "pid", "pidfile"), &source, &value));
     if (source == COMMAND)
         return read_command(reading, value, &target->command);
     if (yaml_get(node, "env"))
@@ -49,18 +55,125 @@ static Error *read_agents(const Reading *reading, const Yaml *list, Target *targ
     return NULL;
 }
 
+static Error *read_process(const Reading *reading, const Yaml *node, Target *target) {
+    TRY(read_source(reading, node, target));
+    TRY(read_fixed(reading, yaml_get(node, "process"), &target->process));
+    return read_agents(reading, yaml_get(node, "agents"), target);
+}
+
+static Error *read_viewport(const Reading *reading, const Yaml *node, Spot *size) {
+    AUTO_FREE char *text = NULL;
+    AUTO_STRINGS Strings sides = {0};
+    *size = (Spot){1280, 800};
+    TRY(read_fixed(reading, node, &text));
+    strings_split(&sides, text ? text : "", "x ");
+    bool fits = sides.count == 2 && units_parse_number(sides.items[0], &size->x) &&
+                units_parse_number(sides.items[1], &size->y) && MIN(size->x, size->y) >= 100 &&
+                MAX(size->x, size->y) <= 10000;
+    return !node || fits ? NULL : yaml_error(node, "expected a size such as 1280x800, not \"%.80s\"", text);
+}
+
+static Error *read_page(const Reading *reading, const Yaml *node, Target *target) {
+    const Yaml *url, *command = yaml_get(node, "command");
+    TRY(read_required(node, "a web target", "url", &url));
+    TRY(read_template(reading, url, &target->url));
+    if (command)
+        TRY(read_command(reading, command, &target->command));
+    TRY(read_fixed(reading, yaml_get(node, "browser"), &target->browser));
+    return read_viewport(reading, yaml_get(node, "viewport"), &target->viewport);
+}
+
+static Error *read_phone(const Reading *reading, const Yaml *node, Target *target) {
+    const Yaml *app;
+    TRY(read_required(node, "a phone target", "app", &app));
+    TRY(read_fixed(reading, app, &target->app));
+    TRY(check_app_id(app, target->app));
+    TRY(read_fixed_list(reading, yaml_get(node, "install"), &target->install));
+    TRY(read_fixed_list(reading, yaml_get(node, "processes"), &target->processes));
+    TRY(read_fixed(reading, yaml_get(node, "mapping"), &target->mapping));
+    return read_fixed(reading, yaml_get(node, target->platform == PLATFORM_ANDROID ? "activity" : "ability"),
+                      &target->entry);
+}
+
+/* "26", ">=26", "<34", "26-30", or two bounds with a space or a comma between them. */
+static Error *read_api_range(const Reading *reading, const Yaml *node, DeviceChoice *choice) {
+    AUTO_FREE char *text = NULL;
+    TRY(read_fixed(reading, node, &text));
+    for (const char *at = text; at && *(at += strspn(at, ", "));) {
+        size_t sign = strspn(at, "<>=-");
+        char *end;
+        long level = strtol(at + sign, &end, 10);
+        if (level < 1 || level > LARGEST_API || (*at == '-' && !choice->least_api))
+            return yaml_error(node, "expected API levels such as 34, \">=26\" or \"26-30\", not \"%.80s\"", text);
+        if (*at != '<' && *at != '-')
+            choice->least_api = level + (*at == '>' && sign == 1);
+        if (*at != '>')
+            choice->most_api = level - (*at == '<' && sign == 1);
+        at = end;
+    }
+    return NULL;
+}
+
+static Error *read_device_choice(const Reading *reading, const Yaml *node, DeviceChoice *choice) {
+    if (node->kind != YAML_MAP)
+        return read_fixed(reading, node, &choice->name);
+    size_t each = 0;
+    TRY(read_keys(node, "device", WORDS("name", "serial", "model", "api", "label", "labels", "each")));
+    TRY(read_fixed(reading, yaml_get(node, "serial"), &choice->name));
+    TRY(read_fixed(reading, yaml_get(node, "name"), &choice->name));
+    TRY(read_fixed(reading, yaml_get(node, "model"), &choice->model));
+    TRY(read_fixed_list(reading, yaml_get(node, "label"), &choice->labels));
+    TRY(read_fixed_list(reading, yaml_get(node, "labels"), &choice->labels));
+    TRY(read_choice(reading, yaml_get(node, "each"), "matrix", WORDS("device", "model", "api"), &each));
+    choice->each = yaml_get(node, "each") ? (Each)(EACH_DEVICE + each) : EACH_NONE;
+    return read_api_range(reading, yaml_get(node, "api"), choice);
+}
+
+static Error *read_devices(const Reading *reading, const Yaml *node, Target *target) {
+    for (size_t i = 0; !yaml_is_null(node) && i < (node->kind == YAML_LIST ? node->entries.count : 1); i++) {
+        vector_push(&target->devices, (DeviceChoice){0});
+        TRY(read_device_choice(reading, node->kind == YAML_LIST ? node->entries.items[i].value : node,
+                               vector_last(&target->devices)));
+    }
+    return NULL;
+}
+
 Error *read_target(const Reading *reading, const Yaml *node, Target *target) {
     size_t kind = 0, only_choice = 0;
     const Yaml *kind_node, *ready = yaml_get(node, "ready"), *workers = yaml_get(node, "workers");
     TRY(read_choice(reading, yaml_get(node, "kind"), "target kind", KINDS, &kind));
-    TRY(read_keys(node, "target", KEYS));
+    target->platform = PLATFORM_OF_KIND[kind];
+    TRY(read_keys(node, "target", KEYS[target->platform]));
     TRY(read_required(node, "target", "kind", &kind_node));
     target->kind = string_copy(KINDS[kind]);
-    TRY(read_source(reading, node, target));
+    if (target_has_screen(target))
+        TRY((target_is_phone(target) ? read_phone : read_page)(reading, node, target));
+    else
+        TRY(read_process(reading, node, target));
     TRY(read_templates(reading, yaml_get(node, "env"), &target->environment));
-    TRY(read_fixed(reading, yaml_get(node, "process"), &target->process));
-    TRY(read_choice(reading, workers, "setting", (const char *const[]){"ignore", NULL}, &only_choice));
-    TRY(read_agents(reading, yaml_get(node, "agents"), target));
+    TRY(read_choice(reading, workers, "setting", WORDS("ignore"), &only_choice));
     target->ignores_workers = workers != NULL;
+    TRY(read_devices(reading, yaml_get(node, "device"), target));
     return ready ? read_ready(reading, ready, target) : NULL;
+}
+
+void device_choice_free(DeviceChoice *choice) {
+    free(choice->name);
+    free(choice->model);
+    strings_free(&choice->labels);
+}
+
+void target_free(Target *target) {
+    char *texts[] = {target->kind,    target->pidfile, target->process, target->ready_when, target->url,
+                     target->browser, target->app,     target->entry,   target->mapping};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+    strings_free(&target->agents);
+    strings_free(&target->install);
+    strings_free(&target->processes);
+    command_line_free(&target->command);
+    variables_free(&target->environment);
+    vector_each (choice, &target->devices)
+        device_choice_free(choice);
+    vector_free(&target->devices);
 }

@@ -68,7 +68,8 @@ Error *variables_expand(const Variables *variables, const char *template, char *
             at += strlen(name) + 3;
         } else if (string_starts(at, "${")) {
             return error_new(ERROR_INPUT,
-                             "only a name may stand between \"${\" and \"}\"; write \"$${\" for a literal \"${\"");
+                             "only a name may stand between \"${\" and \"}\", since leaklab does not run Maestro's "
+                             "JavaScript; write \"$${\" for a literal \"${\"");
         } else if (string_starts(at, "$${")) {
             text_add(&expanded, "${");
             at += 3;
@@ -78,6 +79,20 @@ Error *variables_expand(const Variables *variables, const char *template, char *
     }
     *out = text_take(&expanded);
     return NULL;
+}
+
+char *variables_expand_known(const Variables *variables, const char *template, void (*escape)(Text *, const char *)) {
+    Text expanded = {0};
+    for (const char *at = template; *at;) {
+        AUTO_FREE char *name = reference_at(at);
+        const char *value = name ? variables_get(variables, name) : NULL;
+        if (value)
+            escape(&expanded, value);
+        else
+            text_add_char(&expanded, *at);
+        at += value ? strlen(name) + 3 : 1;
+    }
+    return text_take(&expanded);
 }
 
 char *variables_expand_for_shell(const Variables *variables, const char *template, Strings *environment) {
@@ -101,4 +116,21 @@ char *variables_expand_for_shell(const Variables *variables, const char *templat
         }
     }
     return text_take(&line);
+}
+
+Error *variables_fill_json(const Variables *variables, json_t *value) {
+    if (json_is_string(value)) {
+        AUTO_FREE char *filled = NULL;
+        TRY(variables_expand(variables, json_string_value(value), &filled));
+        AUTO_JSON json_t *valid = json_text(filled);
+        json_string_set(value, json_string_value(valid));
+    }
+    size_t index;
+    const char *key;
+    json_t *member;
+    json_array_foreach (value, index, member)
+        TRY(variables_fill_json(variables, member));
+    json_object_foreach (value, key, member)
+        TRY(variables_fill_json(variables, member));
+    return NULL;
 }

@@ -1,8 +1,7 @@
 /* Named values, and the templates that use them as `${NAME}`. `$${` stands for a literal `${`. */
 #pragma once
 
-#include "base/error.h"
-#include "base/text.h"
+#include "base/json.h"
 
 typedef struct {
     char *name, *value;
@@ -19,6 +18,10 @@ void variables_free(Variables *variables);
 
 /* A value is never expanded again. An unknown name is an error that suggests the nearest known one. */
 Error *variables_expand(const Variables *variables, const char *template, char **out);
+/* Expands every string of the value, in place. */
+Error *variables_fill_json(const Variables *variables, json_t *value);
+/* For a script that has `${...}` of its own: whatever names no variable stays as it is. */
+char *variables_expand_known(const Variables *variables, const char *template, void (*escape)(Text *, const char *));
 /* For a shell: values travel in `environment` and the line only refers to them, so that none can become a command.
  * Unknown names are left to the shell. */
 char *variables_expand_for_shell(const Variables *variables, const char *template, Strings *environment);

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <time.h>
 
-extern const char EMBEDDED_001_RUNS_SQL[];
-static const char *const MIGRATIONS[] = {EMBEDDED_001_RUNS_SQL};
+extern const char EMBEDDED_001_RUNS_SQL[], EMBEDDED_002_PAGES_AND_PROCESSES_SQL[];
+static const char *const MIGRATIONS[] = {EMBEDDED_001_RUNS_SQL, EMBEDDED_002_PAGES_AND_PROCESSES_SQL};
 
 struct Store {
     char *home, *path;
@@ -74,10 +74,9 @@ Error *store_finish_run(Store *store, int64_t run_id) {
 
 /* Takes the value. */
 static char *serialise(json_t *value) {
-    Text text = {0};
-    json_write(&text, value, false);
+    char *text = json_spell(value);
     json_decref(value);
-    return text_take(&text);
+    return text;
 }
 
 static Error *add_samples(sqlite3 *database, int64_t scan_id, const Scan *scan) {
@@ -86,25 +85,30 @@ static Error *add_samples(sqlite3 *database, int64_t scan_id, const Scan *scan) 
             if (!isnan(sample->values[metric]))
                 TRY(database_query(database,
                                    "INSERT INTO samples (scan_id, position, metric, value, seconds, iteration, "
-                                   "collected) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                                   "collected, page, process) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                                    BINDS(INTEGER(scan_id), INTEGER(sample - scan->samples.items),
                                          TEXT(METRIC_NAMES[metric]), REAL(sample->values[metric]),
-                                         REAL(sample->seconds), INTEGER(sample->iteration), INTEGER(sample->collected)),
+                                         REAL(sample->seconds), INTEGER(sample->iteration), INTEGER(sample->collected),
+                                         TEXT(sample->page), TEXT(sample->process)),
                                    NULL, NULL));
     return NULL;
 }
 
+/* Files are stored relative to the home, which can then be moved. */
+static const char *inside_home(const Store *store, const char *file) {
+    size_t length = strlen(store->home);
+    return file && string_starts(file, store->home) && file[length] == '/' ? file + length + 1 : file;
+}
+
 static Error *add_dump(const Store *store, int64_t scan_id, const Dump *dump) {
     AUTO_FREE char *summary = serialise(summary_to_json(&dump->summary));
-    size_t length = strlen(store->home);
-    const char *file =
-        string_starts(dump->file, store->home) && dump->file[length] == '/' ? dump->file + length + 1 : dump->file;
-    return database_query(
-        store->database,
-        "INSERT INTO dumps (scan_id, cause, detail, file, iteration, seconds, summary) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        BINDS(INTEGER(scan_id), TEXT(dump->cause), TEXT(dump->detail), TEXT(file), INTEGER(dump->iteration),
-              REAL(dump->seconds), TEXT(summary)),
-        NULL, NULL);
+    return database_query(store->database,
+                          "INSERT INTO dumps (scan_id, cause, detail, file, iteration, seconds, summary, process) "
+                          "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                          BINDS(INTEGER(scan_id), TEXT(dump->cause), TEXT(dump->detail),
+                                TEXT(inside_home(store, dump->file)), INTEGER(dump->iteration), REAL(dump->seconds),
+                                TEXT(summary), TEXT(dump->process)),
+                          NULL, NULL);
 }
 
 static Error *add_finding(sqlite3 *database, int64_t scan_id, const Finding *finding) {
@@ -127,17 +131,20 @@ typedef struct {
 static Error *add_scan(sqlite3 *database, const void *context) {
     const Addition *addition = context;
     const Scan *scan = addition->scan;
-    AUTO_FREE char *details =
-        serialise(json_pack("{s:o, s:o, s:o, s:o}", "rerun", json_text(scan->rerun), "output", json_text(scan->output),
-                            "unmeasured", json_texts(&scan->unmeasured), "warnings", json_texts(&scan->warnings)));
+    AUTO_FREE char *details = serialise(
+        json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "work", json_texts(&scan->work), "hierarchy",
+                  json_text(scan->hierarchy), "screenshot", json_text(inside_home(addition->store, scan->screenshot)),
+                  "rerun", json_text(scan->rerun), "output", json_text(scan->output), "unmeasured",
+                  json_texts(&scan->unmeasured), "warnings", json_texts(&scan->warnings)));
     int64_t scan_id = 0;
-    TRY(database_integer(database,
-                         "INSERT INTO scans (run_id, name, scenario_file, target_kind, verdict, reason, iterations, "
-                         "seconds, details) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                         BINDS(INTEGER(addition->run_id), TEXT(scan->name), TEXT(scan->scenario_file),
-                               TEXT(scan->target_kind), TEXT(VERDICT_NAMES[scan->verdict]), TEXT(scan->reason),
-                               INTEGER(scan->iterations), REAL(scan->seconds), TEXT(details)),
-                         &scan_id));
+    TRY(database_integer(
+        database,
+        "INSERT INTO scans (run_id, name, scenario_file, target_kind, verdict, reason, iterations, "
+        "seconds, details, device, device_model) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        BINDS(INTEGER(addition->run_id), TEXT(scan->name), TEXT(scan->scenario_file), TEXT(scan->target_kind),
+              TEXT(VERDICT_NAMES[scan->verdict]), TEXT(scan->reason), INTEGER(scan->iterations), REAL(scan->seconds),
+              TEXT(details), TEXT(scan->device), TEXT(scan->device_model)),
+        &scan_id));
     TRY(add_samples(database, scan_id, scan));
     vector_each (dump, &scan->dumps)
         TRY(add_dump(addition->store, scan_id, dump));
@@ -175,6 +182,8 @@ static Error *load_sample(sqlite3_stmt *row, void *context) {
     sample->seconds = sqlite3_column_double(row, 3);
     sample->iteration = sqlite3_column_int64(row, 4);
     sample->collected = sqlite3_column_int(row, 5);
+    sample->page = strings_add_once(&loading->scan->labels, (const char *)sqlite3_column_text(row, 6));
+    sample->process = strings_add_once(&loading->scan->labels, (const char *)sqlite3_column_text(row, 7));
     return NULL;
 }
 
@@ -183,8 +192,9 @@ static Error *load_dump(sqlite3_stmt *row, void *context) {
     AUTO_JSON json_t *summary = NULL;
     TRY(row_json(row, 5, &summary));
     char *file = path_join(loading->store->home, (const char *)sqlite3_column_text(row, 2));
-    vector_push(&loading->scan->dumps, (Dump){row_text(row, 0), row_text(row, 1), file, sqlite3_column_int64(row, 3),
-                                              sqlite3_column_double(row, 4), summary_from_json(summary)});
+    vector_push(&loading->scan->dumps,
+                (Dump){row_text(row, 0), row_text(row, 1), file, row_text(row, 6), sqlite3_column_int64(row, 3),
+                       sqlite3_column_double(row, 4), summary_from_json(summary)});
     return NULL;
 }
 
@@ -210,7 +220,13 @@ static Error *load_scan(sqlite3_stmt *row, void *context) {
         .seconds = sqlite3_column_double(row, 7),
         .rerun = json_require_text(details, "rerun"),
         .output = json_copy_text(details, "output"),
+        .hierarchy = json_copy_text(details, "hierarchy"),
+        .device = row_text(row, 9),
+        .device_model = row_text(row, 10),
     };
+    if (json_get_text(details, "screenshot"))
+        scan.screenshot = path_join(loading->store->home, json_get_text(details, "screenshot"));
+    json_copy_texts(details, "work", &scan.work);
     json_copy_texts(details, "unmeasured", &scan.unmeasured);
     json_copy_texts(details, "warnings", &scan.warnings);
     vector_push(&loading->run->scans, scan);
@@ -219,12 +235,13 @@ static Error *load_scan(sqlite3_stmt *row, void *context) {
     sqlite3 *database = loading->store->database;
     const Bind *scan_id = BINDS(INTEGER(sqlite3_column_int64(row, 0)));
     TRY(database_query(database,
-                       "SELECT position, metric, value, seconds, iteration, collected FROM samples WHERE scan_id = ? "
-                       "ORDER BY position",
+                       "SELECT position, metric, value, seconds, iteration, collected, page, process FROM samples "
+                       "WHERE scan_id = ? ORDER BY position",
                        scan_id, load_sample, loading));
-    TRY(database_query(
-        database, "SELECT cause, detail, file, iteration, seconds, summary FROM dumps WHERE scan_id = ? ORDER BY id",
-        scan_id, load_dump, loading));
+    TRY(database_query(database,
+                       "SELECT cause, detail, file, iteration, seconds, summary, process FROM dumps "
+                       "WHERE scan_id = ? ORDER BY id",
+                       scan_id, load_dump, loading));
     return database_query(database, "SELECT document FROM findings WHERE scan_id = ? ORDER BY id", scan_id,
                           load_finding, loading);
 }
@@ -237,8 +254,8 @@ static Error *load_run(sqlite3_stmt *row, void *context) {
     run->finished = sqlite3_column_int(row, 2);
     run->report = store_run_file(loading->store, run->id, "report.html");
     return database_query(loading->store->database,
-                          "SELECT id, name, scenario_file, target_kind, verdict, reason, iterations, seconds, details "
-                          "FROM scans WHERE run_id = ? ORDER BY id",
+                          "SELECT id, name, scenario_file, target_kind, verdict, reason, iterations, seconds, details, "
+                          "device, device_model FROM scans WHERE run_id = ? ORDER BY id",
                           BINDS(INTEGER(run->id)), load_scan, loading);
 }
 

@@ -110,8 +110,8 @@ static char *describe(const Judge *judge, const Cause *cause, const Finding *fin
     if (judge->options->iterations_unknown)
         text_addf(&message, "in the last interval, still growing after %zu dumps", cause->count.count);
     else
-        text_addf(&message, "per iteration, still growing after %s iterations",
-                  units_count(cause->count.iteration[last]).text);
+        text_addf(&message, "per %s, still growing after %s %ss", finding_unit(finding),
+                  units_count(cause->count.iteration[last]).text, finding_unit(finding));
     return text_take(&message);
 }
 
@@ -130,8 +130,8 @@ static void add_measurements(const Judge *judge, const Cause *cause, Suspect *su
     }
     finding->message = describe(judge, cause, finding);
     bool keeps_pace = trend_keeps_pace(by_count ? &cause->count : &cause->bytes);
-    bool long_enough =
-        last >= 2 && !judge->options->iterations_unknown && cause->count.iteration[last] >= GROWTH_CONFIRMS_AFTER;
+    bool long_enough = last >= 2 && !judge->options->iterations_unknown &&
+                       growth_is_long_enough(cause->count.iteration[last], finding->by_minute);
     finding->confidence = long_enough && keeps_pace && !cause->wanders ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED;
     if (!keeps_pace)
         vector_push(
@@ -147,6 +147,7 @@ static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspe
     const Graph *graph = judge->series->graph;
     Finding *finding = &suspect->finding;
     *finding = finding_new("growth", "");
+    finding->by_minute = judge->options->by_minute;
     choose_examples(judge, cause, suspect);
     Node example = judge->series->walk.visits[suspect->example].node;
     string_replace(&finding->class_name, string_copy(graph_name(graph, example)));
@@ -160,6 +161,8 @@ static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspe
     finding->path = route_path(graph, &route);
     if (route.count)
         mark_suspects(judge, &route, anchor_link(judge, cause, &route), finding);
+    if (graph->format == FORMAT_ARKTS)
+        arkts_name_handle(finding);
     finding_seal(finding);
     if (judge->options->ignore)
         finding->ignored = string_copy(judge->options->ignore(finding, judge->options->context));

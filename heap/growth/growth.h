@@ -5,11 +5,16 @@
 #include "model/finding.h"
 
 /* Fewer iterations cannot tell a leak from a cache that is still filling. */
-enum { GROWTH_CONFIRMS_AFTER = 1000 };
+enum { GROWTH_CONFIRMS_AFTER = 1000, GROWTH_CONFIRMING_MINUTES = 30 };
+
+static inline bool growth_is_long_enough(double length, bool by_minute) {
+    return length >= (by_minute ? GROWTH_CONFIRMING_MINUTES : GROWTH_CONFIRMS_AFTER);
+}
 
 typedef struct {
     Evidence evidence;
     bool iterations_unknown; /* the series counts dumps instead */
+    bool by_minute;          /* it counts minutes instead */
     /* May be NULL. Returns the reason for ignoring a finding, or NULL. */
     const char *(*ignore)(const Finding *finding, void *context);
     void *context;

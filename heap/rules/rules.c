@@ -55,7 +55,9 @@ void rules_apply(Graph *graph, Walk *walk, const Dominators *tree, const RuleSet
         if (isfinite(inspection.threshold))
             run_rule(&inspection);
     }
-    tracing_make_findings(&inspection, tree, out);
+    CLEANUP(dominators_free)
+    Dominators own = !tree && inspection.hits.count ? dominators_compute(graph) : (Dominators){0};
+    tracing_make_findings(&inspection, tree ? tree : &own, out);
     findings_sort(out);
     vector_free(&inspection.hits);
 }

@@ -61,6 +61,7 @@ typedef struct {
 RuleSettings rules_default_settings(void);
 /* "NAME=VALUE" or "NAME=off". */
 Error *rules_set(RuleSettings *settings, const char *assignment);
+/* Without a tree, one is computed if a rule finds something. */
 void rules_apply(Graph *graph, Walk *walk, const Dominators *tree, const RuleSettings *settings, Findings *out);
 
 /* For rules. */

@@ -70,22 +70,20 @@ static void crowded_classes(Inspection *inspection) {
     }
 }
 
-#define CLASSES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 const Rule RULES[] = {
     {"activity", "destroyed or finished, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1,
-     CLASSES("android.app.Activity"), android_activity, NULL},
-    {"service", "no longer running, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1,
-     CLASSES("android.app.Service"), android_service, NULL},
+     WORDS("android.app.Activity"), android_activity, NULL},
+    {"service", "no longer running, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1, WORDS("android.app.Service"),
+     android_service, NULL},
     {"fragment", "without a fragment manager, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1,
-     CLASSES("android.app.Fragment", "android.support.v4.app.Fragment", "androidx.fragment.app.Fragment"),
+     WORDS("android.app.Fragment", "android.support.v4.app.Fragment", "androidx.fragment.app.Fragment"),
      android_fragment, NULL},
     {"view_model", "cleared, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1,
-     CLASSES("androidx.lifecycle.ViewModel"), android_view_model, NULL},
-    {"window", "destroyed, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1, CLASSES("android.view.Window"),
+     WORDS("androidx.lifecycle.ViewModel"), android_view_model, NULL},
+    {"window", "destroyed, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1, WORDS("android.view.Window"),
      android_window, NULL},
     {"root_view", "removed from its window, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1,
-     CLASSES("android.view.View"), android_root_view, NULL},
+     WORDS("android.view.View"), android_root_view, NULL},
     {"watched", "watched by LeakCanary, and still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1, NULL, NULL,
      android_watched_objects},
     {"detached_dom", "out of the document, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1, NULL, NULL,

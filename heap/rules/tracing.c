@@ -115,6 +115,7 @@ static void note_rank(Finding *finding, Rank rank, const Rule *rule) {
     if (rule->severity != SEVERITY_LEAK || !notes[rank])
         return;
     strings_add(&finding->notes, notes[rank]);
+    finding->is_platform_leak = rank == RANK_KNOWN_LEAK;
     /* Another process may still hold a dead service's binder. */
     if (rank > RANK_NATIVE || (rank == RANK_NATIVE && string_equal(rule->name, "service")))
         finding->confidence = CONFIDENCE_SUSPECTED;

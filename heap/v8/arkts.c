@@ -77,3 +77,15 @@ void arkts_classify_roots(Graph *graph) {
         if (bits_get(in_a_set, graph->target[edge]))
             graph->label[edge] = label_make(EDGE_WEAK, 0);
 }
+
+void arkts_name_handle(Finding *finding) {
+    vector_each (step, &finding->path) {
+        bool is_global = string_starts(step->holder, "GlobalHandleRoot");
+        if (finding->handle || (!is_global && !string_starts(step->holder, "LocalHandleRoot")))
+            continue;
+        finding->handle = string_copy(is_global ? "global" : "local");
+        strings_add(&finding->notes,
+                    is_global ? "a global handle holds it: look for a napi_ref that is never deleted"
+                              : "a local handle holds it: look for a handle scope that is missing or never closed");
+    }
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "heap/graph/graph.h"
+#include "model/finding.h"
 
 typedef enum {
     NODE_OTHER,
@@ -45,6 +46,8 @@ Error *snapshot_find_names(int fd, uint64_t size, uint64_t *strings_at, uint8_t 
 void snapshot_name(Snapshot *snapshot);
 uint32_t arkts_add_type(Graph *graph, NodeKind kind, const char *type_name, const char *name);
 void arkts_classify_roots(Graph *graph);
+/* Says which kind of handle, if any, is the root of the finding's path. */
+void arkts_name_handle(Finding *finding);
 /* Whether the root refers to a global object itself. */
 bool devtools_has_user_roots(const Graph *graph);
 /* What DevTools does before it shows a size. */

@@ -1,3 +1,4 @@
+#include "orchestrator/cli/lab_option.h"
 #include "orchestrator/cli/selection.h"
 #include "orchestrator/scan/ignores.h"
 #include "reports/documents.h"
@@ -6,13 +7,20 @@
 
 static Error *check(const Arguments *arguments, ExitCode *exit_code) {
     CLEANUP(selection_free) Selection selection = {0};
+    CLEANUP(lab_free) Lab lab = {0};
+    TRY(lab_from_arguments(arguments, &lab));
     TRY(selection_load(arguments, &selection));
     AUTO_STRINGS Strings warnings = {0};
     json_t *document = document_new(), *valid = json_array();
     Terminal out = terminal_for_stdout();
     vector_each (scenario, &selection.scenarios) {
         ignores_warn(scenario, &warnings);
-        if (scenario->iterations && scenario->iterations < FEWEST_ITERATIONS)
+        vector_each (warning, &scenario->warnings)
+            strings_add_once(&warnings, *warning);
+        const Step *timed = scenario_timed_step(scenario);
+        if (timed && !timed->screen.probe)
+            strings_addf(&warnings, "%s: without a \"while\" probe, a background run cannot be clean", timed->place);
+        if (scenario->iterations && scenario->iterations < FEWEST_ITERATIONS && !timed && !scenario->measures_startup)
             strings_addf(&warnings, "%s: growth cannot be judged in fewer than %d iterations", scenario->file,
                          FEWEST_ITERATIONS);
         json_array_append_new(valid, json_pack("{s:o, s:o, s:o}", "name", json_text(scenario->name), "file",
@@ -31,5 +39,5 @@ static Error *check(const Arguments *arguments, ExitCode *exit_code) {
 }
 
 const CliCommand CHECK_COMMAND = {"check", "FILE|DIR...", "validate scenarios, without starting anything",
-                                  1,       SIZE_MAX,      (const Option[]){TAG_OPTION, {0}},
+                                  1,       SIZE_MAX,      (const Option[]){TAG_OPTION, LAB_OPTION, {0}},
                                   check};

@@ -29,7 +29,7 @@ typedef struct {
 } CliCommand;
 
 extern const CliCommand RUN_COMMAND, CHECK_COMMAND, INIT_COMMAND, SCHEMA_COMMAND, REPORT_COMMAND, ANALYZE_COMMAND,
-    DIFF_COMMAND, TRIM_COMMAND;
+    DIFF_COMMAND, TRIM_COMMAND, DEVICES_COMMAND, DOCTOR_COMMAND;
 
 /* `words` starts with the command's name. Free the arguments either way. */
 Error *arguments_parse(const CliCommand *command, int count, char **words, Arguments *arguments);

@@ -3,8 +3,9 @@
 #include "reports/documents.h"
 #include "reports/progress.h"
 
-static const CliCommand *const COMMANDS[] = {&RUN_COMMAND,    &CHECK_COMMAND,   &INIT_COMMAND, &SCHEMA_COMMAND,
-                                             &REPORT_COMMAND, &ANALYZE_COMMAND, &DIFF_COMMAND, &TRIM_COMMAND};
+static const CliCommand *const COMMANDS[] = {&RUN_COMMAND,     &CHECK_COMMAND,   &INIT_COMMAND, &SCHEMA_COMMAND,
+                                             &REPORT_COMMAND,  &ANALYZE_COMMAND, &DIFF_COMMAND, &TRIM_COMMAND,
+                                             &DEVICES_COMMAND, &DOCTOR_COMMAND};
 
 static Error *print_overview(void) {
     Text help = {0};
@@ -13,7 +14,7 @@ static Error *print_overview(void) {
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         text_addf(&help, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     text_add(&help, "\nExit codes: 0 clean or done, 1 leak, 2 bad usage or input, 3 not measured.\n"
-                    "Start with `leaklab init node`. `leaklab COMMAND --help` lists a command's options.\n");
+                    "Start with `leaklab init web`. `leaklab COMMAND --help` lists a command's options.\n");
     return print_text(&help);
 }
 
@@ -33,7 +34,7 @@ static Error *find_command(const char *name, const CliCommand **command) {
 static void move_command_first(int count, char **words) {
     int at = 0;
     while (at < count && words[at][0] == '-')
-        at += string_among(words[at], (const char *const[]){"--home", "--set", NULL}) ? 2 : 1;
+        at += string_among(words[at], WORDS("--home", "--set")) ? 2 : 1;
     for (; at > 0 && at < count; at--) {
         char *command = words[at];
         words[at] = words[at - 1];
@@ -45,7 +46,7 @@ static Error *dispatch(int count, char **words, ExitCode *exit_code) {
     move_command_first(count, words);
     if (count && string_equal(words[0], "--version"))
         return print_text(&(Text){string_copy("leaklab " LEAKLAB_VERSION "\n"), sizeof("leaklab " LEAKLAB_VERSION), 0});
-    if (!count || string_among(words[0], (const char *const[]){"--help", "-h", "help", NULL})) {
+    if (!count || string_among(words[0], WORDS("--help", "-h", "help"))) {
         *exit_code = count ? EXIT_OK : EXIT_BAD_INPUT;
         return print_overview();
     }

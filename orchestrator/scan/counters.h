@@ -1,11 +1,15 @@
-/* Findings that come from samples alone: counters that keep rising, and broken budgets. */
+/* Findings from samples alone: counters that rise, and broken budgets. */
 #pragma once
 
 #include "heap/growth/trend.h"
 #include "model/finding.h"
 #include "model/metric.h"
 
-/* Adds a finding when the count of threads or descriptors keeps rising. */
-void counters_judge(Metric metric, const Trend *trend, Findings *out);
-/* Adds a finding when the peak is above the budget. */
+/* Returns whether it rises. `process` is NULL for a target of one. */
+bool counters_judge(Metric metric, const Trend *trend, bool by_minute, const char *process, Findings *out);
+/* Whether what it counts is in a heap dump too. */
+bool counters_are_objects(Metric metric);
+/* `peak` is the sample with the highest value. A budget that is not a number is never broken. */
 void counters_check_budget(Metric metric, double budget, const Sample *peak, Findings *out);
+/* `kind` tells this budget from the metric's plain one, and may be NULL. Takes `message`. */
+void counters_break_budget(const char *kind, Metric metric, double value, char *message, Findings *out);

@@ -1,4 +1,4 @@
-/* Taking a dump: it is read at once, added to the series, and kept compressed. */
+/* Checkups: each process is dumped, and its dump is read at once, added to its series, and kept compressed. */
 #include "base/packer.h"
 #include "heap/analysis.h"
 #include "heap/input/load.h"
@@ -7,11 +7,45 @@
 
 #include <unistd.h>
 
-/* Dumping takes memory inside the target, which must not count against the program. */
-static Error *capture(Scanner *scanner, const char *path) {
+void scanner_forget_subjects(Scanner *scanner) {
+    vector_each (subject, &scanner->subjects) {
+        free(subject->name);
+        series_free(&subject->series);
+        vector_free(&subject->checkups);
+        looks_free(&subject->looks);
+        findings_free(&subject->asides);
+    }
+    vector_free(&scanner->subjects);
+}
+
+static void add_new_subjects(Scanner *scanner) {
+    const Driver *driver = scanner->driver;
+    for (size_t i = scanner->subjects.count; i < MAX(1, driver->processes.count); i++)
+        vector_push(
+            &scanner->subjects,
+            (Subject){driver->processes.count ? string_copy(driver->processes.items[i].name) : NULL, sample_empty()});
+}
+
+Error *scanner_settle(Scanner *scanner) {
+    Sample whole;
+    TRY(monitor_collect(scanner, &whole));
+    add_new_subjects(scanner);
+    vector_each (subject, &scanner->subjects) {
+        subject->settled =
+            subject->name ? scanner->driver->processes.items[subject - scanner->subjects.items].sample : whole;
+        subject->settled.seconds = whole.seconds;
+    }
+    return NULL;
+}
+
+/* Dumping takes memory inside the target, which must not count against the program. On a phone, sampling that
+ * costs more than it corrects. */
+static Error *capture(Scanner *scanner, size_t process, const char *path) {
     Sample before, after;
+    if (target_is_phone(&scanner->scenario->target))
+        return scanner->driver->type->dump(scanner->driver, process, path);
     TRY(monitor_sample(scanner, &before));
-    TRY(scanner->driver->type->dump(scanner->driver, path));
+    TRY(scanner->driver->type->dump(scanner->driver, process, path));
     Error *error = monitor_sample(scanner, &after);
     if (error && error->kind == ERROR_INTERRUPTED)
         return error;
@@ -25,31 +59,46 @@ static Error *capture(Scanner *scanner, const char *path) {
     return NULL;
 }
 
-static Error *take(Scanner *scanner, Dump *dump, const char *path, const Sample *settled) {
-    TRY(capture(scanner, path));
+static void apply_rules(const Scanner *scanner, Subject *subject, const Checkup *checkup, bool is_aged) {
+    bool with_advice =
+        target_is_phone(&scanner->scenario->target) && checkup->kind != CHECKUP_ASIDE && subject->looks.count >= 2;
+    Findings found = lifecycle_inspect(&subject->series, with_advice);
+    if (checkup->kind == CHECKUP_ASIDE) {
+        findings_free(&subject->asides);
+        subject->asides = found;
+    } else {
+        vector_push(&subject->looks, (Look){checkup->position, is_aged, found});
+    }
+}
+
+static Error *take(Scanner *scanner, Subject *subject, const Checkup *checkup, bool is_aged, const char *path,
+                   Dump *dump) {
+    TRY(capture(scanner, (size_t)(subject - scanner->subjects.items), path));
     progress_status("  reading the dump");
     Graph *graph = NULL;
-    series_release(&scanner->series);
-    TRY(dump_load(path, (HprofOptions){0}, &graph));
-    series_add(&scanner->series, graph, (double)dump->iteration, dump->seconds);
-    vector_push(&scanner->checkups,
-                (Checkup){scanner->series.censuses.count - 1, settled ? *settled : sample_empty(), settled != NULL});
-    if (!settled)
-        dump->summary = analysis_in_brief(graph, &scanner->series.walk);
+    series_release(&subject->series);
+    Error *unreadable = dump_load(path, (HprofOptions){scanner->mapping}, &graph);
+    scanner->claim.is_at_fault |= unreadable != NULL;
+    TRY(unreadable);
+    series_add(&subject->series, graph, checkup->position, dump->seconds);
+    vector_push(&subject->checkups, *checkup);
+    apply_rules(scanner, subject, checkup, is_aged);
+    if (checkup->kind == CHECKUP_ASIDE)
+        dump->summary = analysis_in_brief(graph, &subject->series.walk);
     dump->file = string_format("%s.zst", path);
     return packer_pack_file(path, dump->file);
 }
 
-Error *scanner_dump(Scanner *scanner, const char *cause, const char *detail, const Sample *settled) {
+static Error *dump_subject(Scanner *scanner, Subject *subject, const Checkup *checkup, bool is_aged, const char *cause,
+                           const char *detail) {
     Dump dump = {.iteration = scanner->plan.done, .seconds = scanner_seconds(scanner)};
-    AUTO_FREE char *path = string_format("%s%zu.%s", scanner->options->dump_prefix, scanner->scan->dumps.count + 1,
+    AUTO_FREE char *path = string_format("%sdump%zu.%s", scanner->options->file_prefix, scanner->scan->dumps.count + 1,
                                          scanner->driver->type->dump_extension);
-    progress_line("  dump at iteration %s: %s", units_count((double)dump.iteration).text, detail);
+    bool is_named = scanner->subjects.count > 1;
+    progress_line("  dump%s%s at %s %s: %s", is_named ? " of " : "", is_named ? subject->name : "",
+                  scanner->by_minute ? "minute" : "iteration", units_count(checkup->position).text, detail);
     progress_status("  dumping the heap");
-    bool was_busy = scanner->monitor.busy;
-    scanner->monitor.busy = true;
-    Error *error = take(scanner, &dump, path, settled);
-    scanner->monitor.busy = was_busy;
+    Error *error = take(scanner, subject, checkup, is_aged, path, &dump);
     unlink(path);
     if (error) {
         free(dump.file);
@@ -58,6 +107,30 @@ Error *scanner_dump(Scanner *scanner, const char *cause, const char *detail, con
     }
     dump.cause = string_copy(cause);
     dump.detail = string_copy(detail);
+    dump.process = string_copy(subject->name);
     vector_push(&scanner->scan->dumps, dump);
     return NULL;
+}
+
+Error *scanner_check_up(Scanner *scanner, CheckupKind kind, bool is_aged, const char *cause, const char *detail) {
+    const char *why_not = scanner->driver->why_no_dumps;
+    bool was_busy = scanner->monitor.busy;
+    Error *error = NULL;
+    if (why_not && kind == CHECKUP_ASIDE) {
+        strings_addf(&scanner->scan->warnings, "no dump (%s), since %s", detail, why_not);
+        return NULL;
+    }
+    scanner->monitor.busy = true;
+    add_new_subjects(scanner);
+    for (size_t i = 0; i < scanner->subjects.count && !error; i++) {
+        Subject *subject = &scanner->subjects.items[i];
+        Checkup checkup = {kind, scanner_position(scanner), kind == CHECKUP_ASIDE ? sample_empty() : subject->settled,
+                           scanner->proof.rows, scanner->proof.first_seen_rows};
+        if (why_not)
+            vector_push(&subject->checkups, checkup);
+        else
+            error = dump_subject(scanner, subject, &checkup, is_aged, cause, detail);
+    }
+    scanner->monitor.busy = was_busy;
+    return error;
 }

@@ -7,28 +7,11 @@
 
 enum { SHOWN_BYTES = 200, REDACTED_BYTES = 128 << 10 };
 
-static Error *fill_json(const Variables *variables, json_t *value) {
-    if (json_is_string(value)) {
-        AUTO_FREE char *filled = NULL;
-        TRY(variables_expand(variables, json_string_value(value), &filled));
-        AUTO_JSON json_t *valid = json_text(filled);
-        json_string_set(value, json_string_value(valid));
-    }
-    size_t index;
-    const char *key;
-    json_t *member;
-    json_array_foreach (value, index, member)
-        TRY(fill_json(variables, member));
-    json_object_foreach (value, key, member)
-        TRY(fill_json(variables, member));
-    return NULL;
-}
-
 static Error *make_body(const HttpStep *step, const Variables *variables, char **body) {
     if (!step->json)
         return step->body ? variables_expand(variables, step->body, body) : NULL;
     AUTO_JSON json_t *filled = json_deep_copy(step->json);
-    TRY(fill_json(variables, filled));
+    TRY(variables_fill_json(variables, filled));
     Text text = {0};
     json_write(&text, filled, false);
     *body = text_take(&text);

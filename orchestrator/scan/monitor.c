@@ -1,32 +1,53 @@
 /* Sampling while steps run: for the chart, for triggers and budgets, and to see early that memory will get short. */
+#include "orchestrator/scan/counters.h"
 #include "orchestrator/scan/scanner.h"
 
 #include <math.h>
 
-enum { SAMPLES_IN_A_PLAN = 150, MOST_SAMPLES = 4000 };
+enum { SAMPLES_IN_A_PLAN = 150, MOST_SAMPLES = 4000, PAGE_POLL_STRIDE = 10 };
 /* How far a scan lets a leak grow before it has its three dumps: larger heaps take minutes to dump. */
 static const double HEAP_ALLOWANCE = 256e6, PSS_ALLOWANCE = 1e9, SHARE_OF_HEADROOM = 0.7;
 static const double CONNECT_ANYWAY_SECONDS = 5;
 
 static bool counts_garbage(Metric metric) {
-    return metric == METRIC_HEAP || metric == METRIC_HEAP_RATIO;
+    return metric == METRIC_HEAP || metric == METRIC_HEAP_RATIO || counters_are_objects(metric);
 }
 
-/* A long run keeps every other sample, and prefers those that follow a collection. */
+/* A long run keeps every other sample, and all that follow a collection. Those of single processes go with the whole's.
+ */
 static void thin_samples(Scan *scan) {
     size_t kept = 0;
-    for (size_t i = 0; i + 1 < scan->samples.count; i += 2)
-        scan->samples.items[kept++] = scan->samples.items[i + scan->samples.items[i + 1].collected];
+    bool keeps = false;
+    vector_each (sample, &scan->samples) {
+        keeps = sample->process ? keeps : !keeps;
+        if (keeps || sample->collected)
+            scan->samples.items[kept++] = *sample;
+    }
     scan->samples.count = kept;
+}
+
+static void record(Scanner *scanner, const Sample *whole) {
+    Scan *scan = scanner->scan;
+    if (scan->samples.count >= MOST_SAMPLES)
+        thin_samples(scan);
+    vector_push(&scan->samples, *whole);
+    for (size_t i = 0; scanner->driver->processes.count > 1 && i < scanner->driver->processes.count; i++) {
+        const AppProcess *process = &scanner->driver->processes.items[i];
+        Sample part = *whole;
+        memcpy(part.values, process->sample.values, sizeof part.values);
+        part.process = strings_add_once(&scan->labels, process->name);
+        vector_push(&scan->samples, part);
+    }
 }
 
 static Error *take_sample(Scanner *scanner, bool collected, Sample *sample) {
     Monitor *monitor = &scanner->monitor;
     *sample = sample_empty();
+    sample->collected = collected;
     TRY(scanner->driver->type->sample(scanner->driver, sample));
     sample->seconds = scanner_seconds(scanner);
     sample->iteration = scanner->plan.done;
-    sample->collected = collected;
+    sample->page = strings_add_once(&scanner->scan->labels, scanner->page);
     double *pss = &sample->values[METRIC_PSS];
     if (!isnan(*pss)) {
         /* Whatever the target has given back since a dump is no longer deducted. */
@@ -38,9 +59,7 @@ static Error *take_sample(Scanner *scanner, bool collected, Sample *sample) {
         if ((collected || !counts_garbage(metric)) && (isnan(highest) || sample->values[metric] > highest))
             monitor->peak[metric] = *sample;
     }
-    if (scanner->scan->samples.count >= MOST_SAMPLES)
-        thin_samples(scanner->scan);
-    vector_push(&scanner->scan->samples, *sample);
+    record(scanner, sample);
     monitor->last = *sample;
     return NULL;
 }
@@ -95,7 +114,7 @@ static Error *act_on(Scanner *scanner, Tripwire *wire, const Sample *before, Sam
         }
     }
     AUTO_FREE char *detail = triggers_fire(&monitor->triggers, wire, before, sample);
-    TRY(scanner_dump(scanner, wire->cause, detail, NULL));
+    TRY(scanner_check_up(scanner, CHECKUP_ASIDE, false, wire->cause, detail));
     monitor->near_the_limit |= wire->is_high_water;
     if (wire->is_high_water && !target_is_launched(&scanner->scenario->target))
         return error_new(ERROR_FAILED, "stopped at the high-water mark, to spare the running process");
@@ -155,10 +174,30 @@ Error *monitor_connect(Scanner *scanner) {
     return poll_target(scanner);
 }
 
+void monitor_disconnect(Scanner *scanner) {
+    if (scanner->measuring_from > 0)
+        return;
+    scanner->connected = false;
+    triggers_free(&scanner->monitor.triggers);
+    scanner_forget_subjects(scanner);
+}
+
+/* A poll by the clock would rarely fall on a page that is open for a moment, so some entries bring one of their own. */
+Error *monitor_enter_page(Scanner *scanner, const char *page) {
+    int64_t done = scanner->plan.done;
+    if (!string_equal(page, scanner->page))
+        scanner->previous_page = scanner->page;
+    scanner->page = page;
+    bool is_due = (done & (done - 1)) == 0 || done % PAGE_POLL_STRIDE == 0;
+    return is_due && scanner->connected && scanner->monitor.is_running ? poll_target(scanner) : NULL;
+}
+
 Error *monitor_tick(void *context) {
     Scanner *scanner = context;
     if (scanner->monitor.busy)
         return NULL;
+    if (scanner->claim.is_revoked)
+        return error_new(ERROR_FAILED, "a lease expired, and another process took it");
     TRY(scanner->driver->type->check(scanner->driver));
     if (plan_is_overdue(&scanner->plan, scanner_elapsed(scanner)))
         return error_new(ERROR_TIMEOUT, "the time limit of %s has passed",

@@ -2,11 +2,12 @@
 
 #include <math.h>
 
-enum { DECIDING_DUMPS = 3, BURSTS = 4, MOST_DUMPS = 24 };
+enum { BURSTS = 4, MOST_DUMPS = 24 };
 
-static const double DEFAULT_ITERATIONS = 2100, DEFAULT_SECONDS = 60;
+static const double DEFAULT_ITERATIONS = 2100, DEFAULT_SECONDS = 60, PHONE_SECONDS = 600;
 /* With exact doubling, anything periodic would look proportional. */
-static const double RATIO = 2.17, SHARES[DECIDING_DUMPS] = {0.21, 0.46, 1};
+static const double RATIO = 2.17;
+const double DUMP_SHARES[DECIDING_DUMPS] = {0.21, 0.46, 1};
 /* In a shorter interval a leak would gain too little to be seen. */
 static const double LEAST_RATIO = 1.5;
 static const double USABLE_SHARE_OF_TIME = 0.9;
@@ -25,7 +26,9 @@ Plan plan_new(const Scenario *scenario) {
         .memory_fit = INFINITY,
     };
     if (plan.limit_is_soft)
-        plan.time_limit = plan.count_is_fixed ? INFINITY : DEFAULT_SECONDS;
+        plan.time_limit = plan.count_is_fixed                  ? INFINITY
+                          : target_is_phone(&scenario->target) ? PHONE_SECONDS
+                                                               : DEFAULT_SECONDS;
     plan.idle = MIN(scenario->idle, plan.time_limit / 30);
     return plan;
 }
@@ -52,7 +55,7 @@ static double next_dump(const Plan *plan, double elapsed) {
         bool slowed_down = plan->confirming && !plan->in_bursts && plan->interval_seconds > FAR_SECONDS / 2;
         return slowed_down ? MIN(plan->target, ceil(plan->last_dump * RATIO)) : plan->target;
     }
-    double due = round(plan_horizon(plan, elapsed) * SHARES[plan->dumps]);
+    double due = round(plan_horizon(plan, elapsed) * DUMP_SHARES[plan->dumps]);
     due = MAX(due, floor(plan->last_dump * LEAST_RATIO) + 1);
     return MIN(due, plan->wanted - (DECIDING_DUMPS - 1 - plan->dumps));
 }

@@ -6,6 +6,9 @@
 
 #include "scenarios/scenario.h"
 
+enum { DECIDING_DUMPS = 3 };
+extern const double DUMP_SHARES[DECIDING_DUMPS];
+
 typedef enum {
     NEXT_ITERATE,
     NEXT_PAUSE, /* idle and collect, then iterate */

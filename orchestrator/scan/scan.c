@@ -2,14 +2,11 @@
 
 #include "base/files.h"
 #include "base/net.h"
+#include "base/secrets.h"
 #include "orchestrator/scan/scanner.h"
 #include "reports/progress.h"
 
-#include <inttypes.h>
-
 static const double BUILD_SECONDS = 3600;
-/* Runtimes tell a program about collected objects a moment after the collection. */
-static const double FINALIZER_SECONDS = 0.1;
 
 static Error *prepare_variables(Scanner *scanner) {
     const Scenario *scenario = scanner->scenario;
@@ -27,79 +24,90 @@ static Error *prepare_variables(Scanner *scanner) {
     return NULL;
 }
 
+static Error *build(Scanner *scanner) {
+    if (!scanner->scenario->build)
+        return NULL;
+    progress_line("  building");
+    return error_prefix(scanner_run_command(scanner, &(CommandLine){.shell = scanner->scenario->build}, BUILD_SECONDS),
+                        "the build failed");
+}
+
+static void tell_of_wait(const char *reason) {
+    progress_line("  waiting: %s", reason);
+}
+
+static Error *claim_device(Scanner *scanner) {
+    const Lab *lab = scanner->options->lab;
+    Claim *claim = &scanner->claim;
+    TRY(pool_claim(lab, scanner->scenario, scanner->options->choice, tell_of_wait, claim));
+    scanner->scan->device = string_copy(claim->device.name);
+    scanner->scan->device_model = device_describe(&claim->device);
+    if (claim->device.name)
+        progress_line("  on %s", claim->device.name);
+    if (!claim->account)
+        return NULL;
+    AUTO_FREE char *password = NULL;
+    if (claim->account->password.place)
+        TRY(error_prefix(secret_read(&claim->account->password, lab->folder, &password), "%s",
+                         claim->account->password.place));
+    variables_set(&scanner->variables, "ACCOUNT_USER", claim->account->user);
+    variables_set(&scanner->variables, "ACCOUNT_PASSWORD", password ? password : "");
+    strings_addf(&scanner->scan->work, "used the account %s", claim->account->user);
+    return NULL;
+}
+
 static Error *start(Scanner *scanner) {
     const Scenario *scenario = scanner->scenario;
+    const Target *target = &scenario->target;
     TRY(prepare_variables(scanner));
-    if (scenario->build && !scanner->options->skip_build) {
-        progress_line("  building");
-        TRY(error_prefix(scanner_run_command(scanner, &(CommandLine){.shell = scenario->build}, BUILD_SECONDS),
-                         "the build failed"));
+    if (!scanner->options->skip_build)
+        TRY(build(scanner));
+    if (target->mapping) {
+        AUTO_FREE char *path = path_join(scenario->folder, target->mapping);
+        TRY(mapping_load(path, &scanner->mapping));
     }
+    TRY(claim_device(scanner));
     scanner->started_at = clock_seconds();
-    scanner->driver = driver_new(scenario, &scanner->variables, scanner->http);
+    scanner->driver = scanner->sight.driver =
+        driver_new(scenario, &scanner->variables, scanner->http, &scanner->claim, &scanner->scan->warnings);
     TRY(scanner->driver->type->start(scanner->driver));
-    /* Without a sign of readiness, only a finished iteration shows that the right process is up. */
-    bool is_up = scenario->target.ready != READY_AT_ONCE || !target_is_launched(&scenario->target);
+    if (scanner->driver->why_no_dumps && !scenario->measures_startup)
+        progress_line("  scanning by counters alone, since %s", scanner->driver->why_no_dumps);
+    /* Without a sign of readiness, only a finished iteration shows that the right process is up. An app's setup may
+     * restart it. */
+    bool is_up = (target->ready != READY_AT_ONCE || !target_is_launched(target)) && !target_has_screen(target);
     return is_up ? monitor_connect(scanner) : NULL;
 }
 
-static Error *iterate(Scanner *scanner) {
-    AUTO_FREE char *number = string_format("%" PRId64, scanner->plan.done + 1);
-    variables_set(&scanner->variables, "ITERATION", number);
-    Deadline began = deadline_in(0);
-    TRY(error_prefix(scanner_run_steps(scanner, &scanner->scenario->loop), "iteration %s", number));
-    plan_iterated(&scanner->plan, deadline_in(0).at - began.at);
-    progress_status(
-        "  iteration %s of about %s", units_count((double)scanner->plan.done).text,
-        units_count(MAX((double)scanner->plan.done, plan_horizon(&scanner->plan, scanner_elapsed(scanner)))).text);
-    TRY(monitor_connect(scanner));
-    return monitor_after_iteration(scanner);
+static Error *set_up_and_measure(Scanner *scanner) {
+    scanner->monitor.is_running = true;
+    waiting_set_tick(monitor_tick, scanner);
+    Error *failure = error_prefix(scanner_run_steps(scanner, &scanner->scenario->setup), "setup");
+    if (!failure)
+        failure = scanner->scenario->measures_startup ? measure_startup(scanner) : measure_leaks(scanner);
+    waiting_set_tick(NULL, NULL);
+    scanner->monitor.is_running = false;
+    return failure;
 }
 
-/* The iteration after the pause lets the program drop what the timers and the collection released. */
-static Error *pause_then_iterate(Scanner *scanner, Sample *settled) {
-    TRY(monitor_connect(scanner));
-    TRY(scanner->driver->type->catch_up(scanner->driver));
-    progress_status("  idling, so that timers run out");
-    TRY(wait_seconds(scanner->plan.idle));
-    TRY(monitor_collect(scanner, settled));
-    TRY(wait_seconds(MIN(scanner->plan.idle, FINALIZER_SECONDS)));
-    return iterate(scanner);
-}
-
-static Error *take_scheduled_dump(Scanner *scanner, const Sample *settled) {
-    double began = clock_seconds();
-    TRY(scanner_dump(scanner, "scheduled",
-                     scanner->plan.confirming ? "to see whether the growth stops" : "to measure growth", settled));
-    Outcome outcome = scanner->plan.dumps >= 2 ? verdict_judge_growth(scanner) : (Outcome){0};
-    plan_dumped(&scanner->plan, scanner_elapsed(scanner), clock_seconds() - began, outcome);
-    if ((outcome.grows || scanner->plan.confirming) && !scanner->plan.finished)
-        progress_line("  something grows; running on to see whether it stops");
-    return NULL;
-}
-
-static Error *measure(Scanner *scanner) {
-    scanner->measuring_from = clock_seconds();
-    for (Next next; (next = plan_next(&scanner->plan, scanner_elapsed(scanner))) != NEXT_STOP;) {
-        Sample settled;
-        TRY(next == NEXT_ITERATE ? iterate(scanner) : pause_then_iterate(scanner, &settled));
-        if (next == NEXT_DUMP)
-            TRY(take_scheduled_dump(scanner, &settled));
-    }
-    return NULL;
-}
-
-static void release(Scanner *scanner) {
+static void release(Scanner *scanner, const char *failure) {
     http_client_free(scanner->http); /* first, since a server may wait for its connections before it exits */
     driver_free(scanner->driver);
     vector_each (helper, &scanner->helpers)
         process_stop(*helper);
+    if (scanner->claim.lab)
+        pool_release(&scanner->claim, failure, &scanner->scan->warnings);
     vector_free(&scanner->helpers);
     variables_free(&scanner->variables);
     triggers_free(&scanner->monitor.triggers);
-    series_free(&scanner->series);
-    vector_free(&scanner->checkups);
-    findings_free(&scanner->growth);
+    scanner_forget_subjects(scanner);
+    mapping_free(scanner->mapping);
+    findings_free(&scanner->findings);
+    sight_free(&scanner->sight);
+    proof_free(&scanner->proof);
+    free(scanner->clipboard);
+    free(scanner->doubt);
+    free(scanner->clean_reason);
 }
 
 Scan scan_skipped(const Scenario *scenario, const char *reason) {
@@ -112,30 +120,52 @@ Scan scan_skipped(const Scenario *scenario, const char *reason) {
     };
 }
 
+bool scan_build(const Scenario *scenario, Scan *failed) {
+    *failed = scan_skipped(scenario, "");
+    Scanner scanner = {scenario, NULL, failed};
+    AUTO_ERROR Error *error = prepare_variables(&scanner);
+    error = error ? error : build(&scanner);
+    if (error)
+        string_replace(&failed->reason, string_copy(error->message));
+    release(&scanner, NULL);
+    return !error;
+}
+
 Scan scan_scenario(const Scenario *scenario, const ScanOptions *options) {
     Scan scan = scan_skipped(scenario, "");
-    Scanner scanner = {
-        scenario, options, &scan, .http = http_client_new(), .started_at = clock_seconds(), .plan = plan_new(scenario)};
+    Scanner scanner = {scenario,
+                       options,
+                       &scan,
+                       .http = http_client_new(),
+                       .started_at = clock_seconds(),
+                       .page = scenario->page,
+                       .previous_page = scenario->page,
+                       .plan = plan_new(scenario)};
     Error *failure = start(&scanner), *in_teardown = NULL;
     bool started = !failure;
-    if (started) {
-        waiting_set_tick(monitor_tick, &scanner);
-        failure = error_prefix(scanner_run_steps(&scanner, &scenario->setup), "setup");
-        failure = failure ? failure : measure(&scanner);
-        waiting_set_tick(NULL, NULL);
-    }
+    if (started)
+        failure = set_up_and_measure(&scanner);
+    Driver *driver = scanner.driver;
     Autopsy autopsy = {0};
     Coverage coverage = {0};
-    if (failure && scanner.driver)
-        scanner.driver->type->autopsy(scanner.driver, &autopsy);
-    if (scanner.driver && scanner.connected)
-        scanner.driver->type->coverage(scanner.driver, &coverage);
+    if (failure && driver && driver->screen && failure->kind != ERROR_INTERRUPTED)
+        ui_keep_evidence(&scanner);
+    if (failure && driver)
+        driver->type->autopsy(driver, &autopsy);
+    if (driver && (scanner.connected || scanner.plan.done))
+        driver->type->coverage(driver, &coverage);
+    Proof of_loop = scanner.proof; /* the teardown's work is no evidence */
+    scanner.proof = (Proof){0};
     if (started)
         in_teardown = error_prefix(scanner_run_steps(&scanner, &scenario->teardown), "teardown");
+    proof_free(&scanner.proof);
+    scanner.proof = of_loop;
+    AUTO_FREE char *cause = failure ? string_copy(failure->message) : NULL;
+    secrets_redact(&cause);
     verdict_conclude(&scanner, failure, &autopsy, &coverage, in_teardown);
     free(autopsy.ending);
     free(autopsy.output);
-    release(&scanner);
+    release(&scanner, cause);
     progress_clear();
     return scan;
 }

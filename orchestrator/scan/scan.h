@@ -2,14 +2,18 @@
 #pragma once
 
 #include "model/run.h"
-#include "scenarios/scenario.h"
+#include "scenarios/lab.h"
 
 typedef struct {
-    const char *dump_prefix; /* an absolute path, to which each dump's number and extension are added */
+    const char *file_prefix; /* an absolute path, to which the names of dumps and screenshots are added */
+    const Lab *lab;
+    const DeviceChoice *choice;
     bool skip_build;
 } ScanOptions;
 
 /* Never fails: whatever goes wrong is the reason of a `not_measured` verdict. Nothing is left running. */
 Scan scan_scenario(const Scenario *scenario, const ScanOptions *options);
+/* Only builds, for scans that then share the build. On failure, `failed` is their result. */
+bool scan_build(const Scenario *scenario, Scan *failed);
 /* The result for a scenario that was never started. */
 Scan scan_skipped(const Scenario *scenario, const char *reason);

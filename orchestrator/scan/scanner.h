@@ -2,21 +2,42 @@
 #pragma once
 
 #include "base/process.h"
-#include "device-pool/driver.h"
-#include "heap/growth/series.h"
+#include "heap/hprof/mapping.h"
+#include "orchestrator/scan/lifecycle.h"
 #include "orchestrator/scan/plan.h"
 #include "orchestrator/scan/scan.h"
 #include "orchestrator/scan/triggers.h"
+#include "orchestrator/scan/ui/proof.h"
 
+typedef enum {
+    CHECKUP_ASIDE,     /* for a trigger or a step, at whatever moment */
+    CHECKUP_SCREENING, /* early, and only for the leak rules */
+    CHECKUP_SCHEDULED,
+} CheckupKind;
+
+/* A dump has the same number in its subject's series. A target that cannot be dumped has checkups all the same. */
 typedef struct {
-    size_t census;
-    Sample settled; /* just after the collection that came before it */
-    bool scheduled;
+    CheckupKind kind;
+    double position; /* the iteration, or in a timed run the minute */
+    Sample settled;  /* just after the collection that came before it */
+    double rows, first_seen_rows;
 } Checkup;
+
+/* One process of the target. It has the same number among the driver's. */
+typedef struct {
+    char *name; /* NULL for a target of one process */
+    Sample settled;
+    Series series;
+    VECTOR(Checkup) checkups;
+    Looks looks;
+    Findings asides; /* what the rules found in the latest dump that no plan asked for */
+    bool is_judged;
+} Subject;
 
 typedef struct {
     Triggers triggers;
-    bool busy; /* talking to the target, which a poll must not interrupt */
+    bool is_running; /* between the start and the teardown */
+    bool busy;       /* talking to the target, which a poll must not interrupt */
     double next_poll_at;
     int64_t next_poll_iteration;
     Sample last;
@@ -39,30 +60,68 @@ typedef struct {
     Scan *scan;
     Variables variables;
     HttpClient *http;
+    Mapping *mapping;
+    Claim claim;
     Driver *driver;
     bool connected, server_answered;
     VECTOR(Process *) helpers; /* `run` steps that left something running */
     double started_at, measuring_from;
+    bool by_minute;
+
+    Sight sight;
+    Proof proof;
+    const char *page, *previous_page;
+    bool has_navigated; /* since the latest page label */
+    char *clipboard;
 
     Plan plan;
     Monitor monitor;
-    Series series;
-    VECTOR(Checkup) checkups;
+    VECTOR(Subject) subjects;
     int64_t step_dumps;
-    Findings growth;   /* from the latest judgement */
-    int64_t judged_at; /* its iteration; 0 before the first */
-    bool rose_late;
+    Findings findings; /* from the latest judgement */
+    double judged_at;  /* its position; 0 before the first */
+    bool rose_late, ended_early;
+    char *doubt;        /* why that judgement cannot be "clean" */
+    char *clean_reason; /* in place of the usual one */
 } Scanner;
+
+/* A stay in the background. */
+typedef struct {
+    double since, position;
+    int64_t checks;
+} Backdrop;
 
 /* steps.c */
 Error *scanner_run_steps(Scanner *scanner, const Steps *steps);
 /* Runs to the end. What it leaves running is ended with the scan. */
 Error *scanner_run_command(Scanner *scanner, const CommandLine *command, double timeout);
+/* One round of the loop, with its proof. */
+Error *scanner_run_loop(Scanner *scanner);
+
+/* ui/ */
+Error *ui_step(Scanner *scanner, const Step *step);
+Error *ui_scroll(Scanner *scanner, const Step *step, Deadline deadline);
+/* `holds` is NULL when it must. */
+Error *ui_await(Scanner *scanner, const Condition *condition, Deadline deadline, bool *holds);
+/* Fails unless the step's page was really entered. */
+Error *ui_enter_page(Scanner *scanner, const Step *step);
+/* Adds a screenshot and the view hierarchy to the scan, as far as they can be had. */
+void ui_keep_evidence(Scanner *scanner);
+Error *background_enter(Scanner *scanner, const Step *step, Backdrop *backdrop);
+Error *background_stay(Scanner *scanner, const Step *step, Backdrop *backdrop, double seconds);
+Error *background_leave(Scanner *scanner);
+
+/* measure.c, startup.c: from the end of the setup to the last judgement. */
+Error *measure_leaks(Scanner *scanner);
+Error *measure_startup(Scanner *scanner);
 
 /* monitor.c */
 Error *monitor_connect(Scanner *scanner);
+/* Before a step ends the app on purpose. */
+void monitor_disconnect(Scanner *scanner);
 Error *monitor_tick(void *context);
 Error *monitor_after_iteration(Scanner *scanner);
+Error *monitor_enter_page(Scanner *scanner, const char *page);
 /* Forces a collection and records a sample. */
 Error *monitor_collect(Scanner *scanner, Sample *sample);
 /* Is not recorded. */
@@ -71,11 +130,20 @@ Error *monitor_sample(Scanner *scanner, Sample *sample);
 bool monitor_memory_is_short(const Scanner *scanner, double leaked_bytes);
 
 /* dumps.c */
-/* `settled` is NULL for a dump that the plan did not ask for. */
-Error *scanner_dump(Scanner *scanner, const char *cause, const char *detail, const Sample *settled);
+/* Collects, and keeps each process's counters for the next checkup. */
+Error *scanner_settle(Scanner *scanner);
+/* Dumps every process. `is_aged` says that the target has just idled for the leak rules. */
+Error *scanner_check_up(Scanner *scanner, CheckupKind kind, bool is_aged, const char *cause, const char *detail);
+void scanner_forget_subjects(Scanner *scanner);
+
+/* judge.c */
+/* Replaces `findings`. After a screening, only the leak rules count. */
+Outcome judge_checkups(Scanner *scanner, CheckupKind kind);
+/* A full heap makes any two dumps count, but only for growth that could have filled it. */
+void judge_after_exhaustion(Scanner *scanner, bool ran_out);
+void judge_add_warnings(Scanner *scanner);
 
 /* verdict.c */
-Outcome verdict_judge_growth(Scanner *scanner);
 /* Takes the coverage, and the errors, either of which may be NULL. */
 void verdict_conclude(Scanner *scanner, Error *failure, const Autopsy *autopsy, Coverage *coverage, Error *in_teardown);
 
@@ -86,4 +154,8 @@ static inline double scanner_seconds(const Scanner *scanner) {
 /* The time limit leaves out the build, the start and the set-up. */
 static inline double scanner_elapsed(const Scanner *scanner) {
     return scanner->measuring_from > 0 ? clock_seconds() - scanner->measuring_from : 0;
+}
+
+static inline double scanner_position(const Scanner *scanner) {
+    return scanner->by_minute ? scanner_elapsed(scanner) / 60 : (double)scanner->plan.done;
 }

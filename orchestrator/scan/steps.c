@@ -3,7 +3,9 @@
 #include "orchestrator/scan/http_step.h"
 #include "orchestrator/scan/scanner.h"
 
-enum { LAST_LINES = 25, MOST_STEP_DUMPS = 20 };
+#include <inttypes.h>
+
+enum { LAST_LINES = 25, MOST_STEP_DUMPS = 20, MOST_ROUNDS = 1000 };
 static const double RETRY_SECONDS = 0.05;
 
 static void reap_helpers(Scanner *scanner) {
@@ -72,14 +74,21 @@ static Error *run_dump(Scanner *scanner, const Step *step, const char *label) {
     }
     TRY(monitor_connect(scanner));
     AUTO_FREE char *detail = *label ? string_copy(label) : string_format("the dump step at %s", step->place);
-    return scanner_dump(scanner, "step", detail, NULL);
+    return scanner_check_up(scanner, CHECKUP_ASIDE, false, "step", detail);
 }
 
 static Error *run_single_step(Scanner *scanner, const Step *step) {
+    if (step_needs_screen(step)) {
+        TRY(ui_step(scanner, step));
+        return wait_seconds(0); /* a phone's commands keep the tick out */
+    }
+    scanner->sight.is_fresh &= step->kind == STEP_NOTHING;
     double timeout = step->timeout > 0 ? step->timeout : scanner->scenario->step_timeout;
     AUTO_FREE char *text = NULL;
     TRY(variables_expand(&scanner->variables, step->text ? step->text : "", &text));
     switch (step->kind) {
+    case STEP_NOTHING:
+        return NULL;
     case STEP_WAIT:
         return wait_seconds(step->seconds);
     case STEP_HTTP:
@@ -94,14 +103,87 @@ static Error *run_single_step(Scanner *scanner, const Step *step) {
     }
 }
 
-Error *scanner_run_steps(Scanner *scanner, const Steps *steps) {
-    vector_each (step, steps) {
-        if (step->kind == STEP_RUN_FLOW)
-            TRY(run_flow(scanner, step));
-        else if (step->kind != STEP_REPEAT)
-            TRY(error_prefix(run_single_step(scanner, step), "%s at %s", step->name, step->place));
-        for (int64_t round = 0; round < step->times; round++)
-            TRY(scanner_run_steps(scanner, &step->steps));
+static Error *condition_holds(Scanner *scanner, const Step *step, bool *holds) {
+    const Condition *condition = &step->condition;
+    *holds = !condition->never;
+    if (condition->never || (!condition->visible && !condition->not_visible))
+        return NULL;
+    return error_prefix(ui_await(scanner, condition,
+                                 deadline_in(step->timeout > 0 ? step->timeout : scanner->driver->screen->patience),
+                                 holds),
+                        "%s at %s", step->name, step->place);
+}
+
+static Error *run_repeat(Scanner *scanner, const Step *step) {
+    for (int64_t round = 0; !step->times || round < step->times; round++) {
+        bool holds;
+        TRY(condition_holds(scanner, step, &holds));
+        if (!holds)
+            break;
+        if (!step->times && round == MOST_ROUNDS)
+            return error_new(ERROR_FAILED, "repeat at %s: its condition still holds after %d rounds", step->place,
+                             MOST_ROUNDS);
+        TRY(scanner_run_steps(scanner, &step->steps));
     }
     return NULL;
+}
+
+/* Only what the screen failed to show in time is forgiven: a lost device or a dead app still ends the scan. */
+static bool may_be_forgiven(Scanner *scanner, const Error *error) {
+    return error && error->kind == ERROR_TIMEOUT && !plan_is_overdue(&scanner->plan, scanner_elapsed(scanner)) &&
+           !(scanner->claim.link && scanner->claim.link->is_lost);
+}
+
+static Error *run_retry(Scanner *scanner, const Step *step) {
+    Error *error = run_flow(scanner, step);
+    for (int64_t retries = 0; retries < step->times && may_be_forgiven(scanner, error); retries++) {
+        AUTO_FREE char *warning = string_format("retry at %s was needed", step->place);
+        strings_add_once(&scanner->scan->warnings, warning);
+        error_free(error);
+        error = run_flow(scanner, step);
+    }
+    return error;
+}
+
+static Error *run_step(Scanner *scanner, const Step *step) {
+    bool holds = true;
+    if (step->kind == STEP_REPEAT) {
+        TRY(run_repeat(scanner, step));
+    } else if (step->kind == STEP_RETRY) {
+        TRY(run_retry(scanner, step));
+    } else if (step->kind == STEP_RUN_FLOW) {
+        TRY(condition_holds(scanner, step, &holds));
+        scanner->proof.round.acted |= !holds && scanner->driver->screen;
+        TRY(holds ? run_flow(scanner, step) : NULL);
+    } else {
+        TRY(error_prefix(run_single_step(scanner, step), "%s at %s", step->name, step->place));
+    }
+    scanner->proof.round.vouched |=
+        step->kind == STEP_RUN || step->kind == STEP_EXPECT || step->screen.expected || step->http.contains;
+    if (!step->page || !holds)
+        return NULL;
+    if (scanner->driver->screen)
+        TRY(error_prefix(ui_enter_page(scanner, step), "%s at %s", step->name, step->place));
+    return monitor_enter_page(scanner, step->page);
+}
+
+Error *scanner_run_steps(Scanner *scanner, const Steps *steps) {
+    vector_each (step, steps) {
+        Error *error = run_step(scanner, step);
+        if (!step->optional || !may_be_forgiven(scanner, error)) {
+            TRY(error);
+            continue;
+        }
+        error_free(error);
+        scanner->proof.round.acted |= step->kind != STEP_ASSERT; /* a loop of skipped steps does no work */
+    }
+    return NULL;
+}
+
+Error *scanner_run_loop(Scanner *scanner) {
+    AUTO_FREE char *number = string_format("%" PRId64, scanner->plan.done + 1);
+    variables_set(&scanner->variables, "ITERATION", number);
+    proof_begin_iteration(&scanner->proof, &scanner->sight);
+    Error *error = scanner_run_steps(scanner, &scanner->scenario->loop);
+    return error_prefix(error ? error : proof_end_iteration(&scanner->proof, &scanner->sight), "iteration %s", number);
 }

@@ -4,190 +4,138 @@
 #include "orchestrator/scan/ignores.h"
 #include "orchestrator/scan/scanner.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_JUDGED_DUMPS = 5 };
-static const Floor NATIVE_FLOOR = {16384, 32e6};
-
-static Evidence spaced_evidence(const Scanner *scanner, bool scheduled_only, size_t most, double spacing) {
-    Evidence backwards = {0}, evidence = {0};
-    double later = INFINITY;
-    for (size_t i = scanner->checkups.count; i-- > 0 && backwards.count < most;) {
-        double iteration = scanner->series.censuses.items[i].iteration;
-        if ((scheduled_only && !scanner->checkups.items[i].scheduled) || iteration >= later ||
-            iteration * spacing > later)
-            continue;
-        backwards.census[backwards.count++] = i;
-        later = iteration;
-    }
-    while (backwards.count)
-        evidence.census[evidence.count++] = backwards.census[--backwards.count];
-    return evidence;
-}
-
-/* The last dump, and before it those that are far enough apart to give a rate, or else the farthest apart there are. */
-static Evidence choose_evidence(const Scanner *scanner, bool scheduled_only, size_t most) {
-    static const double spacings[] = {1.2, 1.05, 1};
-    Evidence evidence = {0};
-    for (size_t i = 0; i < COUNT_OF(spacings) && evidence.count < MIN(most, 3); i++)
-        evidence = spaced_evidence(scanner, scheduled_only, most, spacings[i]);
-    return evidence;
-}
-
-static Trend metric_trend(const Scanner *scanner, const Evidence *evidence, Metric metric) {
-    Trend trend = {0};
-    for (size_t i = 0; i < evidence->count; i++) {
-        const Sample *settled = &scanner->checkups.items[evidence->census[i]].settled;
-        if (isnan(settled->values[metric]))
-            continue;
-        trend.iteration[trend.count] = scanner->series.censuses.items[evidence->census[i]].iteration;
-        trend.seconds[trend.count] = settled->seconds;
-        trend.value[trend.count++] = settled->values[metric];
-    }
-    return trend;
-}
-
-/* Leaked sockets and threads are objects too, so beside a heap finding a counter is only a note on it. */
-static bool judge_counters(Scanner *scanner, const Evidence *evidence) {
-    static const Metric metrics[] = {METRIC_THREADS, METRIC_FDS};
-    CLEANUP(findings_free) Findings rising = {0};
-    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
-        Trend trend = metric_trend(scanner, evidence, metrics[i]);
-        counters_judge(metrics[i], &trend, &rising);
-    }
-    bool any_rises = rising.count > 0;
-    vector_each (counter, &rising)
-        counter->ignored = string_copy(ignores_reason(counter, (void *)scanner->scenario));
-    vector_each (finding, &scanner->growth) {
-        if (finding->ignored)
-            continue;
-        vector_each (counter, &rising)
-            strings_addf(&finding->notes, "%s grow too: %s", counter->class_name, counter->message);
-        return any_rises;
-    }
-    findings_move(&rising, &scanner->growth);
-    return any_rises;
-}
-
-static Outcome judge(Scanner *scanner, const Evidence *evidence) {
-    GrowthOptions options = {.evidence = *evidence, .ignore = ignores_reason, .context = (void *)scanner->scenario};
-    findings_free(&scanner->growth);
-    Outcome outcome = {.rises_late = growth_judge(&scanner->series, &options, &scanner->growth)};
-    scanner->judged_at = (int64_t)vector_last(&scanner->series.censuses)->iteration;
-    outcome.must_not_grow_further = judge_counters(scanner, evidence);
-    outcome.grows = findings_leak_count(&scanner->growth) > 0;
-    return outcome;
-}
-
-static double bytes_gained(const Finding *finding) {
-    return vector_last(&finding->curve)->bytes - finding->curve.items[0].bytes;
-}
-
-Outcome verdict_judge_growth(Scanner *scanner) {
-    Evidence evidence = choose_evidence(scanner, true, MOST_JUDGED_DUMPS);
-    Outcome outcome = judge(scanner, &evidence);
-    double leaked_bytes = 0;
-    vector_each (finding, &scanner->growth) {
-        outcome.bytes_per_iteration += isnan(finding->bytes_per_iteration) ? 0 : finding->bytes_per_iteration;
-        leaked_bytes += bytes_gained(finding);
-    }
-    outcome.must_not_grow_further = outcome.grows && !scanner->plan.count_is_fixed &&
-                                    (outcome.must_not_grow_further || monitor_memory_is_short(scanner, leaked_bytes));
-    scanner->rose_late = outcome.rises_late;
-    return outcome;
-}
-
-static bool could_fill_the_heap(const Scanner *scanner, const Finding *finding) {
-    return bytes_gained(finding) >= scanner->driver->heap_limit / 20;
-}
-
-/* A full heap makes any two dumps count, but only for growth that could have filled it. */
-static void judge_after_exhaustion(Scanner *scanner, bool ran_out) {
-    for (size_t count = 3; count >= 2 && scanner->series.graph && !findings_leak_count(&scanner->growth); count--) {
-        Evidence evidence = choose_evidence(scanner, false, count);
-        if (evidence.count < count)
-            continue;
-        judge(scanner, &evidence);
-        size_t kept = 0;
-        vector_each (finding, &scanner->growth) {
-            if (could_fill_the_heap(scanner, finding))
-                scanner->growth.items[kept++] = *finding;
-            else
-                finding_free(finding);
-        }
-        scanner->growth.count = kept;
-    }
-    vector_each (finding, &scanner->growth) {
-        if (ran_out && could_fill_the_heap(scanner, finding)) {
-            finding->confidence = CONFIDENCE_CONFIRMED;
-            strings_add(&finding->notes, "the target went on to run out of memory");
-        }
-    }
+/* The first doubt stands. Takes the text, which may be NULL. */
+static void add_doubt(Coverage *coverage, char *doubt) {
+    if (coverage->doubt)
+        free(doubt);
+    else
+        coverage->doubt = doubt;
 }
 
 static void check_budgets(Scanner *scanner, Coverage *coverage) {
-    Findings *findings = &scanner->scan->findings;
-    for (Metric metric = 0; scanner->connected && metric < METRIC_COUNT; metric++) {
+    for (Metric metric = 0; scanner->connected && !scanner->scenario->measures_startup && metric < METRIC_COUNT;
+         metric++) {
         const Sample *peak = &scanner->monitor.peak[metric];
-        size_t before = findings->count;
-        counters_check_budget(metric, scanner->scenario->budgets[metric], peak, findings);
-        if (findings->count > before)
-            vector_last(findings)->ignored =
-                string_copy(ignores_reason(vector_last(findings), (void *)scanner->scenario));
+        counters_check_budget(metric, scanner->scenario->budgets[metric], peak, &scanner->findings);
         if (!isnan(peak->values[metric]))
             continue;
-        strings_add(&coverage->unmeasured, metric_title(metric));
-        if (!isnan(scanner->scenario->budgets[metric]) && !coverage->doubt)
-            coverage->doubt = string_format("%s has a budget, but could not be sampled", METRIC_NAMES[metric]);
+        if (scanner->driver->type->metrics & METRIC_BIT(metric))
+            strings_add(&coverage->unmeasured, metric_title(metric));
+        if (!isnan(scanner->scenario->budgets[metric]))
+            add_doubt(coverage, string_format("%s has a budget, but could not be sampled", METRIC_NAMES[metric]));
+    }
+    if (!isnan(scanner->scenario->bytes_per_row) && scanner->proof.rows == 0)
+        add_doubt(coverage, string_copy("bytes_per_row has a budget, but no row was scrolled into view"));
+    vector_each (finding, &scanner->findings)
+        if (string_equal(finding->rule, "budget"))
+            finding->ignored = string_copy(ignores_reason(finding, (void *)scanner->scenario));
+}
+
+/* Without a dump, the heap's size is all that speaks for it. */
+static bool knows_heap(const Subject *subject) {
+    size_t known = 0;
+    vector_each (checkup, &subject->checkups)
+        known += isnan(checkup->settled.values[METRIC_HEAP]) ? 0 : 1;
+    return subject->series.graph || known >= DECIDING_DUMPS;
+}
+
+static void add_gaps(Scanner *scanner, Coverage *coverage) {
+    Scan *scan = scanner->scan;
+    add_doubt(coverage, proof_conclude(&scanner->proof, &scanner->sight, &scan->work, &scan->warnings));
+    add_doubt(coverage, string_copy(scanner->doubt));
+    if (scanner->scenario->measures_startup) {
+        strings_add(&coverage->unmeasured, "leaks, since every iteration starts a new process");
+        return;
+    }
+    if (scanner->ended_early)
+        strings_add(&coverage->unmeasured, "other growth, since the scan ended at the first confirmed leak");
+    if (scanner->connected && scanner->driver->why_no_dumps)
+        strings_addf(&coverage->unmeasured, "objects and who holds them, since %s", scanner->driver->why_no_dumps);
+    for (size_t i = 0; scanner->connected && scanner->judged_at > 0 &&
+                       i < MAX(scanner->driver->processes.count, scanner->subjects.count);
+         i++) {
+        const Subject *subject = i < scanner->subjects.count ? &scanner->subjects.items[i] : NULL;
+        const char *name = subject ? subject->name : scanner->driver->processes.items[i].name;
+        if (!subject || !subject->is_judged)
+            add_doubt(coverage, string_format("the process %s started too late to be judged; start it in \"setup\", or "
+                                              "leave it out with \"processes\" under \"target\"",
+                                              name));
+        else if (!knows_heap(subject))
+            add_doubt(coverage, string_copy("the heap could be neither dumped nor sampled"));
     }
 }
 
 static void add_warnings(Scanner *scanner) {
     Scan *scan = scanner->scan;
     ignores_warn(scanner->scenario, &scan->warnings);
+    vector_each (warning, &scanner->scenario->warnings)
+        strings_add_once(&scan->warnings, *warning);
     if (scanner->monitor.triggers.missed)
         strings_addf(&scan->warnings,
                      "a trigger held after the cap of %" PRId64 " dumps was reached; raise it with \"dumps: {max: N}\"",
                      scanner->scenario->most_dumps);
-    if (scanner->rose_late && !scan->findings.count)
-        strings_add(&scan->warnings, "something grew only between the last two dumps: lazy set-up, or a leak that "
-                                     "starts late; more iterations would tell");
-    Evidence evidence = choose_evidence(scanner, true, 3);
-    Trend pss = metric_trend(scanner, &evidence, METRIC_PSS);
-    if (!scan->findings.count && pss.count == 3 && trend_grows(&pss, NATIVE_FLOOR))
-        strings_addf(&scan->warnings, "PSS rises by %s per iteration while the heap does not: native memory may leak",
-                     units_bytes(trend_rate(&pss, 0)).text);
+    judge_add_warnings(scanner);
+}
+
+static char *describe_length(const Scanner *scanner) {
+    return scanner->by_minute ? string_format("%s in the background", units_duration(scanner->judged_at * 60).text)
+                              : string_format("%s iterations", units_count(scanner->judged_at).text);
 }
 
 static char *describe_failure(const Error *failure, const Autopsy *autopsy, bool ran_out, int64_t done) {
     if (failure->kind == ERROR_INTERRUPTED)
         return string_format("interrupted after %s iterations", units_count((double)done).text);
     if (ran_out)
-        return string_format("the target ran out of memory after %s iterations", units_count((double)done).text);
+        return string_format("%s after %s iterations",
+                             autopsy->ending && strstr(autopsy->ending, "out of memory")
+                                 ? autopsy->ending
+                                 : "the target ran out of memory",
+                             units_count((double)done).text);
     return autopsy->ending ? string_format("%s (%s)", autopsy->ending, failure->message)
                            : string_copy(failure->message);
 }
 
 static char *describe_leaks(const Scanner *scanner) {
-    size_t budgets = 0, leaks = 0, confirmed = 0;
+    size_t budgets = 0, leaks = 0, confirmed = 0, growing = 0;
     vector_each (finding, &scanner->scan->findings) {
         bool counts = !finding->ignored && finding->severity == SEVERITY_LEAK,
              is_budget = string_equal(finding->rule, "budget");
         budgets += counts && is_budget;
         leaks += counts && !is_budget;
+        growing += counts && finding->curve.count;
         confirmed += counts && !is_budget && finding->confidence == CONFIDENCE_CONFIRMED;
     }
+    AUTO_FREE char *length = describe_length(scanner);
     Text reason = {0};
     if (leaks)
-        text_addf(&reason, "%zu %sleak%s still growing after %s iterations", leaks, confirmed ? "" : "suspected ",
-                  leaks == 1 ? "" : "s", units_count((double)scanner->judged_at).text);
+        text_addf(&reason, "%zu %sleak%s still %s after %s", leaks, confirmed ? "" : "suspected ",
+                  leaks == 1 ? "" : "s", growing ? "growing" : "held", length);
     if (budgets)
         text_addf(&reason, "%s%zu budget%s broken", leaks ? " and " : "", budgets, budgets == 1 ? "" : "s");
-    if (leaks && !confirmed)
-        text_addf(&reason, "; a run with \"iterations: %" PRId64 "\" would tell a leak from a cache that is filling",
-                  MAX(2100, 3 * scanner->judged_at));
+    if (growing && !confirmed && !budgets) {
+        AUTO_FREE char *longer =
+            scanner->by_minute ? string_format("for: %.0fm", MAX(GROWTH_CONFIRMING_MINUTES, 3 * scanner->judged_at))
+                               : string_format("iterations: %.0f", MAX(2100, 3 * scanner->judged_at));
+        text_addf(&reason, "; a run with \"%s\" would tell a leak from a cache that is filling", longer);
+    }
     return text_take(&reason);
+}
+
+static char *describe_clean(const Scanner *scanner) {
+    AUTO_FREE char *length = describe_length(scanner);
+    bool has_growth = false;
+    vector_each (finding, &scanner->scan->findings)
+        has_growth |= finding->curve.count > 0;
+    if (scanner->clean_reason)
+        return string_copy(scanner->clean_reason);
+    if (scanner->driver->why_no_dumps)
+        return string_format("no counter keeps growing in %s; scanned by counters alone, since %s", length,
+                             scanner->driver->why_no_dumps);
+    return string_format("nothing%s keeps growing in %s", has_growth ? " else" : "", length);
 }
 
 static char *describe_shortfall(const Scanner *scanner) {
@@ -200,18 +148,18 @@ static char *describe_shortfall(const Scanner *scanner) {
 
 static void decide(Scanner *scanner, const char *trouble, const char *doubt) {
     Scan *scan = scanner->scan;
+    bool is_judged =
+        scanner->judged_at >= (scanner->by_minute || scanner->scenario->measures_startup ? DBL_MIN : FEWEST_ITERATIONS);
     if (findings_leak_count(&scan->findings)) {
         AUTO_FREE char *leaks = describe_leaks(scanner);
         scan->verdict = VERDICT_LEAK;
         string_replace(&scan->reason, string_format("%s%s%s", leaks, trouble ? "; then " : "", trouble ? trouble : ""));
-    } else if (trouble || scanner->judged_at < FEWEST_ITERATIONS || doubt) {
-        bool too_short = !trouble && scanner->judged_at < FEWEST_ITERATIONS;
+    } else if (trouble || !is_judged || doubt) {
+        bool too_short = !trouble && !is_judged;
         string_replace(&scan->reason, too_short ? describe_shortfall(scanner) : string_copy(trouble ? trouble : doubt));
     } else {
         scan->verdict = VERDICT_CLEAN;
-        string_replace(&scan->reason,
-                       string_format("nothing%s keeps growing in %s iterations", scan->findings.count ? " else" : "",
-                                     units_count((double)scanner->judged_at).text));
+        string_replace(&scan->reason, describe_clean(scanner));
     }
 }
 
@@ -224,8 +172,9 @@ void verdict_conclude(Scanner *scanner, Error *failure, const Autopsy *autopsy, 
     bool ran_out = was_full && (autopsy->out_of_memory || (autopsy->ending && !autopsy->output));
     if (was_full && scanner->connected)
         judge_after_exhaustion(scanner, ran_out);
-    findings_move(&scanner->growth, &scan->findings);
     check_budgets(scanner, coverage);
+    add_gaps(scanner, coverage);
+    findings_move(&scanner->findings, &scan->findings);
     findings_sort(&scan->findings);
     add_warnings(scanner);
 

@@ -14,9 +14,12 @@ static Scan example_scan(const Store *store, int64_t run_id) {
     Scan scan = {string_copy("a'); DROP TABLE runs; --"),
                  string_copy("a.yaml"),
                  string_copy("node"),
+                 string_copy("pixel"),
+                 string_copy("Pixel 7, API 34"),
                  string_copy("leaklab run a.yaml"),
                  VERDICT_LEAK,
                  string_copy("1 leak"),
+                 .screenshot = store_run_file(store, run_id, "failure.png"),
                  .iterations = 7};
     Finding finding = finding_new("growth", "Session");
     finding.message = string_copy("+1");
@@ -27,11 +30,13 @@ static Scan example_scan(const Store *store, int64_t run_id) {
     finding_seal(&finding);
     vector_push(&scan.findings, finding);
     vector_push(&scan.dumps, (Dump){string_copy("fds"), string_copy("why"), store_run_file(store, run_id, "dump.zst"),
-                                    3, .seconds = 1.5});
+                                    string_copy("app:playback"), 3, .seconds = 1.5});
     for (int i = 0; i < 3; i++) {
         vector_push(&scan.samples, sample_empty());
         vector_last(&scan.samples)->values[METRIC_PSS] = 1000 + i;
         vector_last(&scan.samples)->values[METRIC_FDS] = i;
+        vector_last(&scan.samples)->page = strings_add_once(&scan.labels, i ? "player" : NULL);
+        vector_last(&scan.samples)->process = strings_add_once(&scan.labels, i == 2 ? "app:playback" : NULL);
     }
     return scan;
 }
@@ -64,7 +69,8 @@ TEST(a_run_that_did_not_finish_is_not_clean) {
     assert_ok(folder_scratch(&home));
     assert_ok(store_open(home, true, &store));
     assert_ok(store_begin_run(store, &run_id));
-    assert_ok(store_add_scan(store, run_id, &(Scan){"a", "a.yaml", "node", "", VERDICT_CLEAN, .reason = ""}));
+    assert_ok(store_add_scan(store, run_id,
+                             &(Scan){"a", "a.yaml", "node", .rerun = "", .verdict = VERDICT_CLEAN, .reason = ""}));
     assert_ok(store_load_run(store, run_id, &loaded));
     assert_int_equal(run_verdict(&loaded), VERDICT_NOT_MEASURED);
 }

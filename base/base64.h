@@ -1,0 +1,8 @@
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+char *base64_encode(const void *bytes, size_t length);
+/* Decodes into a file. `text` may hold line breaks; NULL is an error. */
+Error *base64_save(const char *text, const char *path);

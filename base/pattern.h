@@ -1,0 +1,12 @@
+/* Patterns as Maestro's selectors have them: a regular expression for the whole text, in any case. A pattern also
+ * matches its own spelling, so "Price (USD)" needs no escapes. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct Pattern Pattern;
+
+Pattern *pattern_new(const char *source);
+/* False for NULL. */
+bool pattern_matches(Pattern *pattern, const char *text);
+void pattern_free_at(Pattern **pattern);

@@ -1,0 +1,97 @@
+/* The Android driver: getting the app ready, and its memory. */
+#include "device-pool/android/android.h"
+
+#include "device-pool/phone/meminfo.h"
+
+#include <math.h>
+
+enum { API_WITH_DUMPSYS_TIMEOUT = 24, API_WITH_PS_ALL = 26, API_WITH_DUMP_GC = 27 };
+static const double DUMP_SECONDS = 600;
+
+Error *android_refusal(const Reply *reply) {
+    AUTO_FREE char *line = reply_line_with(reply, WORDS("Error:", "Exception:", "FAILED", "not found", "aborted"));
+    return line ? error_new(ERROR_FAILED, "the device says: %s", line) : NULL;
+}
+
+static Error *weigh(Phone *phone, int pid, Sample *sample) {
+    AUTO_REPLY Reply reply = {0};
+    TRY(link_ask(phone->link, &reply, "dumpsys%s meminfo %d", phone->api >= API_WITH_DUMPSYS_TIMEOUT ? " -t 40" : "",
+                 pid));
+    meminfo_read_android(reply.text, sample);
+    return NULL;
+}
+
+static Error *begin_dump(Phone *phone, int pid, char **remote) {
+    static int dumps;
+    AUTO_REPLY Reply reply = {0};
+    *remote = string_format("%s-%d.hprof", phone->scratch, ++dumps);
+    TRY(link_do(phone->link, DUMP_SECONDS, &reply, "am dumpheap%s %d %s", phone->api >= API_WITH_DUMP_GC ? " -g" : "",
+                pid, *remote));
+    return android_refusal(&reply);
+}
+
+static bool ends_well(const char *tail, size_t length) {
+    enum { END_RECORD = 9, HEAP_DUMP_END = 0x2C };
+    return tail[length - END_RECORD] == HEAP_DUMP_END && memcmp(tail + length - 4, "\0\0\0", 4) == 0;
+}
+
+/* Old versions have no crash buffer, and then print nothing at all. */
+static const PhoneType ANDROID = {
+    weigh, begin_dump, ends_well,
+    "logcat -d -v threadtime -b main -b system -t 3000; logcat -d -v threadtime -b crash -t 300"};
+
+static Error *learn_limits(Phone *phone, const Package *package) {
+    AUTO_REPLY Reply reply = {0};
+    TRY(link_ask(phone->link, &reply, "getprop"));
+    double growth_limit = string_number_after(reply.text, "[dalvik.vm.heapgrowthlimit]: [");
+    double megabytes = package->has_large_heap || isnan(growth_limit)
+                           ? string_number_after(reply.text, "[dalvik.vm.heapsize]: [")
+                           : growth_limit;
+    phone->driver.heap_limit = fmax(0, megabytes) * (1 << 20);
+    if (package->is_debuggable)
+        phone->as_app = string_format("run-as %s ", phone->app);
+    if (!package->can_be_dumped)
+        phone->driver.why_no_dumps = string_copy("the app is not debuggable and the phone is no userdebug build");
+    return NULL;
+}
+
+static Error *android_start(Driver *driver) {
+    Phone *phone = (Phone *)driver;
+    phone_begin(phone, &ANDROID, driver->claim->device.api >= API_WITH_PS_ALL ? "ps -A" : "ps");
+    if (driver->scenario->target.install.count)
+        TRY(error_prefix(android_install(phone), "cannot install %s", phone->app));
+    CLEANUP(package_free) Package package = {0};
+    TRY(android_describe_package(phone->link, phone->app, &package));
+    if (!package.installed)
+        return error_new(ERROR_FAILED, "%s is not installed; name its APK with \"install\" under \"target\"",
+                         phone->app);
+    TRY(learn_limits(phone, &package));
+    driver->screen = &ANDROID_SCREEN;
+    TRY(driver->screen->stop(driver, NULL, false));
+    return error_prefix(driver->screen->launch(driver, NULL, &(Variables){0}), "cannot launch %s", phone->app);
+}
+
+/* meminfo has the app collect, but reads some figures before that, so the sample that follows is the one to keep. */
+static Error *android_collect(Driver *driver) {
+    vector_each (process, &driver->processes)
+        TRY(weigh((Phone *)driver, process->pid, &(Sample){0}));
+    return NULL;
+}
+
+const DriverType ANDROID_DRIVER = {
+    .kind = "android",
+    .dump_extension = "hprof",
+    .high_water = 0.9,
+    .metrics = PHONE_METRICS | METRIC_BIT(METRIC_VIEWS) | METRIC_BIT(METRIC_ACTIVITIES),
+    .size = sizeof(Phone),
+    .start = android_start,
+    .connect = phone_connect,
+    .catch_up = phone_catch_up,
+    .check = phone_check,
+    .sample = phone_sample,
+    .collect = android_collect,
+    .dump = phone_dump,
+    .coverage = phone_coverage,
+    .autopsy = phone_autopsy,
+    .stop = phone_stop,
+};

@@ -1,0 +1,9 @@
+/* Shared by the files of the HarmonyOS driver. */
+#pragma once
+
+#include "device-pool/phone/phone.h"
+
+extern const ScreenType HARMONY_SCREEN;
+
+/* The first value of this key in what `bm dump` says of a bundle; NULL when there is none. */
+Error *harmony_bundle_fact(Link *link, const char *bundle, const char *key, char **value);

@@ -1,0 +1,74 @@
+/* Fetching a dump that the app may still be writing. */
+#include "base/files.h"
+#include "device-pool/phone/phone.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { ATTEMPTS = 2, TAIL = 64 };
+static const double POLL_SECONDS = 0.15, FIRST_BYTE_SECONDS = 120, STALL_SECONDS = 6, LONGEST_SECONDS = 900;
+
+/* Every version of `ls -l` has the size before the date. */
+static Error *remote_size(Phone *phone, const char *remote, double *size) {
+    AUTO_REPLY Reply reply = {0};
+    AUTO_STRINGS Strings words = {0};
+    TRY(link_ask(phone->link, &reply, "ls -l %s", remote));
+    strings_split(&words, reply.text, " ");
+    *size = 0;
+    for (size_t i = 1; i < words.count && *size == 0; i++)
+        if (strlen(words.items[i]) == strlen("2000-01-01") && words.items[i][4] == '-')
+            *size = strtod(words.items[i - 1], NULL);
+    return NULL;
+}
+
+static bool is_whole(const Phone *phone, const char *path) {
+    char tail[TAIL];
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && lseek(fd, -TAIL, SEEK_END) >= 0 && read(fd, tail, TAIL) == TAIL &&
+           phone->type->ends_well(tail, TAIL);
+}
+
+/* Leaves `whole` false for a file that has stopped growing before its end. */
+static Error *fetch(Phone *phone, const char *remote, const char *path, double *size, bool *whole) {
+    double pulled = 0;
+    Deadline quiet = deadline_in(FIRST_BYTE_SECONDS), deadline = deadline_in(LONGEST_SECONDS);
+    while (!deadline_passed(quiet) && !deadline_passed(deadline)) {
+        double before = *size;
+        TRY(remote_size(phone, remote, size));
+        if (*size != before) {
+            quiet = deadline_in(STALL_SECONDS);
+        } else if (*size > pulled) {
+            TRY(link_pull(phone->link, remote, path));
+            pulled = *size;
+            if ((*whole = is_whole(phone, path)))
+                return NULL;
+        }
+        TRY(phone_check(&phone->driver));
+        TRY(wait_seconds(POLL_SECONDS));
+    }
+    return NULL;
+}
+
+Error *phone_dump(Driver *driver, size_t process, const char *path) {
+    Phone *phone = (Phone *)driver;
+    double size = 0;
+    for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
+        AUTO_FREE char *remote = NULL;
+        bool whole = false;
+        size = 0;
+        Error *error = phone->type->begin_dump(phone, driver->processes.items[process].pid, &remote);
+        bool was_cut = error && phone->link->state == LINK_CUT && !phone->link->is_lost;
+        error = error ? error : fetch(phone, remote, path, &size, &whole);
+        if (remote)
+            error_free(link_ask(phone->link, NULL, "rm -f %s", remote));
+        TRY(was_cut ? error_forgive(error) : error);
+        TRY(phone_catch_up(driver));
+        if (whole && attempt > 1)
+            strings_add_once(driver->warnings, "a heap dump was cut short on the device, and was taken again");
+        if (whole)
+            return NULL;
+    }
+    driver->claim->is_at_fault = true;
+    return error_new(ERROR_FAILED, "it was cut short on the device twice, the second time at %s",
+                     units_bytes(size).text);
+}

@@ -1,0 +1,248 @@
+#include "device-pool/phone/phone.h"
+
+#include "base/escape.h"
+#include "base/files.h"
+
+#include <math.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { START_TIME_FIELD = 19 }; /* in /proc/PID/stat, counted from after the name */
+/* These checks are also the traffic that keeps a farm from taking back a quiet phone. */
+static const double CHECK_SECONDS = 2, START_SECONDS = 30;
+
+void phone_begin(Phone *phone, const PhoneType *type, const char *list_command) {
+    phone->type = type;
+    phone->link = phone->driver.claim->link;
+    phone->app = phone->driver.scenario->target.app;
+    phone->api = phone->driver.claim->device.api;
+    phone->list_command = list_command;
+    phone->scratch = string_format(PHONE_SCRATCH "/leaklab-%d-%lld", getpid(), (long long)time(NULL));
+}
+
+static bool is_named(const Phone *phone, const char *process, const char *wanted) {
+    return string_equal(process, wanted) ||
+           string_equal(process + strlen(phone->app), *wanted == ':' ? wanted : NULL) ||
+           (string_equal(wanted, "main") && string_equal(process, phone->app));
+}
+
+static bool is_measured(const Phone *phone, const char *process) {
+    const Strings *wanted = &phone->driver.scenario->target.processes;
+    vector_each (name, wanted)
+        if (is_named(phone, process, *name))
+            return true;
+    return !wanted->count;
+}
+
+/* Names with their process ids. */
+static Error *list_processes(Phone *phone, Variables *running) {
+    AUTO_REPLY Reply reply = {0};
+    AUTO_STRINGS Strings lines = {0};
+    TRY(link_ask(phone->link, &reply, "%s", phone->list_command));
+    TRY(error_prefix(reply_require(&reply, "PID"), "cannot list processes"));
+    strings_split(&lines, reply.text, "\n");
+    vector_each (line, &lines) {
+        AUTO_STRINGS Strings words = {0};
+        strings_split(&words, *line, " \t");
+        const char *name = words.count > 2 ? *vector_last(&words) : "";
+        /* A child that the app has just forked carries its name too. */
+        if (string_starts(name, phone->app) && strchr(":", name[strlen(phone->app)]) && !variables_get(running, name))
+            variables_set(running, name, words.items[1]);
+    }
+    return NULL;
+}
+
+static int pid_in(const Variables *running, const char *name) {
+    return variables_get(running, name) ? (int)strtol(variables_get(running, name), NULL, 10) : 0;
+}
+
+Error *phone_find_app(Phone *phone, int *pid) {
+    CLEANUP(variables_free) Variables running = {0};
+    TRY(list_processes(phone, &running));
+    *pid = pid_in(&running, phone->app);
+    return NULL;
+}
+
+Error *phone_await_app(Phone *phone) {
+    int pid = 0;
+    for (Deadline deadline = deadline_in(START_SECONDS); !deadline_passed(deadline);) {
+        TRY(phone_find_app(phone, &pid));
+        if (pid)
+            return NULL;
+        TRY(wait_seconds(0.2));
+    }
+    return error_new(ERROR_FAILED, "%s was started, but does not run", phone->app);
+}
+
+void phone_forget_processes(Phone *phone) {
+    vector_each (process, &phone->driver.processes)
+        free(process->name);
+    phone->driver.processes.count = 0;
+    phone->is_pinned = false;
+}
+
+static Error *report_end(Phone *phone, const AppProcess *process) {
+    phone->ended = process;
+    return error_new(ERROR_FAILED, "the measured process is gone");
+}
+
+static Error *follow_processes(Phone *phone) {
+    CLEANUP(variables_free) Variables running = {0};
+    if (phone->ended)
+        return report_end(phone, phone->ended);
+    TRY(list_processes(phone, &running));
+    phone->checked_at = clock_seconds();
+    vector_each (process, &phone->driver.processes)
+        if (pid_in(&running, process->name) != process->pid)
+            return report_end(phone, process);
+    vector_each (found, &running) {
+        bool is_known = false;
+        vector_each (process, &phone->driver.processes)
+            is_known |= string_equal(process->name, found->name);
+        if (!is_known && is_measured(phone, found->name))
+            vector_push(&phone->driver.processes,
+                        (AppProcess){string_copy(found->name), pid_in(&running, found->name), NAN, sample_empty()});
+    }
+    return NULL;
+}
+
+Error *phone_connect(Driver *driver) {
+    Phone *phone = (Phone *)driver;
+    TRY(follow_processes(phone));
+    phone->is_pinned = true;
+    return driver->processes.count
+               ? NULL
+               : error_new(ERROR_FAILED, "no process of %s%s runs after the setup", phone->app,
+                           driver->scenario->target.processes.count ? " that \"processes\" names" : "");
+}
+
+Error *phone_catch_up(Driver *driver) {
+    return follow_processes((Phone *)driver);
+}
+
+Error *phone_check(Driver *driver) {
+    Phone *phone = (Phone *)driver;
+    return phone->is_pinned && clock_seconds() >= phone->checked_at + CHECK_SECONDS ? follow_processes(phone) : NULL;
+}
+
+/* The kernel answers these, so the app sleeps on. */
+static Error *read_proc(Phone *phone, AppProcess *process) {
+    AUTO_REPLY Reply status = {0}, descriptors = {0};
+    AUTO_STRINGS Strings fields = {0}, names = {0};
+    TRY(link_ask(phone->link, &status, "cat /proc/%d/stat /proc/%d/status", process->pid, process->pid));
+    AUTO_FREE char *stat = string_until(status.text, "\n");
+    strings_split(&fields, strrchr(stat, ')') ? strrchr(stat, ')') + 1 : "", " ");
+    double started = fields.count > START_TIME_FIELD ? strtod(fields.items[START_TIME_FIELD], NULL) : NAN;
+    if (islessgreater(started, process->started))
+        return report_end(phone, process);
+    process->started = fmin(started, process->started);
+    process->sample.values[METRIC_THREADS] = string_number_after(status.text, "\nThreads:");
+    process->sample.values[METRIC_RSS] = string_number_after(status.text, "\nVmRSS:") * 1024;
+    TRY(link_ask(phone->link, &descriptors, "%sls /proc/%d/fd", phone->as_app ? phone->as_app : "", process->pid));
+    strings_split(&names, descriptors.text, " \t\n");
+    if (names.count && !descriptors.text[strspn(descriptors.text, "0123456789 \t\n")])
+        process->sample.values[METRIC_FDS] = (double)names.count;
+    return NULL;
+}
+
+/* Limits hold for each process, so those metrics are the worst process's; the others add up. */
+static void add_process(Sample *total, const Sample *part, bool is_first) {
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        double *sum = &total->values[metric], value = part->values[metric];
+        bool is_limited = metric == METRIC_HEAP_RATIO || metric == METRIC_THREADS || metric == METRIC_FDS;
+        if (is_first || isnan(*sum))
+            *sum = value;
+        else if (!isnan(value))
+            *sum = is_limited ? MAX(*sum, value) : *sum + value;
+    }
+}
+
+Error *phone_sample(Driver *driver, Sample *sample) {
+    Phone *phone = (Phone *)driver;
+    TRY(follow_processes(phone));
+    vector_each (process, &driver->processes) {
+        process->sample = sample_empty();
+        TRY(read_proc(phone, process));
+        if (!driver->in_background || sample->collected)
+            TRY(phone->type->weigh(phone, process->pid, &process->sample));
+        if (driver->heap_limit > 0)
+            process->sample.values[METRIC_HEAP_RATIO] = process->sample.values[METRIC_HEAP] / driver->heap_limit;
+        add_process(sample, &process->sample, process == driver->processes.items);
+    }
+    return NULL;
+}
+
+Error *phone_package_paths(const Phone *phone, Strings *paths) {
+    const Scenario *scenario = phone->driver.scenario;
+    vector_each (name, &scenario->target.install) {
+        AUTO_FREE char *path = path_join(scenario->folder, *name);
+        if (!file_exists(path) || folder_exists(path))
+            return error_new(ERROR_FAILED, "there is no file %s to install", path);
+        vector_push(paths, path_absolute(path));
+    }
+    return NULL;
+}
+
+Error *phone_mark_as_ours(Phone *phone, const char *app, const char *installed) {
+    AUTO_FREE char *word = escape_shell_word(installed ? installed : "");
+    return link_ask(phone->link, NULL, "echo %s > " PHONE_SCRATCH "/leaklab.installed.%s", word, app);
+}
+
+Error *phone_require_ours(Phone *phone, const char *app, const char *installed) {
+    AUTO_REPLY Reply reply = {0};
+    TRY(link_ask(phone->link, &reply, "cat " PHONE_SCRATCH "/leaklab.installed.%s", app));
+    AUTO_FREE char *marked = string_until(reply.text, "\n");
+    return string_equal(marked, installed)
+               ? NULL
+               : error_new(ERROR_FAILED,
+                           "the lab did not install this %s, so it will not wipe it; uninstall it by hand, "
+                           "and let \"install\" put it there",
+                           app);
+}
+
+Error *phone_photograph(Phone *phone, const char *command, const char *path) {
+    AUTO_FREE char *remote = string_format("%s.png", phone->scratch);
+    TRY(link_ask(phone->link, NULL, "%s %s", command, remote));
+    return link_pull(phone->link, remote, path);
+}
+
+Error *phone_ask(Driver *driver, ProbeKind kind, const char *text, Deadline deadline, char **answer, bool *holds) {
+    AUTO_REPLY Reply reply = {0};
+    AUTO_FREE char *line = escape_shell_word(text);
+    (void)kind, (void)deadline;
+    TRY(link_ask(((Phone *)driver)->link, &reply, "sh -c %s", line));
+    *answer = string_until(reply.text, "");
+    *holds = reply.status == 0;
+    return NULL;
+}
+
+void phone_coverage(Driver *driver, Coverage *coverage) {
+    Phone *phone = (Phone *)driver;
+    CLEANUP(variables_free) Variables running = {0};
+    error_free(list_processes(phone, &running));
+    vector_each (found, &running)
+        if (!is_measured(phone, found->name))
+            strings_addf(&coverage->unmeasured, "the process %s", found->name);
+    vector_each (name, &driver->scenario->target.processes) {
+        bool has_run = false;
+        vector_each (process, &driver->processes)
+            has_run |= is_named(phone, process->name, *name);
+        if (!has_run && !coverage->doubt)
+            coverage->doubt = string_format("the process %s never ran", *name);
+    }
+    if (phone->link->returns)
+        strings_addf(driver->warnings, "the connection to the device dropped and came back %d time%s",
+                     phone->link->returns, phone->link->returns == 1 ? "" : "s");
+}
+
+void phone_stop(Driver *driver) {
+    Phone *phone = (Phone *)driver;
+    if (phone->scratch) {
+        phone->link->patience = 0;
+        error_free(link_ask(phone->link, NULL, "rm -f %s[.-]*", phone->scratch));
+    }
+    if (driver->screen)
+        error_free(driver->screen->stop(driver, NULL, false));
+    free(phone->as_app);
+    free(phone->scratch);
+}

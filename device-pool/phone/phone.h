@@ -1,0 +1,61 @@
+/* What the drivers of both kinds of phone share: following the app's processes, sampling them, fetching a dump only
+ * when it is whole, and finding out why a process ended. */
+#pragma once
+
+#include "device-pool/driver.h"
+
+#define PHONE_SCRATCH "/data/local/tmp"
+
+typedef struct Phone Phone;
+
+typedef struct {
+    /* Adds what only the system's own tool knows. That wakes the app. */
+    Error *(*weigh)(Phone *phone, int pid, Sample *sample);
+    /* Has the process write a dump, and names the file, which need not be complete yet. */
+    Error *(*begin_dump)(Phone *phone, int pid, char **remote);
+    bool (*ends_well)(const char *tail, size_t length);
+    const char *log_command;
+} PhoneType;
+
+struct Phone {
+    Driver driver;
+    const PhoneType *type;
+    Link *link;
+    const char *app;
+    int64_t api;
+    const char *list_command;
+    char *as_app;  /* goes before a command that reads the app's private parts of /proc */
+    char *scratch; /* the start of this scan's file names on the phone */
+    bool is_pinned;
+    double checked_at;
+    const AppProcess *ended;
+    double width, height; /* of the screen, when upright */
+    bool is_turned;
+    double tapped_x, tapped_y;
+};
+
+void phone_begin(Phone *phone, const PhoneType *type, const char *list_command);
+/* Of the app's main process; 0 when it does not run. */
+Error *phone_find_app(Phone *phone, int *pid);
+Error *phone_await_app(Phone *phone);
+/* Before a deliberate stop. */
+void phone_forget_processes(Phone *phone);
+/* Fails when one of `target.install` is missing. */
+Error *phone_package_paths(const Phone *phone, Strings *paths);
+/* `installed` names the installation, such as by its time: one that a person made later is not the lab's. */
+Error *phone_mark_as_ours(Phone *phone, const char *app, const char *installed);
+/* Fails with the reason when the lab may not wipe the app. */
+Error *phone_require_ours(Phone *phone, const char *app, const char *installed);
+/* Fetches the picture that `command` and a file name make. */
+Error *phone_photograph(Phone *phone, const char *command, const char *path);
+
+/* These fit a DriverType or a ScreenType as they are. */
+Error *phone_connect(Driver *driver);
+Error *phone_catch_up(Driver *driver);
+Error *phone_check(Driver *driver);
+Error *phone_sample(Driver *driver, Sample *sample);
+Error *phone_dump(Driver *driver, size_t process, const char *path);
+void phone_coverage(Driver *driver, Coverage *coverage);
+void phone_autopsy(Driver *driver, Autopsy *autopsy);
+void phone_stop(Driver *driver);
+Error *phone_ask(Driver *driver, ProbeKind kind, const char *text, Deadline deadline, char **answer, bool *holds);

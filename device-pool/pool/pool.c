@@ -1,0 +1,267 @@
+#include "device-pool/pool/pool.h"
+
+#include "device-pool/android/adb.h"
+#include "device-pool/farms/stf.h"
+#include "device-pool/pool/health.h"
+#include "device-pool/pool/ledger.h"
+
+enum { KEY_WAKE_UP = 224, APPIUM_IDLE_SECONDS = 600 };
+static const double RETRY_SECONDS = 1, REMOTE_ADB_SECONDS = 20;
+
+typedef struct {
+    const Scenario *scenario;
+    Strings reasons; /* one for each device that could not be had */
+    bool may_free_up;
+} Search;
+
+static Error *take_lease(Claim *claim, const char *key, const char *purpose, bool *taken) {
+    TRY(lease_take(key, purpose, claim->lab->lease_seconds, taken));
+    if (*taken)
+        strings_add(&claim->leases, key);
+    return NULL;
+}
+
+/* Whoever has lost a lease must stop driving the device at once. */
+static Error *renew(void *context) {
+    Claim *claim = context;
+    if (claim->is_revoked || ledger_now() < claim->renewed_at + claim->lab->lease_seconds / 4)
+        return NULL;
+    claim->renewed_at = ledger_now();
+    vector_each (key, &claim->leases) {
+        Error *error = lease_renew(*key, claim->lab->lease_seconds);
+        claim->is_revoked = error != NULL;
+        if (error && claim->link)
+            claim->link->is_lost = true;
+        TRY(error);
+    }
+    return NULL;
+}
+
+/* The ledger learns of each step before the farm or adb does, so that a crash at any point can be undone. */
+static Error *open_farm_device(Claim *claim) {
+    const Device *device = &claim->device;
+    TRY(ledger_set(device->key, "farm", json_object()));
+    TRY(stf_reserve(claim->lab, device->farm, device->serial, &claim->address));
+    AUTO_FREE char *alias = string_format("android:%s", claim->address);
+    TRY(ledger_set(device->key, "farm", json_pack("{s:o}", "address", json_text(claim->address))));
+    TRY(ledger_set(alias, "alias", json_text(device->serial)));
+    Error *error = adb_connect(claim->lab->adb, claim->address);
+    error = error ? error : adb_await(claim->lab->adb, claim->address, deadline_in(REMOTE_ADB_SECONDS));
+    claim->link = adb_link(claim->lab->adb, claim->address);
+    return error && (strstr(error->message, "authenticate") || strstr(error->message, "unauthorized"))
+               ? error_prefix(error, "add this host's adbkey.pub in the farm, under Settings, Keys")
+               : error;
+}
+
+static Error *open_session(Claim *claim) {
+    const Device *device = &claim->device;
+    AUTO_JSON json_t *record = NULL;
+    TRY(ledger_read(device->key, &record));
+    if (json_get_text(record, "session"))
+        webdriver_end_session(device->entry->webdriver, json_get_text(record, "session"));
+    json_t *wanted = device->platform == PLATFORM_WEB
+                         ? json_pack("{s:s, s:s}", "browserName", "chrome", "unhandledPromptBehavior", "accept")
+                         : json_pack("{s:s, s:s, s:b, s:i, s:s*}", "platformName", "Android", "appium:automationName",
+                                     "UiAutomator2", "appium:noReset", true, "appium:newCommandTimeout",
+                                     APPIUM_IDLE_SECONDS, "appium:udid", device->serial);
+    json_object_update(wanted, device->entry->capabilities);
+    TRY(webdriver_open(device->entry->webdriver, wanted, &claim->webdriver));
+    if (device->platform == PLATFORM_ANDROID)
+        claim->link = appium_link(claim->webdriver);
+    return ledger_set(device->key, "session", json_text(webdriver_session_id(claim->webdriver)));
+}
+
+static Error *open_device(Claim *claim) {
+    Device *device = &claim->device;
+    claim->link = device_link(claim->lab, device);
+    if (device->route == ROUTE_STF)
+        TRY(open_farm_device(claim));
+    if (device->route == ROUTE_WEBDRIVER)
+        TRY(open_session(claim));
+    if (!claim->link)
+        return NULL;
+    TRY(health_identify(claim->link, device));
+    if (device->platform == PLATFORM_ANDROID)
+        TRY(link_ask(claim->link, NULL, "input keyevent %d; wm dismiss-keyguard", KEY_WAKE_UP));
+    TRY(health_examine(claim->lab, claim->link, device));
+    claim->link->patience = claim->lab->reconnect_seconds;
+    const Problem *problem = device->problems.items;
+    return problem ? error_new(ERROR_FAILED, "%s; %s", problem->what, problem->cure) : NULL;
+}
+
+static void close_device(Claim *claim, Strings *warnings) {
+    const Device *device = &claim->device;
+    link_free(claim->link);
+    if (claim->webdriver && !claim->is_revoked)
+        error_free(ledger_set(device->key, "session", NULL));
+    webdriver_close(claim->webdriver);
+    AUTO_ERROR Error *kept =
+        device->farm && !claim->is_revoked ? device_leave_farm(claim->lab, device, claim->address) : NULL;
+    if (kept)
+        strings_addf(warnings, "%s could not be given back; the next look at the pool tries again: %s", device->name,
+                     kept->message);
+    if (strings_contain(&claim->leases, device->key)) {
+        lease_release(device->key);
+        free(claim->leases.items[--claim->leases.count]);
+    }
+    free(claim->address);
+    device_free(&claim->device);
+    *claim = (Claim){claim->lab, .account = claim->account, .leases = claim->leases};
+}
+
+static void let_go(Claim *claim, Strings *warnings) {
+    close_device(claim, warnings);
+    vector_each (key, &claim->leases)
+        lease_release(*key);
+    strings_free(&claim->leases);
+    claim->account = NULL;
+}
+
+static Error *take_account(Claim *claim, Search *search) {
+    const char *pool = search->scenario->account;
+    bool exists = false, taken = false;
+    vector_each (account, &claim->lab->accounts) {
+        AUTO_FREE char *key = string_format("account:%s:%s", pool, account->user);
+        if (taken || !string_equal(account->pool, pool))
+            continue;
+        exists = true;
+        TRY(take_lease(claim, key, search->scenario->name, &taken));
+        claim->account = taken ? account : NULL;
+    }
+    if (!exists)
+        return error_new(ERROR_FAILED, "the lab has no accounts named \"%s\"; list them in lab.yaml, and pass --lab",
+                         pool);
+    search->may_free_up |= !taken;
+    if (!taken)
+        strings_addf(&search->reasons, "every account of \"%s\" is in use", pool);
+    return NULL;
+}
+
+static void explain(const Device *device, Search *search) {
+    const Problem *problem = device->problems.items;
+    search->may_free_up |= device->state == DEVICE_LEASED;
+    if (device->state == DEVICE_QUARANTINED)
+        strings_addf(&search->reasons, "%s is in quarantine (%s); `leaklab devices --readmit %s` ends that",
+                     device->name, device->why, device->name);
+    else if (device->state == DEVICE_OFFLINE && problem)
+        strings_addf(&search->reasons, "%s: %s; %s", device->name, problem->what, problem->cure);
+    else
+        strings_addf(&search->reasons, "%s is leased to %s", device->name, device->why ? device->why : "another scan");
+}
+
+/* Takes the device out of the inventory when it gets it. */
+static Error *try_device(Claim *claim, Device *device, Search *search) {
+    bool taken = device->route == ROUTE_HOST; /* each scan starts a browser of its own */
+    if (device->state == DEVICE_FREE && !taken)
+        TRY(take_lease(claim, device->key, search->scenario->name, &taken));
+    if (!taken || device->state != DEVICE_FREE) {
+        device->state = device->state == DEVICE_FREE ? DEVICE_LEASED : device->state;
+        explain(device, search);
+        return NULL;
+    }
+    claim->device = *device;
+    *device = (Device){0};
+    Error *error = open_device(claim);
+    if (!error)
+        return NULL;
+    strings_addf(&search->reasons, "%s: %s", claim->device.name, error->message);
+    close_device(claim, &search->reasons);
+    return error_forgive(error);
+}
+
+static Error *try_devices(Claim *claim, const DeviceChoice *choice, Search *search) {
+    CLEANUP(inventory_free) Inventory inventory = {0};
+    AUTO_STRINGS Strings others = {0};
+    TRY(inventory_take(claim->lab, search->scenario->target.platform, &inventory));
+    for (size_t i = 0; i < inventory.devices.count && !claim->device.name; i++) {
+        Device *device = &inventory.devices.items[i];
+        if (device_fits(device, choice))
+            TRY(try_device(claim, device, search));
+        else if (device->state == DEVICE_OFFLINE && !device->api && !choice->name)
+            explain(device, search); /* it might have fitted */
+        else
+            strings_addf(&others, "%s (%s, API %lld)", device->name, device->model ? device->model : "unknown model",
+                         (long long)device->api);
+    }
+    vector_each (problem, &inventory.problems)
+        strings_addf(&search->reasons, "%s; %s", problem->what, problem->cure);
+    AUTO_FREE char *listed = strings_join(&others, ", ");
+    if (!search->reasons.count)
+        strings_addf(&search->reasons, "%s%s",
+                     others.count ? "the scenario asks for another than "
+                                  : "none is connected; `leaklab doctor` may tell why",
+                     listed);
+    return NULL;
+}
+
+static bool needs_device(const Scenario *scenario, const DeviceChoice *choice) {
+    return target_is_phone(&scenario->target) || choice->name || choice->model || choice->labels.count ||
+           choice->least_api || choice->most_api;
+}
+
+/* Nothing is held while waiting, so two scans cannot each hold what the other needs. */
+Error *pool_claim(const Lab *lab, const Scenario *scenario, const DeviceChoice *choice, WaitListener *on_wait,
+                  Claim *claim) {
+    AUTO_FREE char *told = NULL;
+    *claim = (Claim){lab};
+    waiting_set_pulse(renew, claim);
+    for (Deadline deadline = deadline_in(lab->wait_seconds);;) {
+        Search search = {scenario};
+        Error *error = scenario->account ? take_account(claim, &search) : NULL;
+        bool has_account = !error && (claim->account || !scenario->account);
+        if (has_account && needs_device(scenario, choice))
+            error = try_devices(claim, choice, &search);
+        AUTO_FREE char *reasons = strings_join(&search.reasons, ". ");
+        strings_free(&search.reasons);
+        if (error || (has_account && (claim->device.name || !needs_device(scenario, choice))))
+            return error;
+        let_go(claim, NULL);
+        if (!search.may_free_up || deadline_passed(deadline))
+            return error_new(ERROR_FAILED, "no %s%s can be had: %s", has_account ? scenario->target.kind : "account",
+                             has_account ? " device" : "", reasons);
+        if (!string_equal(told, reasons))
+            on_wait(reasons);
+        string_replace(&told, string_copy(reasons));
+        TRY(wait_seconds(RETRY_SECONDS));
+    }
+}
+
+Error *pool_quarantine(const Device *device, const char *reason, const double *seconds) {
+    AUTO_FREE char *brief = string_format("%.500s", reason);
+    return ledger_set(device->key, "quarantine",
+                      json_pack("{s:o, s:o*}", "reason", json_text(brief), "until",
+                                seconds ? json_real(ledger_now() + *seconds) : NULL));
+}
+
+Error *pool_readmit(const Device *device) {
+    TRY(ledger_set(device->key, "faults", NULL));
+    return ledger_set(device->key, "quarantine", NULL);
+}
+
+/* When a quarantine runs out the count stays, so one more fault begins another. */
+static Error *count_fault(const Claim *claim, const char *failure, Strings *warnings) {
+    const Device *device = &claim->device;
+    AUTO_JSON json_t *record = NULL;
+    TRY(ledger_read(device->key, &record));
+    json_int_t faults = json_integer_value(json_object_get(record, "faults")) + 1;
+    TRY(ledger_set(device->key, "faults", json_integer(faults)));
+    if (faults < claim->lab->quarantine_after)
+        return NULL;
+    AUTO_FREE char *reason = string_format("%lld lab faults in a row; the last: %s", faults, failure);
+    strings_addf(warnings, "%s is in quarantine for %s, after %lld lab faults in a row", device->name,
+                 units_duration(claim->lab->quarantine_seconds).text, faults);
+    return pool_quarantine(device, reason, &claim->lab->quarantine_seconds);
+}
+
+void pool_release(Claim *claim, const char *failure, Strings *warnings) {
+    bool is_at_fault = claim->is_at_fault || (claim->link && (claim->link->is_lost || claim->link->state != LINK_UP)) ||
+                       (claim->webdriver && webdriver_is_lost(claim->webdriver));
+    if (claim->device.name && !claim->is_revoked && !interrupt_seen()) {
+        if (failure && is_at_fault)
+            error_free(count_fault(claim, failure, warnings));
+        else if (!failure)
+            error_free(ledger_set(claim->device.key, "faults", NULL));
+    }
+    let_go(claim, warnings);
+    waiting_set_pulse(NULL, NULL);
+}

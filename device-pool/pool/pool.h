@@ -1,0 +1,38 @@
+/* Getting a device, and a test account with it, for one scan. */
+#pragma once
+
+#include "device-pool/farms/webdriver.h"
+#include "device-pool/pool/inventory.h"
+
+typedef struct {
+    const Lab *lab;
+    Device device; /* has no name for a scan on this host */
+    Link *link;
+    WebDriver *webdriver;
+    char *address; /* of a farm's phone, in adb */
+    const Account *account;
+    Strings leases; /* the device's is the last */
+    double renewed_at;
+    bool is_revoked;  /* another process has the device now */
+    bool is_at_fault; /* the device failed the scan, rather than the app or the scenario */
+} Claim;
+
+typedef VECTOR(DeviceChoice) DeviceChoices;
+
+/* Told why a claim has to wait. */
+typedef void WaitListener(const char *reason);
+
+/* One choice for each scan of the scenario's matrix; always at least one. `names` narrow it to those devices. */
+Error *pool_plan(const Lab *lab, const Scenario *scenario, const Strings *names, DeviceChoices *out);
+/* A short name for the scan that has this choice. */
+char *device_choice_spell(const DeviceChoice *choice);
+void device_choices_free(DeviceChoices *choices);
+/* Waits for what others hold, but not for what is broken. The leases are then renewed in every wait. Release either
+ * way. */
+Error *pool_claim(const Lab *lab, const Scenario *scenario, const DeviceChoice *choice, WaitListener *on_wait,
+                  Claim *claim);
+/* `failure` is the scan's, or NULL. Faults in a row put the device in quarantine. */
+void pool_release(Claim *claim, const char *failure, Strings *warnings);
+/* Without `seconds` it lasts until the device is readmitted. */
+Error *pool_quarantine(const Device *device, const char *reason, const double *seconds);
+Error *pool_readmit(const Device *device);

@@ -1,0 +1,45 @@
+/* The few things that a platform must do so that every screen step works on it. Finding elements, waiting and proving
+ * that a step worked are written once, above this table. */
+#pragma once
+
+#include "base/waiting.h"
+#include "device-pool/ui/view.h"
+#include "scenarios/step.h"
+
+typedef struct Driver Driver;
+
+typedef enum { GESTURE_TAP, GESTURE_HOLD, GESTURE_SWIPE, GESTURE_SCROLL } GestureKind;
+
+typedef struct {
+    GestureKind kind;
+    double x, y, to_x, to_y; /* of the finger; a scroll moves the content the same way */
+    double seconds;
+    int64_t taps;
+} Gesture;
+
+typedef struct {
+    double pause;    /* between two looks while waiting */
+    double patience; /* for an action to show, where it need not */
+
+    /* A screen that cannot be read right now is no error: the view is left empty, and `trouble` says why. */
+    Error *(*look)(Driver *driver, const Gaze *gaze, View *view, char **trouble);
+    /* Names the screen without reading it, for those that never idle. May be NULL, and may leave `place` NULL. */
+    Error *(*locate)(Driver *driver, char **place, bool *is_app);
+    Error *(*measure)(Driver *driver, double *width, double *height);
+    /* Sets `handled` when the platform can tell that the app's own code ran. */
+    Error *(*touch)(Driver *driver, const Gesture *gesture, bool *handled);
+    Error *(*type)(Driver *driver, const char *text);
+    Error *(*press)(Driver *driver, const Key *key, int64_t times);
+    /* May be NULL where no keyboard covers the screen. */
+    Error *(*hide_keyboard)(Driver *driver);
+    /* Starts the app, or brings it to the front. `app` is NULL for the target, here and below. */
+    Error *(*launch)(Driver *driver, const char *app, const Variables *arguments);
+    Error *(*stop)(Driver *driver, const char *app, bool clears);
+    Error *(*open_link)(Driver *driver, const char *link);
+    /* Succeeds only once the app is out of sight. */
+    Error *(*hide)(Driver *driver, bool freezes);
+    Error *(*trim)(Driver *driver, const Step *step);
+    /* Runs a script or a probe. `holds` is false for a failed command, or a value that JavaScript takes for false. */
+    Error *(*ask)(Driver *driver, ProbeKind kind, const char *text, Deadline deadline, char **answer, bool *holds);
+    Error *(*photograph)(Driver *driver, const char *path);
+} ScreenType;

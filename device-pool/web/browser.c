@@ -1,0 +1,95 @@
+#include "device-pool/web/browser.h"
+
+#include "base/files.h"
+
+#include <math.h>
+#include <unistd.h>
+
+static const double START_SECONDS = 60;
+
+static const char *const OPTIONS[] = {
+    "--headless", "--remote-debugging-port=0", "--disable-gpu", "--disable-dev-shm-usage", "--no-first-run",
+    "--password-store=basic",
+    /* It must make no traffic but the page's. */
+    "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
+    "--disable-default-apps", "--disable-extensions", "--disable-breakpad", "--disable-domain-reliability",
+    "--no-pings",
+    /* A page in the back-forward cache, or a spare renderer, would count as the page's memory. */
+    "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,Translate,OptimizationHints,MediaRouter,"
+    "AutofillServerCommunication,NetworkTimeServiceQuerying",
+    /* A loop navigates far more often than a person, which Chromium would throttle. */
+    "--disable-ipc-flooding-protection", "--disable-smooth-scrolling", "--mute-audio",
+    "--autoplay-policy=no-user-gesture-required", NULL};
+
+Error *browser_find(const char *wanted, char **path) {
+    static const char *const names[] = {
+        "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", NULL};
+    wanted = wanted ? wanted : getenv("LEAKLAB_BROWSER");
+    if (wanted && *wanted)
+        return (*path = path_of_program(wanted))
+                   ? NULL
+                   : error_new(ERROR_FAILED, "the browser %s is not a program here", wanted);
+    for (const char *const *name = names; *name; name++)
+        if ((*path = path_of_program(*name)))
+            return NULL;
+    return error_new(ERROR_FAILED, "no Chromium or Chrome is on PATH; install one, or name it with \"browser:\" under "
+                                   "\"target\" or in $LEAKLAB_BROWSER");
+}
+
+static Error *await_port(Browser *browser) {
+    AUTO_FREE char *path = path_join(browser->profile, "DevToolsActivePort");
+    for (Deadline deadline = deadline_in(START_SECONDS); !browser->port;) {
+        AUTO_TEXT Text content = {0};
+        error_free(file_read(path, 4096, &content));
+        browser->port = strchr(text_string(&content), '\n') ? (int)strtol(content.data, NULL, 10) : 0;
+        if (process_gone(browser->process)) {
+            AUTO_FREE char *said = process_last_lines(browser->process, 3);
+            return error_new(ERROR_FAILED, "the browser %s: %s", process_ending(browser->process), said);
+        }
+        if (deadline_passed(deadline))
+            return deadline_error(deadline, "debug port of the browser");
+        TRY(wait_seconds(0.02));
+    }
+    return NULL;
+}
+
+Error *browser_start(const char *program, Spot viewport, Browser *browser) {
+    AUTO_STRINGS Strings words = {0}, settings = {0};
+    TRY(folder_scratch(&browser->profile));
+    strings_add(&words, program);
+    for (const char *const *option = OPTIONS; *option; option++)
+        strings_add(&words, *option);
+    if (geteuid() == 0)
+        strings_add(&words, "--no-sandbox"); /* as root it does not start otherwise */
+    strings_split(&words, getenv("LEAKLAB_BROWSER_OPTIONS") ? getenv("LEAKLAB_BROWSER_OPTIONS") : "", "\n");
+    strings_addf(&words, "--window-size=%.0f,%.0f", viewport.x, viewport.y);
+    strings_addf(&words, "--user-data-dir=%s", browser->profile);
+    strings_add(&words, "about:blank");
+    vector_push(&words, NULL);
+    strings_addf(&settings, "XDG_CONFIG_HOME=%s", browser->profile); /* where its crash handler writes */
+    vector_push(&settings, NULL);
+    TRY(process_start(&(Command){words.items, settings.items, NULL}, &browser->process));
+    return await_port(browser);
+}
+
+double browser_page_memory(const Browser *browser) {
+    Pids members = {0};
+    double total = 0;
+    if (browser->process)
+        process_members(browser->process, &members);
+    vector_each (pid, &members) {
+        AUTO_FREE char *command_line = procfs_words(*pid, "cmdline");
+        if (strstr(command_line, "--type=renderer") && !strstr(command_line, "--top-chrome-webui"))
+            total += fmax(0, (double)procfs_number(*pid, "smaps_rollup", "Pss:")) * 1024;
+    }
+    vector_free(&members);
+    return total > 0 ? total : NAN;
+}
+
+void browser_stop(Browser *browser) {
+    process_stop(browser->process);
+    if (browser->profile)
+        folder_remove(browser->profile);
+    free(browser->profile);
+    *browser = (Browser){0};
+}

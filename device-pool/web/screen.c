@@ -1,0 +1,265 @@
+/* Driving a page with real input events, sent by the DevTools protocol or by a WebDriver endpoint. */
+#include "base/base64.h"
+#include "base/files.h"
+#include "device-pool/web/web.h"
+
+#include <math.h>
+
+enum { SWIPE_MOVES = 8 };
+
+extern const char EMBEDDED_LOOK_JS[];
+
+static Error *web_look(Driver *driver, const Gaze *gaze, View *view, char **trouble) {
+    AUTO_JSON json_t *css = json_texts(&gaze->css), *seen = NULL;
+    AUTO_FREE char *selectors = json_spell(css);
+    AUTO_FREE char *script = string_format("%s(%s, %lld)", EMBEDDED_LOOK_JS, selectors,
+                                           gaze->reveal == NO_ELEMENT ? -1LL : (long long)gaze->reveal);
+    Error *error = web_evaluate((Web *)driver, script, &seen);
+    if (error && (strstr(error->message, "context") || strstr(error->message, "navigated"))) {
+        *trouble = string_copy("the page is loading");
+        error_free(error);
+        return NULL;
+    }
+    if (!error)
+        view_from_page(seen, view);
+    return error;
+}
+
+static Error *web_measure(Driver *driver, double *width, double *height) {
+    AUTO_JSON json_t *size = NULL;
+    TRY(web_evaluate((Web *)driver, "[innerWidth, innerHeight]", &size));
+    *width = json_number_value(json_array_get(size, 0));
+    *height = json_number_value(json_array_get(size, 1));
+    return NULL;
+}
+
+static Error *send_mouse(Web *web, const char *type, const Gesture *gesture, int clicks) {
+    return web_call(web, "Input.dispatchMouseEvent",
+                    json_pack("{s:s, s:f, s:f, s:s, s:i, s:f, s:f}", "type", type, "x", gesture->x, "y", gesture->y,
+                              "button", clicks ? "left" : "none", "clickCount", clicks, "deltaX",
+                              gesture->x - gesture->to_x, "deltaY", gesture->y - gesture->to_y),
+                    NULL);
+}
+
+static Error *send_swipe(Web *web, const Gesture *gesture) {
+    for (int move = 0; move <= SWIPE_MOVES; move++) {
+        double share = (double)move / SWIPE_MOVES;
+        TRY(web_call(web, "Input.dispatchTouchEvent",
+                     json_pack("{s:s, s:[{s:f, s:f}]}", "type", move ? "touchMove" : "touchStart", "touchPoints", "x",
+                               gesture->x + (gesture->to_x - gesture->x) * share, "y",
+                               gesture->y + (gesture->to_y - gesture->y) * share),
+                     NULL));
+        TRY(wait_seconds(gesture->seconds / SWIPE_MOVES));
+    }
+    return web_call(web, "Input.dispatchTouchEvent", json_pack("{s:s, s:[]}", "type", "touchEnd", "touchPoints"), NULL);
+}
+
+static Error *send_gesture(Web *web, const Gesture *gesture) {
+    if (web->remote)
+        return webdriver_touch(web->remote, gesture, true);
+    if (gesture->kind == GESTURE_SWIPE)
+        return send_swipe(web, gesture);
+    if (gesture->kind == GESTURE_SCROLL)
+        return send_mouse(web, "mouseWheel", gesture, 0);
+    for (int click = 1; click <= gesture->taps; click++) {
+        TRY(send_mouse(web, "mousePressed", gesture, click));
+        if (gesture->kind == GESTURE_HOLD)
+            TRY(wait_seconds(gesture->seconds));
+        TRY(send_mouse(web, "mouseReleased", gesture, click));
+    }
+    return NULL;
+}
+
+static Error *script_seconds(Web *web, double *seconds) {
+    AUTO_JSON json_t *result = NULL;
+    json_t *metric;
+    size_t index;
+    TRY(web_call(web, "Performance.getMetrics", NULL, &result));
+    json_array_foreach (json_object_get(result, "metrics"), index, metric)
+        if (string_equal(json_get_text(metric, "name"), "ScriptDuration"))
+            *seconds = json_get_number(metric, "value");
+    return NULL;
+}
+
+static Error *web_touch(Driver *driver, const Gesture *gesture, bool *handled) {
+    Web *web = (Web *)driver;
+    double seconds = 0;
+    size_t errors = web->errors_thrown;
+    if (web->remote || gesture->kind == GESTURE_SCROLL)
+        return send_gesture(web, gesture);
+    TRY(web_call(web, "Performance.enable", NULL, NULL));
+    TRY(send_gesture(web, gesture));
+    TRY(script_seconds(web, &seconds));
+    *handled = seconds > 0 && web->errors_thrown == errors;
+    return web_call(web, "Performance.disable", NULL, NULL);
+}
+
+static Error *send_key(Web *web, const char *key, int code, const char *text) {
+    TRY(web_call(web, "Input.dispatchKeyEvent",
+                 json_pack("{s:s, s:o, s:i, s:o}", "type", *text ? "keyDown" : "rawKeyDown", "key", json_text(key),
+                           "windowsVirtualKeyCode", code, "text", json_text(text)),
+                 NULL));
+    return web_call(web, "Input.dispatchKeyEvent",
+                    json_pack("{s:s, s:o, s:i}", "type", "keyUp", "key", json_text(key), "windowsVirtualKeyCode", code),
+                    NULL);
+}
+
+static Error *web_type(Driver *driver, const char *text) {
+    Web *web = (Web *)driver;
+    if (web->remote)
+        return webdriver_type(web->remote, text);
+    for (size_t length; *text; text += length) {
+        AUTO_FREE char *letter = string_copy_bytes(text, length = string_letter_length(text));
+        TRY(*text == '\n' ? send_key(web, "Enter", '\r', "\r") : send_key(web, letter, 0, letter));
+    }
+    return NULL;
+}
+
+/* Going back from the first entry would close the app. */
+static Error *go_back(Web *web) {
+    AUTO_JSON json_t *history = NULL;
+    TRY(web_call(web, "Page.getNavigationHistory", NULL, &history));
+    json_int_t current = json_integer_value(json_object_get(history, "currentIndex"));
+    const json_t *entry = current > 0 ? json_array_get(json_object_get(history, "entries"), (size_t)current - 1) : NULL;
+    if (!entry || string_among(json_get_text(entry, "url"), WORDS("about:blank", "data:,")))
+        return error_new(ERROR_FAILED, "there is no page to go back to: the step before it did not add to the history");
+    if (web->remote)
+        return webdriver_call(web->remote, "POST", "/back", json_object(), NULL);
+    size_t navigations = web->navigations;
+    TRY(web_call(web, "Page.navigateToHistoryEntry", json_pack("{s:O}", "entryId", json_object_get(entry, "id")),
+                 NULL));
+    for (Deadline deadline = deadline_in(web->server.driver.scenario->step_timeout); web->navigations == navigations;) {
+        if (deadline_passed(deadline))
+            return deadline_error(deadline, "return to the previous page");
+        TRY(wait_briefly(NULL, 0, deadline));
+    }
+    return NULL;
+}
+
+static Error *web_press(Driver *driver, const Key *key, int64_t times) {
+    Web *web = (Web *)driver;
+    if (!key->web)
+        return go_back(web);
+    const char *text = key->web_code == '\r' ? "\r" : key->web_code == ' ' ? " " : "";
+    while (times--)
+        TRY(web->remote ? webdriver_press(web->remote, key) : send_key(web, key->web, key->web_code, text));
+    return NULL;
+}
+
+static Error *await_visibility(Web *web, const char *state) {
+    for (Deadline deadline = deadline_in(10);;) {
+        AUTO_JSON json_t *now = NULL;
+        TRY(web_call(web, "Runtime.evaluate", json_pack("{s:s}", "expression", "document.visibilityState"), &now));
+        if (string_equal(json_get_text(json_object_get(now, "result"), "value"), state))
+            return NULL;
+        if (deadline_passed(deadline))
+            return error_new(ERROR_FAILED, "the page did not become %s", state);
+        TRY(wait_seconds(0.01));
+    }
+}
+
+static Error *set_frozen(Web *web, bool frozen) {
+    if (web->is_frozen == frozen)
+        return NULL;
+    web->is_frozen = frozen;
+    return web_call(web, "Page.setWebLifecycleState", json_pack("{s:s}", "state", frozen ? "frozen" : "active"), NULL);
+}
+
+static Error *set_window(Web *web, const char *state) {
+    AUTO_JSON json_t *window = NULL;
+    TRY(web_call(web, "Browser.getWindowForTarget", NULL, &window));
+    return web_call(
+        web, "Browser.setWindowBounds",
+        json_pack("{s:O?, s:{s:s}}", "windowId", json_object_get(window, "windowId"), "bounds", "windowState", state),
+        NULL);
+}
+
+static Error *web_hide(Driver *driver, bool freezes) {
+    Web *web = (Web *)driver;
+    TRY(set_window(web, "minimized"));
+    web->is_hidden = true;
+    TRY(await_visibility(web, "hidden"));
+    return set_frozen(web, freezes);
+}
+
+static Error *web_launch(Driver *driver, const char *app, const Variables *arguments) {
+    Web *web = (Web *)driver;
+    (void)app, (void)arguments;
+    if (web->is_hidden) {
+        web->is_hidden = false;
+        TRY(set_frozen(web, false));
+        TRY(set_window(web, "normal"));
+        TRY(await_visibility(web, "visible"));
+    }
+    return web->is_loaded ? NULL : web_load(web, web->url);
+}
+
+static Error *web_stop_page(Driver *driver, const char *app, bool clears) {
+    (void)app;
+    return web_unload((Web *)driver, clears);
+}
+
+static Error *web_open_link(Driver *driver, const char *link) {
+    Web *web = (Web *)driver;
+    AUTO_JSON json_t *parts = json_pack("[o, o]", json_text(link), json_text(web->url)), *url = NULL;
+    AUTO_FREE char *arguments = json_spell(parts);
+    AUTO_FREE char *script = string_format(
+        "((link, home) => new URL(link, location.protocol === 'about:' ? home : location.href).href)(...%s)",
+        arguments);
+    TRY(web_evaluate(web, script, &url));
+    return web_load(web, json_is_string(url) ? json_string_value(url) : link);
+}
+
+static Error *web_trim(Driver *driver, const Step *step) {
+    const char *level = step->screen.level == TRIM_RUNNING_MODERATE ? "moderate" : "critical";
+    return web_call((Web *)driver, "Memory.simulatePressureNotification", json_pack("{s:s}", "level", level), NULL);
+}
+
+/* An object comes back as a handle, which would keep it alive until its group is released. */
+static Error *web_ask(Driver *driver, ProbeKind kind, const char *text, Deadline deadline, char **answer, bool *holds) {
+    static const char playback[] =
+        "[...document.querySelectorAll('audio, video')].some((media) => !media.paused) && "
+        "[...document.querySelectorAll('audio, video')].map((media) => media.currentTime).join()";
+    Web *web = (Web *)driver;
+    AUTO_JSON json_t *result = NULL;
+    json_t *parameters =
+        json_pack("{s:o, s:s, s:b, s:b}", "expression", json_text(kind == PROBE_PLAYBACK ? playback : text),
+                  "objectGroup", "leaklab", "awaitPromise", true, "userGesture", kind == PROBE_NONE);
+    TRY(web_call_within(web, "Runtime.evaluate", parameters, deadline.seconds, &result));
+    const json_t *outcome = json_object_get(result, "result"), *value = json_object_get(outcome, "value");
+    if (json_object_get(outcome, "objectId"))
+        TRY(web_call(web, "Runtime.releaseObjectGroup", json_pack("{s:s}", "objectGroup", "leaklab"), NULL));
+    TRY(inspector_exception(result));
+    if (value)
+        *answer = json_is_string(value) ? string_copy(json_string_value(value)) : json_spell(value);
+    else
+        *answer = json_require_text(outcome, json_get_text(outcome, "description") ? "description" : "type");
+    *holds = json_is_number(value) || !string_among(*answer, WORDS("", "false", "null", "undefined", "NaN"));
+    return NULL;
+}
+
+static Error *web_photograph(Driver *driver, const char *path) {
+    Web *web = (Web *)driver;
+    AUTO_JSON json_t *result = NULL;
+    if (web->remote)
+        return webdriver_photograph(web->remote, path);
+    TRY(web_call_within(web, "Page.captureScreenshot", NULL, 10, &result));
+    return base64_save(json_get_text(result, "data"), path);
+}
+
+const ScreenType WEB_SCREEN = {
+    .pause = 0.01,
+    .patience = 1,
+    .look = web_look,
+    .measure = web_measure,
+    .touch = web_touch,
+    .type = web_type,
+    .press = web_press,
+    .launch = web_launch,
+    .stop = web_stop_page,
+    .open_link = web_open_link,
+    .hide = web_hide,
+    .trim = web_trim,
+    .ask = web_ask,
+    .photograph = web_photograph,
+};

@@ -1,0 +1,341 @@
+/* The web driver: the browser's life, and the page's memory. */
+#include "device-pool/web/web.h"
+
+#include "base/escape.h"
+#include "base/files.h"
+
+#include <math.h>
+
+enum { KEPT_ERRORS = 10, LAST_LINES = 15 };
+static const double SAMPLE_SECONDS = 0.5, COLLECT_SECONDS = 120;
+
+static const Runtime SERVER = {.name = "server", .out_of_memory_signs = (const char *const[]){NULL}};
+
+Error *web_call_within(Web *web, const char *method, json_t *parameters, double seconds, json_t **result) {
+    if (web->inspector)
+        return inspector_call(web->inspector, method, parameters, seconds, result);
+    return webdriver_call(web->remote, "POST", "/goog/cdp/execute",
+                          json_pack("{s:s, s:o}", "cmd", method, "params", parameters ? parameters : json_object()),
+                          result);
+}
+
+Error *web_call(Web *web, const char *method, json_t *parameters, json_t **result) {
+    return web_call_within(web, method, parameters, web->server.driver.scenario->step_timeout, result);
+}
+
+Error *web_evaluate(Web *web, const char *expression, json_t **value) {
+    AUTO_JSON json_t *result = NULL;
+    if (web->remote) {
+        AUTO_FREE char *script = string_format("return (%s);", expression);
+        return webdriver_execute(web->remote, script, json_array(), value);
+    }
+    TRY(web_call(web, "Runtime.evaluate",
+                 json_pack("{s:o, s:b, s:b, s:b}", "expression", json_text(expression), "returnByValue", true, "silent",
+                           true, "awaitPromise", true),
+                 &result));
+    TRY(inspector_exception(result));
+    *value = json_incref(json_object_get(json_object_get(result, "result"), "value"));
+    return NULL;
+}
+
+static void keep_error(Web *web, const json_t *details) {
+    const char *description = json_get_text(json_object_get(details, "exception"), "description");
+    AUTO_FREE char *line = string_until(description ? description : json_get_text(details, "text"), "\n");
+    web->errors_thrown++;
+    if (web->errors.count < KEPT_ERRORS)
+        strings_add_once(&web->errors, line);
+}
+
+static void on_event(void *context, const char *method, const json_t *parameters) {
+    Web *web = context;
+    const json_t *frame = json_object_get(parameters, "frame");
+    web->navigations += string_among(method, WORDS("Page.frameNavigated", "Page.navigatedWithinDocument"));
+    if (string_equal(method, "Page.frameNavigated") && !json_object_get(frame, "parentId") && web->is_pinned)
+        string_replace(&web->replaced_by, json_require_text(frame, "url"));
+    else if (string_equal(method, "Page.javascriptDialogOpening")) /* it would block every other command */
+        inspector_notify(web->inspector, "Page.handleJavaScriptDialog", json_pack("{s:b}", "accept", true));
+    else if (string_equal(method, "Runtime.exceptionThrown"))
+        keep_error(web, json_object_get(parameters, "exceptionDetails"));
+    else if (string_equal(method, "Inspector.targetCrashed")) {
+        web->has_crashed = true;
+        inspector_hang_up(web->inspector);
+    }
+}
+
+static Error *find_page(Web *web, int port, char **id) {
+    AUTO_FREE char *url = string_format("http://127.0.0.1:%d/json/list", port);
+    for (Deadline deadline = deadline_in(30); !deadline_passed(deadline);) {
+        AUTO_JSON json_t *targets = NULL;
+        json_t *target;
+        size_t index;
+        TRY(http_send_json(web->server.driver.http, "GET", url, NULL, NULL, deadline, &(long){0}, &targets));
+        json_array_foreach (targets, index, target)
+            if (string_equal(json_get_text(target, "type"), "page") && (*id = json_copy_text(target, "id")))
+                return NULL;
+        TRY(wait_seconds(0.05));
+    }
+    return error_new(ERROR_FAILED, "the browser opened no page");
+}
+
+static Error *attach(Web *web, int port) {
+    AUTO_FREE char *id = NULL;
+    TRY(find_page(web, port, &id));
+    AUTO_FREE char *path = string_format("/devtools/page/%.*s", (int)strcspn(id, " \r\n"), id);
+    TRY(inspector_open("127.0.0.1", port, path, on_event, web, &web->inspector));
+    TRY(web_call(web, "Page.enable", NULL, NULL));
+    return web_call(web, "Runtime.enable", NULL, NULL);
+}
+
+static Error *open_browser(Web *web) {
+    const Driver *driver = &web->server.driver;
+    const Target *target = &driver->scenario->target;
+    const Device *device = &driver->claim->device;
+    AUTO_FREE char *program = NULL, *named = target->browser && strchr(target->browser, '/')
+                                                 ? path_join(driver->scenario->folder, target->browser)
+                                                 : string_copy(target->browser);
+    const char *of_lab = device->entry && device->entry->browser ? device->entry->browser : driver->claim->lab->browser;
+    TRY(browser_find(named ? named : of_lab, &program));
+    TRY(browser_start(program, target->viewport, &web->browser));
+    TRY(attach(web, web->browser.port));
+    return web_call(web, "Emulation.setDeviceMetricsOverride",
+                    json_pack("{s:i, s:i, s:i, s:b}", "width", (int)target->viewport.x, "height",
+                              (int)target->viewport.y, "deviceScaleFactor", 1, "mobile", false),
+                    NULL);
+}
+
+/* Snapshots arrive as events, which only the browser's own port carries. */
+static Error *join_remote(Web *web) {
+    Spot viewport = web->server.driver.scenario->target.viewport;
+    int port = webdriver_debug_port(web->remote);
+    TRY(error_forgive(webdriver_call(web->remote, "POST", "/window/rect",
+                                     json_pack("{s:i, s:i}", "width", (int)viewport.x, "height", (int)viewport.y),
+                                     NULL)));
+    if (port)
+        return attach(web, port);
+    web->server.driver.why_no_dumps = string_copy("the remote browser's debug port is out of reach");
+    return error_prefix(web_call(web, "Runtime.getHeapUsage", NULL, NULL),
+                        "the endpoint gives no memory figures, as only Chromium's driver does");
+}
+
+static Error *navigate(Web *web, const char *url) {
+    AUTO_JSON json_t *result = NULL;
+    json_t *parameters = json_pack("{s:o}", "url", json_text(url));
+    if (web->remote)
+        return webdriver_call(web->remote, "POST", "/url", parameters, NULL);
+    TRY(web_call(web, "Page.navigate", parameters, &result));
+    const char *failure = json_get_text(result, "errorText");
+    return failure && *failure ? error_new(ERROR_FAILED, "%s", failure) : NULL;
+}
+
+/* An error page would pass for an app that leaks nothing. */
+static Error *await_load(Web *web, Deadline deadline) {
+    static const char script[] = "document.readyState === 'complete' && "
+                                 "(performance.getEntriesByType('navigation')[0]?.responseStatus || 200)";
+    for (;;) {
+        AUTO_JSON json_t *status = NULL;
+        TRY(error_forgive(web_evaluate(web, script, &status)));
+        if (json_is_number(status))
+            return json_number_value(status) < 400
+                       ? NULL
+                       : error_new(ERROR_FAILED, "the server answers with status %.0f", json_number_value(status));
+        if (deadline_passed(deadline))
+            return deadline_error(deadline, "end of loading");
+        TRY(wait_seconds(0.02));
+    }
+}
+
+Error *web_load(Web *web, const char *url) {
+    const Target *target = &web->server.driver.scenario->target;
+    if (!web->remote && !web->inspector)
+        TRY(open_browser(web));
+    Deadline deadline = deadline_in(target->ready_timeout);
+    Error *error;
+    while ((error = navigate(web, url)) && strstr(error->message, "CONNECTION_REFUSED") && web->server.process &&
+           !process_gone(web->server.process) && !deadline_passed(deadline)) {
+        error_free(error);
+        TRY(wait_seconds(0.1));
+    }
+    TRY(error_prefix(error ? error : await_load(web, deadline), "cannot open %s", url));
+    web->is_loaded = true;
+    return NULL;
+}
+
+Error *web_unload(Web *web, bool clears) {
+    AUTO_JSON json_t *origin = NULL;
+    if (clears && web->is_loaded) {
+        TRY(web_evaluate(web, "location.origin", &origin));
+        TRY(web_call(web, "Storage.clearDataForOrigin",
+                     json_pack("{s:O, s:s}", "origin", origin, "storageTypes", "all"), NULL));
+    }
+    web->is_loaded = web->is_pinned = false;
+    if (web->remote || !web->server.driver.scenario->measures_startup)
+        return navigate(web, "about:blank");
+    inspector_free(web->inspector);
+    web->inspector = NULL;
+    browser_stop(&web->browser);
+    return NULL;
+}
+
+static Error *web_start(Driver *driver) {
+    Web *web = (Web *)driver;
+    const char *url = driver->scenario->target.url;
+    TRY(variables_expand(driver->variables, url, &web->url));
+    if (!strstr(web->url, "://") && !string_starts(web->url, "data:")) {
+        AUTO_FREE char *name = string_until(web->url, "?#"), *path = path_join(driver->scenario->folder, name),
+                       *absolute = path_absolute(path);
+        AUTO_STRINGS Strings parts = {0};
+        Text file_url = {0};
+        strings_split(&parts, absolute, "/");
+        text_add(&file_url, "file://");
+        vector_each (part, &parts) {
+            text_add(&file_url, "/");
+            escape_url(&file_url, *part);
+        }
+        text_add(&file_url, web->url + strcspn(web->url, "?#"));
+        string_replace(&web->url, text_take(&file_url));
+    }
+    TRY(local_start(&web->server, &SERVER, NULL));
+    web->remote = driver->claim->webdriver;
+    TRY(web->remote ? join_remote(web) : open_browser(web));
+    driver->screen = &WEB_SCREEN;
+    return web_load(web, web->url);
+}
+
+static Error *web_connect(Driver *driver) {
+    Web *web = (Web *)driver;
+    AUTO_JSON json_t *facts = NULL;
+    if (!web->is_loaded)
+        return error_new(ERROR_FAILED, "no page is open; add launchApp after stopApp");
+    TRY(web_evaluate(web, "[performance.timeOrigin, performance.memory?.jsHeapSizeLimit]", &facts));
+    web->document = json_number_value(json_array_get(facts, 0));
+    driver->heap_limit = json_number_value(json_array_get(facts, 1));
+    web->is_pinned = true;
+    return NULL;
+}
+
+static Error *web_check(Driver *driver) {
+    const Web *web = (Web *)driver;
+    if (web->replaced_by)
+        return error_new(ERROR_FAILED,
+                         "a new document was loaded (%s), which frees whatever had leaked; the loop must "
+                         "stay within one page",
+                         web->replaced_by);
+    if (web->has_crashed || (web->browser.process && process_gone(web->browser.process)))
+        return error_new(ERROR_FAILED, "the page is gone");
+    return NULL;
+}
+
+static Error *web_catch_up(Driver *driver) {
+    Web *web = (Web *)driver;
+    AUTO_JSON json_t *facts = NULL;
+    TRY(local_catch_up(driver));
+    if (!web->inspector) {
+        TRY(web_evaluate(web, "[performance.timeOrigin, location.href]", &facts));
+        if (json_number_value(json_array_get(facts, 0)) != web->document)
+            string_replace(&web->replaced_by, string_copy(json_string_value(json_array_get(facts, 1))));
+    }
+    return web_check(driver);
+}
+
+static Error *web_sample(Driver *driver, Sample *sample) {
+    Web *web = (Web *)driver;
+    AUTO_JSON json_t *usage = NULL, *counters = NULL;
+    double patience = sample->collected ? COLLECT_SECONDS : SAMPLE_SECONDS;
+    Error *error = NULL;
+    if (sample->collected || !web->inspector || !inspector_is_behind(web->inspector)) {
+        error = web_call_within(web, "Runtime.getHeapUsage", NULL, patience, &usage);
+        error = error ? error : web_call_within(web, "Memory.getDOMCounters", NULL, patience, &counters);
+    }
+    if (error && error->kind != ERROR_TIMEOUT)
+        return error;
+    error_free(error);
+    sample->values[METRIC_HEAP] = json_get_number(usage, "usedSize");
+    sample->values[METRIC_HEAP_RATIO] = driver->heap_limit > 0 ? sample->values[METRIC_HEAP] / driver->heap_limit : NAN;
+    sample->values[METRIC_DOM_NODES] = json_get_number(counters, "nodes");
+    sample->values[METRIC_LISTENERS] = json_get_number(counters, "jsEventListeners");
+    sample->values[METRIC_PSS] = browser_page_memory(&web->browser);
+    return NULL;
+}
+
+/* While it listens, the inspector holds on to whatever the page logs. */
+static Error *web_collect(Driver *driver) {
+    Web *web = (Web *)driver;
+    TRY(web_call(web, "Runtime.discardConsoleEntries", NULL, NULL));
+    return web_call_within(web, "HeapProfiler.collectGarbage", NULL, COLLECT_SECONDS, NULL);
+}
+
+static Error *web_dump(Driver *driver, size_t process, const char *path) {
+    Web *web = (Web *)driver;
+    (void)process;
+    TRY(web_call(web, "Runtime.discardConsoleEntries", NULL, NULL));
+    TRY(inspector_take_snapshot(web->inspector, path));
+    return web_check(driver);
+}
+
+static void web_coverage(Driver *driver, Coverage *coverage) {
+    Web *web = (Web *)driver;
+    AUTO_JSON json_t *result = NULL;
+    json_t *target;
+    size_t index;
+    strings_add(&coverage->unmeasured, "native and GPU memory, such as decoded images and canvases");
+    if (!web->has_crashed && !interrupt_seen())
+        error_free(web_call_within(web, "Target.getTargets", NULL, 5, &result));
+    json_array_foreach (json_object_get(result, "targetInfos"), index, target) {
+        const char *type = json_get_text(target, "type"), *url = json_get_text(target, "url");
+        if (!string_among(type, WORDS("worker", "shared_worker", "service_worker", "iframe")) || !url ||
+            string_starts(url, "chrome"))
+            continue;
+        AUTO_FREE char *kind =
+            string_format("the heap of the %s %.100s", type, string_starts(url, "blob:") ? "from a blob" : url);
+        strings_add_once(&coverage->unmeasured, kind);
+        if (string_equal(type, "worker") && !coverage->doubt && !driver->scenario->target.ignores_workers)
+            coverage->doubt =
+                string_copy("the page does not leak, but its workers have heaps of their own; to judge it "
+                            "alone, set \"workers: ignore\" under \"target\"");
+    }
+    vector_each (error, &web->errors)
+        strings_addf(driver->warnings, "the page threw %s", *error);
+}
+
+static void web_autopsy(Driver *driver, Autopsy *autopsy) {
+    const Web *web = (Web *)driver;
+    const Process *browser = web->browser.process, *server = web->server.process;
+    if (browser && process_gone(browser))
+        autopsy->ending = string_format("the browser %s", process_ending(browser));
+    else if (web->has_crashed)
+        autopsy->ending = string_copy("the page crashed");
+    else if (server && process_gone(server))
+        autopsy->ending = string_format("the page's server %s", process_ending(server));
+    autopsy->out_of_memory =
+        web->has_crashed && browser && (process_said(browser, "OOM") || process_said(browser, "out of memory"));
+    autopsy->output = server ? process_last_lines(server, LAST_LINES) : string_copy("");
+}
+
+static void web_stop(Driver *driver) {
+    Web *web = (Web *)driver;
+    inspector_free(web->inspector);
+    browser_stop(&web->browser);
+    local_stop(driver);
+    free(web->url);
+    free(web->replaced_by);
+    strings_free(&web->errors);
+}
+
+const DriverType WEB_DRIVER = {
+    .kind = "web",
+    .dump_extension = "heapsnapshot",
+    .high_water = 0.75,
+    .metrics = HEAP_METRICS | METRIC_BIT(METRIC_DOM_NODES) | METRIC_BIT(METRIC_LISTENERS),
+    .size = sizeof(Web),
+    .start = web_start,
+    .connect = web_connect,
+    .step = local_step,
+    .catch_up = web_catch_up,
+    .check = web_check,
+    .sample = web_sample,
+    .collect = web_collect,
+    .dump = web_dump,
+    .coverage = web_coverage,
+    .autopsy = web_autopsy,
+    .stop = web_stop,
+};

@@ -1,0 +1,32 @@
+/* A page, in a browser of the scan's own or behind a WebDriver endpoint. Shared by the files of this folder. */
+#pragma once
+
+#include "device-pool/inspector.h"
+#include "device-pool/local.h"
+#include "device-pool/web/browser.h"
+
+typedef struct {
+    Local server;
+    Browser browser;
+    WebDriver *remote;    /* the claim's; NULL for a browser of its own */
+    Inspector *inspector; /* NULL when a remote browser's debug port is out of reach */
+    char *url;
+    bool is_loaded, is_hidden, is_frozen, has_crashed;
+    bool is_pinned;  /* from here on a new document ends the scan */
+    double document; /* its time origin */
+    char *replaced_by;
+    Strings errors; /* the first few that the page threw */
+    size_t errors_thrown, navigations;
+} Web;
+
+extern const ScreenType WEB_SCREEN;
+
+/* A command of the DevTools protocol, by whichever way there is. Takes `parameters`; both they and `result` may be
+ * NULL. */
+Error *web_call(Web *web, const char *method, json_t *parameters, json_t **result);
+Error *web_call_within(Web *web, const char *method, json_t *parameters, double seconds, json_t **result);
+/* The expression's value as JSON. */
+Error *web_evaluate(Web *web, const char *expression, json_t **value);
+Error *web_load(Web *web, const char *url);
+/* A cold start: for a browser of its own, a new one. */
+Error *web_unload(Web *web, bool clears);

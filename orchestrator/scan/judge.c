@@ -1,0 +1,236 @@
+/* From a scan's checkups to findings, for each process: the leak rules, growth, and the counters. */
+#include "heap/growth/growth.h"
+#include "orchestrator/scan/counters.h"
+#include "orchestrator/scan/ignores.h"
+#include "orchestrator/scan/scanner.h"
+
+#include <math.h>
+
+enum { MOST_JUDGED_DUMPS = 5 };
+static const Floor NATIVE_FLOOR = {16384, 32e6};
+
+static Evidence spaced_evidence(const Subject *subject, CheckupKind least, size_t most, double spacing) {
+    Evidence backwards = {0}, evidence = {0};
+    double later = INFINITY;
+    for (size_t i = subject->checkups.count; i-- > 0 && backwards.count < most;) {
+        const Checkup *checkup = &subject->checkups.items[i];
+        if (checkup->kind < least || checkup->position >= later || checkup->position * spacing > later)
+            continue;
+        backwards.census[backwards.count++] = i;
+        later = checkup->position;
+    }
+    while (backwards.count)
+        evidence.census[evidence.count++] = backwards.census[--backwards.count];
+    return evidence;
+}
+
+/* The last dump, and before it those that are far enough apart to give a rate, or else the farthest apart there are. */
+static Evidence choose_evidence(const Subject *subject, CheckupKind least, size_t most) {
+    static const double spacings[] = {1.2, 1.05, 1};
+    Evidence evidence = {0};
+    for (size_t i = 0; i < COUNT_OF(spacings) && evidence.count < MIN(most, 3); i++)
+        evidence = spaced_evidence(subject, least, most, spacings[i]);
+    return evidence;
+}
+
+static Trend metric_trend(const Subject *subject, const Evidence *evidence, Metric metric) {
+    Trend trend = {0};
+    for (size_t i = 0; i < evidence->count; i++) {
+        const Checkup *checkup = &subject->checkups.items[evidence->census[i]];
+        if (isnan(checkup->settled.values[metric]))
+            continue;
+        trend.iteration[trend.count] = checkup->position;
+        trend.seconds[trend.count] = checkup->settled.seconds;
+        trend.value[trend.count++] = checkup->settled.values[metric];
+    }
+    return trend;
+}
+
+static bool counts(const Finding *finding) {
+    return finding->severity == SEVERITY_LEAK && !finding->ignored;
+}
+
+static void apply_ignores(const Scanner *scanner, Findings *findings) {
+    vector_each (finding, findings)
+        finding->ignored = string_copy(ignores_reason(finding, (void *)scanner->scenario));
+}
+
+/* Leaked sockets, threads and views are objects too, so beside a growing heap a counter is only a note. Returns whether
+ * one rises that the target could run out of. */
+static bool judge_counters(const Scanner *scanner, const Subject *subject, const Evidence *evidence,
+                           Findings *findings) {
+    CLEANUP(findings_free) Findings rising = {0};
+    bool is_scarce = false;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        Trend trend = metric_trend(subject, evidence, metric);
+        if (metric != METRIC_HEAP || scanner->driver->why_no_dumps)
+            is_scarce |= counters_judge(metric, &trend, scanner->by_minute, subject->name, &rising) &&
+                         (metric == METRIC_THREADS || metric == METRIC_FDS);
+    }
+    apply_ignores(scanner, &rising);
+    Finding *first = NULL;
+    bool has_known_leak = false;
+    vector_each (finding, findings) {
+        first = !first && counts(finding) && finding->curve.count ? finding : first;
+        has_known_leak |= finding->ignored && finding->curve.count;
+    }
+    vector_each (counter, &rising) {
+        if (first)
+            strings_addf(&first->notes, "also rising: %s, %s", counter->class_name, counter->message);
+        else if (has_known_leak && !counter->ignored && counters_are_objects(metric_named(counter->rule)))
+            counter->ignored = string_copy("it rises with an ignored leak");
+    }
+    if (!first)
+        findings_move(&rising, findings);
+    return is_scarce;
+}
+
+/* Returns whether something rose only in the last interval. */
+static bool find_growth(const Scanner *scanner, Subject *subject, const Evidence *evidence, Findings *out) {
+    GrowthOptions options = {.evidence = *evidence,
+                             .by_minute = scanner->by_minute,
+                             .ignore = ignores_reason,
+                             .context = (void *)scanner->scenario};
+    return subject->series.graph && evidence->count >= 2 && growth_judge(&subject->series, &options, out);
+}
+
+static bool follows_rows(const Finding *finding) {
+    return counts(finding) && string_among(finding->rule, WORDS("growth", "heap", "native_heap", "graphics", "views",
+                                                                "dom_nodes", "listeners"));
+}
+
+/* A feed that never ends rightly keeps something for each row, so only a budget can say what is too much. */
+static void judge_feed(Scanner *scanner, const Subject *subject, const Evidence *evidence, Findings *findings) {
+    const Checkup *last = &subject->checkups.items[evidence->census[evidence->count - 1]];
+    const Checkup *before = &subject->checkups.items[evidence->census[evidence->count - 2]];
+    double rows = last->rows - before->rows, bytes = 0, budget = scanner->scenario->bytes_per_row;
+    if (scanner->proof.navigates || last->first_seen_rows - before->first_seen_rows <= rows / 2)
+        return;
+    vector_each (finding, findings)
+        bytes +=
+            follows_rows(finding) ? fmax(0, finding->bytes_per_iteration) * (last->position - before->position) : 0;
+    Spelling each = units_bytes(bytes / rows);
+    if (bytes / rows > budget) {
+        counters_break_budget("bytes_per_row", METRIC_HEAP, bytes / rows,
+                              string_format("the feed keeps %s for each row, above the budget of %s", each.text,
+                                            units_bytes(budget).text),
+                              findings);
+        return;
+    }
+    bool grows = false;
+    vector_each (finding, findings) {
+        grows |= follows_rows(finding);
+        finding->severity = follows_rows(finding) ? SEVERITY_ADVICE : finding->severity;
+    }
+    if (grows && isnan(budget))
+        string_replace(&scanner->doubt,
+                       string_format("an endless feed keeps %s for each row, which may be rightly so; leave "
+                                     "it within the loop, or set \"budgets: {bytes_per_row: ...}\"",
+                                     each.text));
+    else if (grows)
+        string_replace(&scanner->clean_reason, string_format("the feed keeps %s for each row, within the budget of %s",
+                                                             each.text, units_bytes(budget).text));
+}
+
+/* In the few iterations of a screening, growth is mostly warm-up, and serves only to name a rule's cause. */
+static void judge_subject(Scanner *scanner, Subject *subject, const Evidence *evidence, bool is_screening,
+                          Outcome *outcome) {
+    Findings findings = {0};
+    CLEANUP(findings_free) Findings growth = {0};
+    lifecycle_judge(&subject->looks, scanner->by_minute, &findings);
+    outcome->rises_late |= find_growth(scanner, subject, evidence, &growth) && !is_screening;
+    lifecycle_absorb(&findings, &growth);
+    apply_ignores(scanner, &findings);
+    vector_each (finding, &findings)
+        outcome->must_not_grow_further |= counts(finding) && finding->confidence == CONFIDENCE_CONFIRMED;
+    if (evidence->count >= 2 && !is_screening) {
+        findings_move(&growth, &findings);
+        outcome->must_not_grow_further |= judge_counters(scanner, subject, evidence, &findings);
+        judge_feed(scanner, subject, evidence, &findings);
+    }
+    vector_each (finding, &findings) {
+        finding->process = string_copy(subject->name);
+        outcome->grows |= counts(finding) && finding->curve.count;
+    }
+    findings_move(&findings, &scanner->findings);
+}
+
+/* By the checkups of this kind, and those that are better planned. */
+static Outcome judge_all(Scanner *scanner, CheckupKind kind, size_t fewest, size_t most) {
+    Outcome outcome = {0};
+    findings_free(&scanner->findings);
+    string_replace(&scanner->doubt, NULL);
+    string_replace(&scanner->clean_reason, NULL);
+    vector_each (subject, &scanner->subjects) {
+        Evidence evidence = choose_evidence(subject, kind, most);
+        evidence.count = evidence.count < fewest ? 0 : evidence.count;
+        subject->is_judged = evidence.count && kind != CHECKUP_SCREENING;
+        judge_subject(scanner, subject, &evidence, kind == CHECKUP_SCREENING, &outcome);
+        if (evidence.count && (subject->is_judged || findings_leak_count(&scanner->findings)))
+            scanner->judged_at = vector_last(&subject->checkups)->position;
+    }
+    return outcome;
+}
+
+static double bytes_gained(const Finding *finding) {
+    return finding->curve.count ? vector_last(&finding->curve)->bytes - finding->curve.items[0].bytes : 0;
+}
+
+Outcome judge_checkups(Scanner *scanner, CheckupKind kind) {
+    Outcome outcome = judge_all(scanner, kind, DECIDING_DUMPS, MOST_JUDGED_DUMPS);
+    double leaked_bytes = 0;
+    vector_each (finding, &scanner->findings) {
+        outcome.bytes_per_iteration += fmax(0, finding->bytes_per_iteration);
+        leaked_bytes += bytes_gained(finding);
+    }
+    outcome.must_not_grow_further = outcome.grows && !scanner->plan.count_is_fixed &&
+                                    (outcome.must_not_grow_further || monitor_memory_is_short(scanner, leaked_bytes));
+    scanner->rose_late = outcome.rises_late;
+    return outcome;
+}
+
+static bool could_fill_the_heap(const Scanner *scanner, const Finding *finding) {
+    return finding->curve.count && bytes_gained(finding) >= scanner->driver->heap_limit / 20;
+}
+
+void judge_after_exhaustion(Scanner *scanner, bool ran_out) {
+    for (size_t count = 3; count >= 2 && !findings_leak_count(&scanner->findings); count--) {
+        judge_all(scanner, CHECKUP_ASIDE, count, count);
+        vector_each (finding, &scanner->findings)
+            if (!could_fill_the_heap(scanner, finding))
+                finding_free(finding);
+        findings_close_gaps(&scanner->findings);
+    }
+    vector_each (finding, &scanner->findings) {
+        if (ran_out && could_fill_the_heap(scanner, finding)) {
+            finding->confidence = CONFIDENCE_CONFIRMED;
+            strings_add(&finding->notes, "the target went on to run out of memory");
+        }
+    }
+}
+
+static bool is_reported(const Scan *scan, const Finding *wanted) {
+    vector_each (finding, &scan->findings)
+        if (string_equal(finding->fingerprint, wanted->fingerprint))
+            return true;
+    return false;
+}
+
+void judge_add_warnings(Scanner *scanner) {
+    Scan *scan = scanner->scan;
+    bool is_quiet = !findings_leak_count(&scan->findings);
+    if (scanner->rose_late && !scan->findings.count)
+        strings_add(&scan->warnings, "something grew only between the last two dumps: lazy set-up, or a leak that "
+                                     "starts late; a longer run would tell");
+    vector_each (subject, &scanner->subjects) {
+        Evidence evidence = choose_evidence(subject, CHECKUP_SCHEDULED, DECIDING_DUMPS);
+        Trend pss = metric_trend(subject, &evidence, METRIC_PSS);
+        if (!scan->findings.count && pss.count == DECIDING_DUMPS && trend_grows(&pss, NATIVE_FLOOR))
+            strings_addf(&scan->warnings, "PSS rises by %s per %s while the heap does not: native memory may leak",
+                         units_bytes(trend_rate(&pss, 0)).text, scanner->by_minute ? "minute" : "iteration");
+        vector_each (finding, &subject->asides)
+            if (is_quiet && !is_reported(scan, finding))
+                strings_addf(&scan->warnings, "a dump between steps had %s %s, which may have been on its way out: %s",
+                             units_count(finding->count).text, finding->class_name, finding->message);
+    }
+}

@@ -1,0 +1,182 @@
+#include "orchestrator/scan/lifecycle.h"
+
+#include "base/units.h"
+#include "heap/growth/trend.h"
+#include "heap/rules/android.h"
+
+#include <math.h>
+
+enum { JUDGED_LOOKS = 3 };
+/* A pool of views that has reached its bound gains less in the last interval. */
+static const double STEADY_SHARE = 0.7;
+
+Findings lifecycle_inspect(Series *series, bool with_advice) {
+    RuleSettings settings = rules_default_settings();
+    Findings findings = {0};
+    for (size_t i = 0; RULES[i].name && !with_advice; i++)
+        if (RULES[i].severity == SEVERITY_ADVICE)
+            settings.thresholds[i] = INFINITY;
+    if (with_advice)
+        bitmaps_mark_artifacts(series->graph);
+    rules_apply(series->graph, &series->walk, NULL, &settings, &findings);
+    return findings;
+}
+
+static GrowthPoint point_in(const Look *look, const Finding *wanted) {
+    GrowthPoint point = {look->position};
+    vector_each (finding, &look->findings) {
+        if (string_equal(finding->fingerprint, wanted->fingerprint)) {
+            point.count += finding->count;
+            point.bytes += finding->retained_bytes + fmax(0, finding->native_bytes);
+        }
+    }
+    return point;
+}
+
+/* Pages keep templates and closed dialogs on purpose, and the browser keeps the node that was last clicked. */
+static bool may_be_kept(const Finding *finding) {
+    return string_equal(finding->rule, "detached_dom");
+}
+
+bool lifecycle_is_open(const Looks *looks) {
+    const Look *last = looks->count ? vector_last(looks) : &(Look){0};
+    vector_each (finding, &last->findings)
+        if (finding->severity == SEVERITY_LEAK && (!may_be_kept(finding) || looks->count < 2 ||
+                                                   point_in(last, finding).count > point_in(last - 1, finding).count))
+            return true;
+    return false;
+}
+
+static void describe_rise(Finding *finding, const Trend *count, const Trend *bytes, bool is_aged) {
+    finding->objects_per_iteration = trend_rate(count, 0);
+    finding->bytes_per_iteration = MAX(0, trend_rate(bytes, 0));
+    bool is_steady = trend_rate(count, 0) >= STEADY_SHARE * trend_rate(count, 1);
+    finding->confidence = is_aged && is_steady ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED;
+    string_replace(&finding->message,
+                   string_format("%s; +%s object%s and +%s per %s", finding->message,
+                                 units_count(finding->objects_per_iteration).text,
+                                 finding->objects_per_iteration == 1 ? "" : "s",
+                                 units_bytes(finding->bytes_per_iteration).text, finding_unit(finding)));
+}
+
+static void judge_one(const Looks *looks, const Finding *seen, bool by_minute, Findings *out) {
+    AUTO_JSON json_t *document = finding_to_json(seen);
+    Finding finding = finding_from_json(document);
+    const Look *last = vector_last(looks);
+    Trend count = {.count = JUDGED_LOOKS}, bytes = count;
+    finding.by_minute = by_minute;
+    for (size_t i = 0; i < JUDGED_LOOKS; i++) {
+        vector_push(&finding.curve, point_in(last + 1 - JUDGED_LOOKS + i, seen));
+        count.iteration[i] = bytes.iteration[i] = finding.curve.items[i].iteration;
+        count.value[i] = finding.curve.items[i].count;
+        bytes.value[i] = finding.curve.items[i].bytes;
+    }
+    bool is_leak = seen->severity == SEVERITY_LEAK, rises = is_leak && trend_grows(&count, OBJECT_FLOOR);
+    if (rises) {
+        describe_rise(&finding, &count, &bytes, last->is_aged);
+    } else {
+        finding.curve.count = 0;
+        if (is_leak) {
+            finding.confidence = CONFIDENCE_SUSPECTED;
+            finding.severity = seen->is_platform_leak ? SEVERITY_ADVICE : SEVERITY_LEAK;
+            strings_addf(&finding.notes, "it outlived %d s and a collection, but its number does not rise",
+                         LIFECYCLE_AGE_SECONDS);
+        }
+    }
+    if (rises || !is_leak || (last->is_aged && !may_be_kept(seen)))
+        vector_push(out, finding);
+    else
+        finding_free(&finding);
+}
+
+static bool is_repeat(const Findings *findings, const Finding *finding) {
+    for (const Finding *earlier = findings->items; earlier < finding; earlier++)
+        if (string_equal(earlier->fingerprint, finding->fingerprint))
+            return true;
+    return false;
+}
+
+void lifecycle_judge(const Looks *looks, bool by_minute, Findings *out) {
+    if (looks->count < JUDGED_LOOKS)
+        return;
+    const Findings *latest = &vector_last(looks)->findings;
+    vector_each (finding, latest)
+        if (!is_repeat(latest, finding))
+            judge_one(looks, finding, by_minute, out);
+}
+
+/* Where `path` has this step of `other`, or its length. An index differs from one example to the next, so such a step
+ * counts only together with those before it. */
+static size_t find_step(const Path *path, const Path *other, size_t at) {
+    const PathStep *step = &other->items[at];
+    bool is_named = step->kind <= HOLD_VARIABLE, has_same_start = path->count > at;
+    for (size_t i = 0; i < path->count; i++) {
+        if (is_named && string_equal(path->items[i].holder, step->holder) &&
+            string_equal(path->items[i].via, step->via))
+            return i;
+        has_same_start &= i > at || string_equal(path->items[i].holder, other->items[i].holder);
+    }
+    return !is_named && has_same_start ? at : path->count;
+}
+
+static bool shares_suspect(const Path *path, const Finding *growth) {
+    for (size_t i = growth->path.count; i-- > 0;)
+        if (growth->path.items[i].suspect)
+            return find_step(path, &growth->path, i) < path->count;
+    return false;
+}
+
+static bool explains(const Finding *of_rule, const Finding *growth) {
+    bool is_shared = shares_suspect(&of_rule->path, growth);
+    vector_each (path, &of_rule->other_paths)
+        is_shared |= shares_suspect(path, growth);
+    vector_each (step, &growth->path)
+        is_shared |= string_equal(step->holder, of_rule->class_name);
+    return is_shared && of_rule->curve.count;
+}
+
+/* One dump can only blame the reference nearest to a DOM node. Several show where the holders multiply, which is what
+ * a fix must change. */
+static void adopt_cause(Finding *of_rule, const Finding *growth) {
+    vector_each (step, &of_rule->path)
+        step->suspect = false;
+    for (size_t i = 0; i < growth->path.count; i++) {
+        size_t at = find_step(&of_rule->path, &growth->path, i);
+        if (growth->path.items[i].suspect && at < of_rule->path.count)
+            of_rule->path.items[at].suspect = true;
+    }
+    strings_free(&of_rule->signature);
+    vector_each (part, &growth->signature)
+        strings_add(&of_rule->signature, *part);
+    string_replace(&of_rule->holder, string_copy(growth->holder));
+    if (growth->bytes_per_iteration > of_rule->bytes_per_iteration)
+        strings_addf(&of_rule->notes, "with all that the same reference holds: %s", growth->message);
+    of_rule->bytes_per_iteration = fmax(of_rule->bytes_per_iteration, growth->bytes_per_iteration);
+    of_rule->retained_bytes = fmax(of_rule->retained_bytes, growth->retained_bytes);
+    of_rule->freed_bytes = growth->freed_bytes;
+    finding_seal(of_rule);
+}
+
+void lifecycle_absorb(Findings *of_rules, Findings *growth) {
+    vector_each (grown, growth) {
+        bool is_explained = false;
+        vector_each (finding, of_rules) {
+            is_explained |= explains(finding, grown);
+            if (may_be_kept(finding) && finding->curve.count && shares_suspect(&finding->path, grown))
+                adopt_cause(finding, grown);
+        }
+        if (is_explained)
+            finding_free(grown);
+    }
+    vector_each (finding, of_rules)
+        if (is_repeat(of_rules, finding))
+            finding_free(finding);
+    findings_close_gaps(growth);
+    findings_close_gaps(of_rules);
+}
+
+void looks_free(Looks *looks) {
+    vector_each (look, looks)
+        findings_free(&look->findings);
+    vector_free(looks);
+}

@@ -1,0 +1,83 @@
+/* Time in the background, with a probe that shows that the app goes on working there. */
+#include "base/escape.h"
+#include "device-pool/launch.h"
+#include "orchestrator/scan/scanner.h"
+
+#include <math.h>
+
+static const double START_SECONDS = 5;
+
+static Error *run_on_host(Scanner *scanner, const Step *step, Deadline deadline, char **answer, bool *holds) {
+    Process *process = NULL;
+    TRY(launch_command(scanner->scenario, &step->command, &scanner->variables, NULL, &process));
+    process_close_input(process);
+    Error *error = process_finish(process, deadline);
+    bool has_ended = process_ending(process) != NULL;
+    *holds = !error;
+    *answer = process_last_lines(process, 1);
+    process_stop(process);
+    return has_ended ? error_forgive(error) : error;
+}
+
+static Error *ask(Scanner *scanner, const Step *step, char **answer, bool *holds) {
+    Deadline deadline = deadline_in(scanner->scenario->step_timeout);
+    if (step->screen.probe == PROBE_RUN)
+        return run_on_host(scanner, step, deadline, answer, holds);
+    AUTO_FREE char *text = variables_expand_known(&scanner->variables, step->text,
+                                                  step->screen.probe == PROBE_SHELL ? escape_shell : escape_script);
+    return scanner->driver->screen->ask(scanner->driver, step->screen.probe, text, deadline, answer, holds);
+}
+
+/* An answer that is a number is a position, which must keep moving. It may wrap, as from one track to the next. */
+static Error *check_probe(Scanner *scanner, const Step *step, Backdrop *backdrop) {
+    AUTO_FREE char *answer = NULL;
+    bool holds = false;
+    double position = NAN;
+    for (Deadline grace = deadline_in(backdrop->checks ? 0 : START_SECONDS);;) {
+        string_replace(&answer, NULL);
+        TRY(error_prefix(ask(scanner, step, &answer, &holds), "the \"while\" probe failed"));
+        if (holds || deadline_passed(grace))
+            break;
+        TRY(wait_seconds(0.25));
+    }
+    Spelling when = units_duration(clock_seconds() - backdrop->since);
+    if (!holds)
+        return error_new(ERROR_FAILED, "the \"while\" probe does not hold after %s in the background: %.200s",
+                         when.text, *answer ? answer : "it failed");
+    if (units_parse_number(answer, &position) && backdrop->checks && position == backdrop->position)
+        return error_new(ERROR_FAILED, "the \"while\" probe stands still at %.40s after %s in the background", answer,
+                         when.text);
+    backdrop->position = position;
+    backdrop->checks++;
+    scanner->proof.probes += scanner->measuring_from > 0;
+    return NULL;
+}
+
+Error *background_enter(Scanner *scanner, const Step *step, Backdrop *backdrop) {
+    Driver *driver = scanner->driver;
+    TRY(sight_prepare(&scanner->sight));
+    scanner->sight.is_fresh = false;
+    driver->in_background = true;
+    TRY(driver->screen->hide(driver, step->screen.freezes));
+    *backdrop = (Backdrop){clock_seconds()};
+    return step->screen.probe ? check_probe(scanner, step, backdrop) : NULL;
+}
+
+Error *background_stay(Scanner *scanner, const Step *step, Backdrop *backdrop, double seconds) {
+    int64_t parts = step->screen.probe ? (int64_t)MAX(1, round(seconds / step->screen.every)) : 1;
+    for (int64_t part = 0; part < parts; part++) {
+        TRY(wait_seconds(seconds / (double)parts));
+        scanner->proof.background_seconds += scanner->measuring_from > 0 ? seconds / (double)parts : 0;
+        if (step->screen.probe)
+            TRY(check_probe(scanner, step, backdrop));
+    }
+    return NULL;
+}
+
+Error *background_leave(Scanner *scanner) {
+    Driver *driver = scanner->driver;
+    if (scanner->connected)
+        TRY(driver->type->catch_up(driver)); /* or a launch would start a killed app again */
+    driver->in_background = false;
+    return driver->screen->launch(driver, NULL, &(Variables){0});
+}

@@ -1,0 +1,94 @@
+#include "orchestrator/scan/ui/proof.h"
+
+/* The first round may find the app already where it should go, and a phone drops a tap now and then. */
+static const double TOLERATED_SHARE = 0.1;
+
+void proof_begin_iteration(Proof *proof, Sight *sight) {
+    proof->round = (Round){0};
+    sight->changed = false;
+}
+
+Error *proof_end_iteration(Proof *proof, Sight *sight) {
+    const Round *round = &proof->round;
+    if (round->scrolled && round->rows == 0)
+        return error_new(ERROR_FAILED,
+                         "scrolling brought no new rows; at the end of a list, scroll back up or leave it "
+                         "within the loop, and name the list with \"from:\" if it was missed");
+    if (!round->acted)
+        return NULL;
+    double patience = sight->driver->screen->patience;
+    TRY(sight_settle(sight, &sight->changed, round->handled || round->vouched ? 0 : patience));
+    proof->shown += sight->changed;
+    proof->unseen += !sight->changed && round->handled && !round->vouched;
+    proof->unproven += !sight->changed && !round->handled && !round->vouched;
+    return NULL;
+}
+
+static bool has_key(const RowKeys *keys, uint64_t wanted) {
+    vector_each (key, keys)
+        if (*key == wanted)
+            return true;
+    return false;
+}
+
+size_t proof_count_rows(Proof *proof, const RowKeys *before, const RowKeys *after) {
+    size_t count = 0;
+    vector_each (key, before)
+        *intmap_slot(&proof->seen_rows, *key) = 1;
+    vector_each (key, after) {
+        if (has_key(before, *key))
+            continue;
+        uint32_t *seen = intmap_slot(&proof->seen_rows, *key);
+        proof->first_seen_rows += *seen == NONE;
+        *seen = 1;
+        count++;
+    }
+    proof->rows += (double)count;
+    proof->round.rows += (double)count;
+    return count;
+}
+
+void proof_count_page(Proof *proof, const char *page) {
+    vector_each (known, &proof->pages) {
+        if (string_equal(known->name, page)) {
+            known->entries++;
+            return;
+        }
+    }
+    vector_push(&proof->pages, (PageCount){string_copy(page), 1});
+}
+
+char *proof_conclude(const Proof *proof, const Sight *sight, Strings *work, Strings *warnings) {
+    Spelling unproven = units_count((double)proof->unproven);
+    vector_each (page, &proof->pages)
+        strings_addf(work, "entered %s %s times", page->name, units_count((double)page->entries).text);
+    if (proof->shown && !proof->pages.count && proof->navigates)
+        strings_addf(work, "the screen changed in %s iterations", units_count((double)proof->shown).text);
+    if (proof->rows > 0)
+        strings_addf(work, "scrolled %s rows into view", units_count(proof->rows).text);
+    if (proof->background_seconds > 0)
+        strings_addf(work, "%s in the background", units_duration(proof->background_seconds).text);
+    if (proof->probes)
+        strings_addf(work, "the probe held %s times", units_count((double)proof->probes).text);
+    if (sight->dismissed)
+        strings_addf(work, "dismissed %s pop-up%s", units_count((double)sight->dismissed).text,
+                     sight->dismissed == 1 ? "" : "s");
+    if (proof->unseen > proof->shown)
+        strings_add(warnings, "the taps ran the page's handlers, but changed nothing that shows");
+    if ((double)proof->unproven > TOLERATED_SHARE * (double)(proof->shown + proof->unseen + proof->unproven) &&
+        proof->unproven > 1)
+        return string_format(
+            "in %s iterations the steps changed nothing on the app's screen, so nothing shows that the "
+            "work was done",
+            unproven.text);
+    if (proof->unproven)
+        strings_addf(warnings, "in %s of the iterations the steps changed nothing on the app's screen", unproven.text);
+    return NULL;
+}
+
+void proof_free(Proof *proof) {
+    intmap_free(&proof->seen_rows);
+    vector_each (page, &proof->pages)
+        free(page->name);
+    vector_free(&proof->pages);
+}

@@ -1,0 +1,226 @@
+#include "orchestrator/scan/ui/sight.h"
+
+enum { MOST_POPUPS_IN_A_ROW = 10 };
+
+Error *selector_fill(const Driver *driver, const json_t *selector, json_t **filled) {
+    *filled = json_deep_copy(selector);
+    return selector ? variables_fill_json(driver->variables, *filled) : NULL;
+}
+
+static Gesture tap_on(const Element *element) {
+    Box box = element->box;
+    double x = (box.left + box.right) / 2, y = (box.top + box.bottom) / 2;
+    return (Gesture){GESTURE_TAP, x, y, x, y, .taps = 1};
+}
+
+static Error *read_screen(Sight *sight) {
+    view_free(&sight->view);
+    string_replace(&sight->trouble, NULL);
+    Error *error = sight->driver->screen->look(sight->driver, &sight->gaze, &sight->view, &sight->trouble);
+    sight->is_fresh = !error;
+    return error;
+}
+
+static Error *find_popup_button(const Sight *sight, size_t *button) {
+    *button = NO_ELEMENT;
+    vector_each (popup, &sight->driver->scenario->popups) {
+        AUTO_JSON json_t *sign = NULL, *selector = NULL;
+        TRY(selector_fill(sight->driver, popup->sign, &sign));
+        TRY(selector_fill(sight->driver, popup->button, &selector));
+        if (*button == NO_ELEMENT && (!sign || select_element(&sight->view, &sight->gaze, sign, false) != NO_ELEMENT))
+            *button = select_element(&sight->view, &sight->gaze, selector, false);
+    }
+    return NULL;
+}
+
+/* A pop-up that came between a look and a tap has swallowed that tap, which is then made again. */
+static Error *dismiss_popups(Sight *sight) {
+    const ScreenType *screen = sight->driver->screen;
+    for (int popups = 0;; popups++) {
+        size_t button;
+        TRY(find_popup_button(sight, &button));
+        bool was_swallowed = popups && sight->is_pending && sight->last_tap.taps && !sight->trouble &&
+                             view_digest(&sight->view).layout == sight->digest.layout;
+        if (button == NO_ELEMENT && !was_swallowed)
+            return NULL;
+        if (popups == MOST_POPUPS_IN_A_ROW)
+            return error_new(ERROR_FAILED, "a declared pop-up is still there after %d taps", popups);
+        Gesture tap = button == NO_ELEMENT ? sight->last_tap : tap_on(&sight->view.elements.items[button]);
+        sight->last_tap.taps *= button != NO_ELEMENT;
+        sight->dismissed += button != NO_ELEMENT;
+        sight->gaze.reveal = NO_ELEMENT;
+        TRY(screen->touch(sight->driver, &tap, &(bool){false}));
+        TRY(wait_seconds(screen->pause * (popups + 1)));
+        TRY(read_screen(sight));
+    }
+}
+
+/* Leaving the app changes the screen too, but is none of its work. */
+static void note_change(Sight *sight, bool in_app, bool moved) {
+    sight->is_pending = false;
+    sight->changed |= in_app;
+    sight->moved |= in_app && moved;
+}
+
+static Error *look_again(Sight *sight) {
+    TRY(read_screen(sight));
+    TRY(dismiss_popups(sight));
+    if (sight->trouble)
+        return NULL;
+    Digest digest = view_digest(&sight->view);
+    if (sight->digest.content && digest.content != sight->digest.content)
+        note_change(sight, view_shows_app(&sight->view), digest.layout != sight->digest.layout);
+    sight->digest = digest;
+    return NULL;
+}
+
+static Error *add_to_gaze(Sight *sight, const json_t *template) {
+    AUTO_JSON json_t *selector = NULL;
+    TRY(selector_fill(sight->driver, template, &selector));
+    gaze_add(&sight->gaze, selector);
+    return NULL;
+}
+
+Error *sight_look(Sight *sight, const json_t *selector, const json_t *second) {
+    strings_free(&sight->gaze.css);
+    sight->gaze.reveal = NO_ELEMENT;
+    gaze_add(&sight->gaze, selector);
+    gaze_add(&sight->gaze, second);
+    vector_each (popup, &sight->driver->scenario->popups) {
+        TRY(add_to_gaze(sight, popup->sign));
+        TRY(add_to_gaze(sight, popup->button));
+    }
+    return look_again(sight);
+}
+
+static Error *locate(Sight *sight, bool counts) {
+    AUTO_FREE char *place = NULL;
+    bool is_app = false;
+    if (sight->driver->screen->locate)
+        TRY(sight->driver->screen->locate(sight->driver, &place, &is_app));
+    if (counts && place && sight->place && !string_equal(place, sight->place))
+        note_change(sight, is_app, true);
+    if (place)
+        string_replace(&sight->place, string_copy(place));
+    return NULL;
+}
+
+static size_t find(const Sight *sight, const json_t *selector, bool off_screen_too) {
+    return select_element(&sight->view, &sight->gaze, selector, off_screen_too);
+}
+
+/* Scrolls a page to an element, and asks what covers it. */
+static Error *reveal(Sight *sight, size_t element) {
+    sight->gaze.reveal = element;
+    Error *error = look_again(sight);
+    sight->gaze.reveal = NO_ELEMENT;
+    return error;
+}
+
+static bool is_page(const Sight *sight) {
+    return sight->driver->scenario->target.platform == PLATFORM_WEB;
+}
+
+/* A phone takes a second or two to read its screen, so a view that no action has outdated is used again. */
+static Error *look_unless_fresh(Sight *sight, bool is_first, const json_t *selector, const json_t *second) {
+    bool is_good = is_first && sight->is_fresh && !sight->trouble && !sight->is_pending && !is_page(sight);
+    if (!is_first)
+        TRY(wait_seconds(sight->driver->screen->pause));
+    return is_good ? NULL : sight_look(sight, selector, second);
+}
+
+static Error *give_up(const Sight *sight, const json_t *selector, const char *state, Deadline deadline) {
+    AUTO_FREE char *spelt = selector_spell(selector);
+    if (!sight->trouble)
+        return error_new(ERROR_TIMEOUT, "%s %s after %s%s", spelt, state, units_duration(deadline.seconds).text,
+                         view_shows_app(&sight->view) ? "" : "; the app is not on the screen");
+    sight->driver->claim->is_at_fault |= !strstr(sight->trouble, "idle");
+    return error_new(ERROR_TIMEOUT, "after %s, %s", units_duration(deadline.seconds).text, sight->trouble);
+}
+
+Error *sight_await(Sight *sight, const json_t *visible, const json_t *hidden, Deadline deadline, bool *holds) {
+    for (bool is_first = true;; is_first = false) {
+        bool was_fresh = sight->is_fresh && is_first && !is_page(sight);
+        TRY(look_unless_fresh(sight, is_first, visible, hidden));
+        if (visible && is_page(sight) && !holds && find(sight, visible, false) == NO_ELEMENT &&
+            find(sight, visible, true) != NO_ELEMENT)
+            TRY(reveal(sight, find(sight, visible, true)));
+        bool shows = !visible || find(sight, visible, false) != NO_ELEMENT;
+        bool is_met = !sight->trouble && shows && (!hidden || find(sight, hidden, false) == NO_ELEMENT);
+        if (holds)
+            *holds = is_met;
+        if (is_met)
+            return NULL;
+        if (deadline_passed(deadline) && !was_fresh)
+            return holds && !sight->trouble ? NULL
+                                            : give_up(sight, shows && hidden ? hidden : visible,
+                                                      shows ? "is still visible" : "is not visible", deadline);
+    }
+}
+
+static bool is_same_box(Box a, Box b) {
+    return a.left == b.left && a.top == b.top && a.right == b.right && a.bottom == b.bottom;
+}
+
+/* On a page it must also stand still between two looks, with nothing over it. */
+Error *sight_reach(Sight *sight, const json_t *selector, Deadline deadline, const Element **element) {
+    for (bool is_first = true;; is_first = false) {
+        TRY(look_unless_fresh(sight, is_first, selector, NULL));
+        size_t found = find(sight, selector, is_page(sight));
+        AUTO_FREE char *state = string_copy("is not visible");
+        if (found != NO_ELEMENT && is_page(sight)) {
+            Box box = sight->view.elements.items[found].box;
+            TRY(reveal(sight, found));
+            const Element *again = find(sight, selector, false) == found ? &sight->view.elements.items[found] : NULL;
+            if (again)
+                string_replace(&state, sight->view.cover ? string_format("is covered by %s", sight->view.cover)
+                                                         : string_copy("keeps moving"));
+            found = again && is_same_box(box, again->box) && !sight->view.cover ? found : NO_ELEMENT;
+        }
+        *element = found == NO_ELEMENT ? NULL : &sight->view.elements.items[found];
+        if (*element && (((*element)->flags & ELEMENT_ENABLED) || json_object_get(selector, "enabled")))
+            return NULL;
+        if (deadline_passed(deadline))
+            return give_up(sight, selector, *element ? "is disabled" : state, deadline);
+    }
+}
+
+static bool has_settled(const Sight *sight, const bool *flag) {
+    return flag ? *flag : !sight->is_pending;
+}
+
+Error *sight_settle(Sight *sight, const bool *flag, double seconds) {
+    bool could_read = sight->digest.content && !sight->trouble;
+    for (Deadline deadline = deadline_in(seconds); !has_settled(sight, flag);) {
+        TRY(locate(sight, true));
+        if (!has_settled(sight, flag))
+            TRY(sight_look(sight, NULL, NULL));
+        if (!has_settled(sight, flag) && could_read && sight->trouble && strstr(sight->trouble, "idle"))
+            note_change(sight, true, true); /* it stood still before, and now it does not */
+        if (has_settled(sight, flag) || deadline_passed(deadline))
+            break;
+        TRY(wait_seconds(sight->driver->screen->pause));
+    }
+    return NULL;
+}
+
+Error *sight_prepare(Sight *sight) {
+    TRY(sight_settle(sight, NULL, sight->driver->screen->patience));
+    bool needs_view = sight->driver->scenario->popups.count || !sight->digest.content || !sight->driver->screen->locate;
+    return needs_view && !sight->is_fresh ? sight_look(sight, NULL, NULL) : NULL;
+}
+
+Error *sight_expect_change(Sight *sight, const Gesture *tap) {
+    TRY(locate(sight, false));
+    sight->is_pending = true;
+    sight->is_fresh = false;
+    sight->last_tap = tap ? *tap : (Gesture){0};
+    return NULL;
+}
+
+void sight_free(Sight *sight) {
+    view_free(&sight->view);
+    strings_free(&sight->gaze.css);
+    free(sight->trouble);
+    free(sight->place);
+}

@@ -1,0 +1,41 @@
+/* Looking at a target's screen: waiting for elements, dismissing pop-ups, and noticing that a step changed something.
+ */
+#pragma once
+
+#include "device-pool/driver.h"
+#include "device-pool/ui/select.h"
+
+typedef struct {
+    Driver *driver;
+    View view;
+    Gaze gaze;
+    char *trouble; /* why the latest look saw nothing */
+    bool is_fresh; /* no action has come since that look */
+
+    Digest digest; /* of the latest view; zero before the first */
+    char *place;
+    bool is_pending; /* the latest action has shown no effect yet */
+    bool changed;    /* something in the app has, since the caller cleared this */
+    bool moved;      /* the same, for another screen rather than other numbers on this one */
+    Gesture last_tap;
+    int64_t dismissed;
+} Sight;
+
+/* The selectors have their variables filled in, and may be NULL. A screen that cannot be read is no error. */
+Error *sight_look(Sight *sight, const json_t *selector, const json_t *second);
+/* Waits until `visible` shows and `hidden` does not; either may be NULL. `holds` may be NULL to make a timeout an
+ * error. */
+Error *sight_await(Sight *sight, const json_t *visible, const json_t *hidden, Deadline deadline, bool *holds);
+/* Waits for an element that a finger can reach. It is in `sight->view` until the next look. */
+Error *sight_reach(Sight *sight, const json_t *selector, Deadline deadline, const Element **element);
+/* Waits, for at most `seconds`, until `*flag` is set: one of `changed` and `moved`. NULL waits for the latest action.
+ */
+Error *sight_settle(Sight *sight, const bool *flag, double seconds);
+/* Before an action that needs no element: lets the previous one finish, and clears pop-ups away. */
+Error *sight_prepare(Sight *sight);
+/* Just before any action. `tap` is NULL for all but a tap. */
+Error *sight_expect_change(Sight *sight, const Gesture *tap);
+void sight_free(Sight *sight);
+
+/* A copy with its variables filled in. NULL stays NULL. */
+Error *selector_fill(const Driver *driver, const json_t *selector, json_t **filled);
