@@ -31,8 +31,10 @@ static void add_metric_chart(Text *out, const Scan *scan, Metric metric, const c
             vector_push(&chart.points,
                         (ChartPoint){by_time ? sample->seconds : (double)sample->iteration, sample->values[metric],
                                      sample->collected && metric == METRIC_HEAP});
-    if (!chart.points.count)
+    if (chart.points.count < 2) {
+        vector_free(&chart.points);
         return;
+    }
     vector_each (dump, &scan->dumps) {
         strings_addf(&labels, "%zu", labels.count + 1);
         if (!process || string_equal(dump->process, process))
@@ -141,7 +143,7 @@ static void add_scan(Text *out, const Scan *scan, size_t number) {
     if (scan->output && *scan->output)
         markup(out, "<details%s><summary>Last output</summary><pre>%s</pre></details>\n",
                scan->verdict == VERDICT_NOT_MEASURED ? " open" : "", scan->output);
-    if (scan->samples.count)
+    if (scan->samples.count > 1)
         add_memory(out, scan);
     add_pages(out, scan);
     if (scan->dumps.count)

@@ -91,6 +91,8 @@ PathLines wording_path(const Path *path) {
         start = path->items[i].kind == HOLD_STATIC ? i : start;
         if (path->items[i].suspect)
             break;
+        if (string_starts(path->items[i].holder, "system / NativeContext / ") && i + 1 < path->count)
+            start = i + 1; /* how the browser holds a page says nothing */
     }
     PathLines lines = {0};
     for (size_t first = start, last; first < path->count; first = last + 1) {

@@ -1,6 +1,11 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 find_program(PYTHON NAMES python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED) # the one that sees the system's packages
 
+set(corpus "$ENV{LEAKLAB_CORPUS}")
+if(NOT corpus)
+    set(corpus "${PROJECT_SOURCE_DIR}/../shared/corpus")
+endif()
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source IN LISTS unit_tests)
     get_filename_component(name "${source}" NAME_WE)
@@ -8,7 +13,7 @@ foreach(source IN LISTS unit_tests)
     target_link_libraries(${name} PRIVATE orchestrator PkgConfig::cmocka)
     string(REPLACE "test_" "unit." test_name "${name}")
     add_test(NAME ${test_name} COMMAND ${name})
-    set_tests_properties(${test_name} PROPERTIES TIMEOUT 120)
+    set_tests_properties(${test_name} PROPERTIES TIMEOUT 120 ENVIRONMENT "LEAKLAB_CORPUS=${corpus}")
 endforeach()
 
 # Each class of end-to-end tests is one ctest test, so that they can run side by side: scans mostly wait.

@@ -79,6 +79,7 @@ void phone_forget_processes(Phone *phone) {
         free(process->name);
     phone->driver.processes.count = 0;
     phone->is_pinned = false;
+    phone->ended = NULL;
 }
 
 static Error *report_end(Phone *phone, const AppProcess *process) {
@@ -122,7 +123,10 @@ Error *phone_catch_up(Driver *driver) {
 
 Error *phone_check(Driver *driver) {
     Phone *phone = (Phone *)driver;
-    return phone->is_pinned && clock_seconds() >= phone->checked_at + CHECK_SECONDS ? follow_processes(phone) : NULL;
+    if (clock_seconds() < phone->checked_at + CHECK_SECONDS)
+        return NULL;
+    phone->checked_at = clock_seconds();
+    return phone->is_pinned ? follow_processes(phone) : link_ask(phone->link, NULL, "true");
 }
 
 /* The kernel answers these, so the app sleeps on. */

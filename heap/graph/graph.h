@@ -50,7 +50,8 @@ enum {
     TYPE_GENERIC = 1 << 6,  /* its name does not say whose code made it */
     TYPE_PLAIN = 1 << 7,    /* a JavaScript object without a class, which may serve as a map */
     TYPE_WEAK_TABLE = 1 << 8,
-    TYPE_VALUE = 1 << 9, /* freely shared, such as a string or a boxed number */
+    TYPE_VALUE = 1 << 9,    /* freely shared, such as a string or a boxed number */
+    TYPE_BROWSER = 1 << 10, /* a DOM node or another of the browser's objects, whose references have no names */
 };
 
 /* Names are numbers in `Graph.names`. */

@@ -5,7 +5,7 @@ static const double LEAST_SHARE_OF_BYTES = 0.05;
 /* Class totals add up many small warm-ups, so they need a higher floor than a group. */
 static const Floor CLASS_OBJECT_FLOOR = {0.1, 10}, CLASS_BYTE_FLOOR = {64, 16384};
 static const Floor LATE_OBJECT_FLOOR = {0.05, 20};
-enum { DEEPEST_CAPTURE = 3 };
+enum { DEEPEST_CAPTURE = 3, DEEPEST_CALLBACK = 4 };
 
 static Trend empty_trend(const Causes *causes) {
     Trend trend = {.count = causes->evidence->count};
@@ -45,7 +45,8 @@ static void judge_groups(Causes *causes) {
         add_group(causes, index, &count, &bytes);
         state->gain_below = trend_gain(&bytes, 0);
         state->count_grows = !(group->traits & TYPE_ROOTS) && trend_grows(&count, OBJECT_FLOOR);
-        state->bytes_grow = !(group->traits & (TYPE_ROOTS | TYPE_WEAK_TABLE)) && bytes_grow(&count, &bytes, BYTE_FLOOR);
+        state->bytes_grow =
+            !(group->traits & (TYPE_ROOTS | TYPE_WEAK_TABLE | TYPE_BROWSER)) && bytes_grow(&count, &bytes, BYTE_FLOOR);
         /* One shared object among leaked ones ends the explanation: what grows below it is another leak. */
         bool explained = parent->is_leaked && (parent->count_grows || !parent->is_top) && trend_gain(&count, 0) > 0;
         state->is_top = !explained && (state->count_grows || state->bytes_grow);
@@ -68,11 +69,17 @@ static bool is_better_example(const Causes *causes, uint32_t a, uint32_t b) {
     return a_is_value != b_is_value ? b_is_value : first->gain_below > second->gain_below;
 }
 
+static bool is_web_interface(const Group *group) {
+    return (group->traits & (TYPE_BROWSER | TYPE_PLUMBING)) == TYPE_BROWSER;
+}
+
+/* Where the browser holds the objects, as it does timers and listeners, its nearest object stands in for a name. */
 static Cause blame(const Series *series, uint32_t top) {
     const Group *groups = series->groups.items;
     Cause cause = {.anchor = top, .top = top};
     while (groups[cause.anchor].parent && !(groups[groups[cause.anchor].parent].traits & TYPE_ROOTS) &&
-           (!groups[cause.anchor].named || groups[cause.anchor].in_chain)) {
+           (!(groups[cause.anchor].named || is_web_interface(&groups[groups[cause.anchor].parent])) ||
+            groups[cause.anchor].in_chain)) {
         cause.enters_chain |= groups[cause.anchor].named;
         cause.anchor = groups[cause.anchor].parent;
     }
@@ -139,6 +146,10 @@ static uint32_t group_to_show(const Causes *causes, uint32_t group) {
     }
     for (uint32_t below; (groups[group].traits & TYPE_PLUMBING) && (below = best_below(causes, group, 1, 0)) != NONE;)
         group = below;
+    uint32_t callback = groups[group].traits & TYPE_BROWSER
+                            ? best_below(causes, group, DEEPEST_CALLBACK, TYPE_GENERIC | TYPE_PLUMBING | TYPE_BROWSER)
+                            : NONE;
+    group = callback == NONE ? group : callback;
     uint32_t captured = groups[group].traits & TYPE_FUNCTION
                             ? best_below(causes, group, DEEPEST_CAPTURE, TYPE_GENERIC | TYPE_FUNCTION | TYPE_PLUMBING)
                             : NONE;

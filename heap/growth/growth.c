@@ -19,6 +19,7 @@ typedef struct {
     double bytes_rate;
     uint32_t example; /* a visit */
     size_t merged_into;
+    bool is_vague; /* neither its class nor its holder is the program's, as with a thread */
     Finding finding;
 } Suspect;
 
@@ -71,6 +72,23 @@ static size_t anchor_link(const Judge *judge, const Cause *cause, const Route *r
     return found;
 }
 
+/* "Window > DOMTimer", told from other timers by what the callback holds. */
+static void name_browser_holder(const Graph *graph, const Route *route, size_t anchor, Finding *finding) {
+    size_t held = anchor;
+    while (held + 1 < route->count && graph_is(graph, graph->target[route->items[held].edge], TYPE_PLUMBING))
+        held++;
+    const char *holder = graph_name(graph, route->items[anchor].holder);
+    const char *kind = graph_text(graph, graph_type(graph, graph->target[route->items[held].edge])->stable);
+    string_replace(vector_last(&finding->signature), string_copy(kind));
+    strings_add(&finding->signature,
+                graph_text(graph, graph_type(graph, graph->target[vector_last(route)->edge])->stable));
+    string_replace(
+        &finding->holder,
+        string_format("%.*s > %s",
+                      (int)(strstr(holder, " / ") ? (size_t)(strstr(holder, " / ") - holder) : strlen(holder)), holder,
+                      kind));
+}
+
 /* "Object.items" could be anything, so a generic holder brings the named references above it into the name. */
 static void mark_suspects(const Judge *judge, const Route *route, size_t anchor, Finding *finding) {
     const Graph *graph = judge->series->graph;
@@ -96,6 +114,9 @@ static void mark_suspects(const Judge *judge, const Route *route, size_t anchor,
         if (state_of_visit(judge, route->items[i].visit)->is_leaked)
             finding->own_steps_from = i + 1;
     finding->holder = route_suspect_name(&finding->path);
+    const Link *link = &route->items[anchor];
+    if (graph_is(graph, link->holder, TYPE_BROWSER) && !route_is_named(graph, link->holder, link->edge))
+        name_browser_holder(graph, route, anchor, finding);
 }
 
 static char *describe(const Judge *judge, const Cause *cause, const Finding *finding) {
@@ -159,8 +180,12 @@ static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspe
     }
     CLEANUP(route_free) Route route = route_to(&judge->series->walk, suspect->example);
     finding->path = route_path(graph, &route);
-    if (route.count)
-        mark_suspects(judge, &route, anchor_link(judge, cause, &route), finding);
+    if (route.count) {
+        size_t anchor = anchor_link(judge, cause, &route);
+        mark_suspects(judge, &route, anchor, finding);
+        suspect->is_vague = graph->hprof && graph_is(graph, example, TYPE_GENERIC) &&
+                            graph_is(graph, route.items[anchor].holder, TYPE_GENERIC | TYPE_ROOTS);
+    }
     if (graph->format == FORMAT_ARKTS)
         arkts_name_handle(finding);
     finding_seal(finding);
@@ -231,9 +256,10 @@ static void merge_pair(Judge *judge, size_t from, size_t to, Links links) {
     if (from == to)
         return;
     if (links.strong >= needed && !suspects[from].finding.ignored && !suspects[to].finding.ignored) {
-        size_t larger = MIN(from, to), smaller = MAX(from, to);
-        suspects[smaller].merged_into = larger;
-        cut_add_other_path(&suspects[larger].finding, path_copy(&suspects[smaller].finding.path));
+        bool keeps_larger = !suspects[MIN(from, to)].is_vague || suspects[MAX(from, to)].is_vague;
+        size_t kept = keeps_larger ? MIN(from, to) : MAX(from, to), other = from + to - kept;
+        suspects[other].merged_into = kept;
+        cut_add_other_path(&suspects[kept].finding, path_copy(&suspects[other].finding.path));
     } else if (links.weak >= MAX(needed, own / 2) && (is_small || !suspects[to].finding.ignored)) {
         suspects[from].merged_into = to;
         if (!is_small && suspects[from].finding.holder)

@@ -22,6 +22,33 @@ static const char *const ENGINE_NAMES[] = {"system / WeakArrayList",
                                            "(Weak roots)",
                                            "(Retain maps)",
                                            NULL};
+/* What the browser records about input, navigation and painting. It fills slowly up to bounds of its own, and holds
+ * nodes that the page has let go. */
+static const char *const BROWSER_RECORDS[] = {"PerformanceEventTiming",
+                                              "PerformanceResourceTiming",
+                                              "PerformanceLong",
+                                              "PerformanceScriptTiming",
+                                              "PerformanceElementTiming",
+                                              "PerformancePaintTiming",
+                                              "PerformanceSoftNavigation",
+                                              "SoftNavigation",
+                                              "InteractionContentfulPaint",
+                                              "LargestContentfulPaint",
+                                              "LayoutShift",
+                                              "VisibilityStateEntry",
+                                              "TaskAttribution",
+                                              "NavigationHistoryEntry",
+                                              "HistoryItem",
+                                              "PaintTiming",
+                                              "TextRecord",
+                                              "ImageRecord",
+                                              "UndoSt",
+                                              "Editor",
+                                              "ResponsivenessMetrics",
+                                              "InspectorIssue",
+                                              "ConsoleMessage",
+                                              "NetworkResourcesData",
+                                              NULL};
 static const char *const LOCAL_ROOTS[] = {"(Stack roots)", "(Handle scope)", "C++ native stack roots", NULL};
 static const char *const NATIVE_ROOTS[] = {"(Global handles)", "(Traced handles)", "(Eternal handles)",
                                            "C++ Persistent roots", NULL};
@@ -57,10 +84,22 @@ static char *stable_name(const char *class_name) {
                                                          : string_copy_bytes(class_name, length);
 }
 
+static bool is_of_browser(NodeKind kind, const char *name) {
+    return kind == NODE_NATIVE && !strstr(name, "Node / ") && !string_starts(name, "system /") && *name != '(';
+}
+
+static bool is_browser_record(NodeKind kind, const char *name) {
+    const char *bare = string_starts(name, "blink::") ? name + strlen("blink::") : name;
+    for (const char *const *record = BROWSER_RECORDS; *record && is_of_browser(kind, name); record++)
+        if (string_starts(bare, *record))
+            return true;
+    return false;
+}
+
 static uint32_t add_object_type(Graph *graph, NodeKind kind, const char *name) {
     AUTO_FREE char *class_name = class_of_object(name);
     AUTO_FREE char *stable = stable_name(class_name);
-    uint32_t traits = kind == NODE_NATIVE ? TYPE_NATIVE : 0;
+    uint32_t traits = (kind == NODE_NATIVE ? TYPE_NATIVE : 0) | (is_of_browser(kind, name) ? TYPE_BROWSER : 0);
     if (string_starts(name, "system / ") || string_among(name, INNER_OBJECTS) || string_starts(stable, "blink::") ||
         string_starts(stable, "cppgc::"))
         traits |= string_starts(name, "system / Context") ? TYPE_PLUMBING : TYPE_PLUMBING | TYPE_GENERIC;
@@ -105,7 +144,8 @@ static uint32_t add_v8_type(Graph *graph, NodeKind kind, const char *type_name, 
 
 static Rank rank_of(NodeKind kind, const char *name) {
     bool is_node_handle = string_starts(name, "Node / ") && !string_equal(name, "Node / Environment");
-    if (kind == NODE_CODE || kind == NODE_SHAPE || (kind != NODE_OBJECT && string_among(name, ENGINE_NAMES)))
+    if (kind == NODE_CODE || kind == NODE_SHAPE || is_browser_record(kind, name) ||
+        (kind != NODE_OBJECT && string_among(name, ENGINE_NAMES)))
         return RANK_ENGINE;
     if (kind == NODE_SYNTHETIC && string_among(name, LOCAL_ROOTS))
         return RANK_LOCAL;

@@ -55,6 +55,13 @@ static void apply_ignores(const Scanner *scanner, Findings *findings) {
         finding->ignored = string_copy(ignores_reason(finding, (void *)scanner->scenario));
 }
 
+/* A dump shows who holds each view and node, so it overrules their count. */
+static void dismiss_counter(Finding *counter) {
+    counter->severity = SEVERITY_ADVICE;
+    strings_add(&counter->notes,
+                "the dumps show no leak behind this: the platform holds them, or a leak that is ignored");
+}
+
 /* Leaked sockets, threads and views are objects too, so beside a growing heap a counter is only a note. Returns whether
  * one rises that the target could run out of. */
 static bool judge_counters(const Scanner *scanner, const Subject *subject, const Evidence *evidence,
@@ -69,16 +76,13 @@ static bool judge_counters(const Scanner *scanner, const Subject *subject, const
     }
     apply_ignores(scanner, &rising);
     Finding *first = NULL;
-    bool has_known_leak = false;
-    vector_each (finding, findings) {
+    vector_each (finding, findings)
         first = !first && counts(finding) && finding->curve.count ? finding : first;
-        has_known_leak |= finding->ignored && finding->curve.count;
-    }
     vector_each (counter, &rising) {
         if (first)
             strings_addf(&first->notes, "also rising: %s, %s", counter->class_name, counter->message);
-        else if (has_known_leak && !counter->ignored && counters_are_objects(metric_named(counter->rule)))
-            counter->ignored = string_copy("it rises with an ignored leak");
+        else if (subject->series.graph && counters_are_objects(metric_named(counter->rule)))
+            dismiss_counter(counter);
     }
     if (!first)
         findings_move(&rising, findings);

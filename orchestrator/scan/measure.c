@@ -7,7 +7,7 @@
 /* Runtimes tell a program about collected objects a moment after the collection. */
 static const double FINALIZER_SECONDS = 0.1;
 /* The last look comes later where iterations are cheap, so that a pool of views can reach its bound. */
-static const double SCREENING_POINTS[] = {4, 9, 20}, LATEST_SCREENING = 200, SPARE_SECONDS = 3, SCREENING_IDLE = 0.3;
+static const double SCREENING_POINTS[] = {4, 9, 20}, LATEST_SCREENING = 200, SPARE_SECONDS = 6, SCREENING_IDLE = 0.3;
 
 static Error *iterate(Scanner *scanner) {
     Deadline began = deadline_in(0);
@@ -67,14 +67,16 @@ static bool has_confirmed_leak(const Findings *findings) {
 /* A screen or a DOM tree that leaks in every iteration shows within 20. The first look is all that other scans pay. */
 static Error *screen_for_lifecycle_leaks(Scanner *scanner) {
     Plan *plan = &scanner->plan;
+    bool is_phone = target_is_phone(&scanner->scenario->target);
     const size_t last = COUNT_OF(SCREENING_POINTS) - 1;
     for (size_t look = 0; look <= last; look++) {
         double point = SCREENING_POINTS[look];
-        if (look == last && !target_is_phone(&scanner->scenario->target))
+        if (look == last && !is_phone)
             point = MAX(point, MIN(LATEST_SCREENING, floor(SPARE_SECONDS / plan->pace)));
         while ((double)plan->done + 1 < point) {
             TRY(iterate(scanner));
-            if (plan->done > 1 && plan_horizon(plan, scanner_elapsed(scanner)) < 2 * SCREENING_POINTS[last] && !look)
+            if (is_phone && plan->done > 1 &&
+                plan_horizon(plan, scanner_elapsed(scanner)) < 2 * SCREENING_POINTS[last] && !look)
                 return NULL; /* the planned dumps come as early */
         }
         TRY(pause_then_iterate(scanner, MIN(plan->idle, SCREENING_IDLE)));

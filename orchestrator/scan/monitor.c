@@ -196,6 +196,8 @@ Error *monitor_tick(void *context) {
     Scanner *scanner = context;
     if (scanner->monitor.busy)
         return NULL;
+    if (!scanner->monitor.is_running)
+        return error_forgive(scanner->driver->type->check(scanner->driver)); /* a farm takes back a quiet phone */
     if (scanner->claim.is_revoked)
         return error_new(ERROR_FAILED, "a lease expired, and another process took it");
     TRY(scanner->driver->type->check(scanner->driver));

@@ -156,8 +156,10 @@ Scan scan_scenario(const Scenario *scenario, const ScanOptions *options) {
         driver->type->coverage(driver, &coverage);
     Proof of_loop = scanner.proof; /* the teardown's work is no evidence */
     scanner.proof = (Proof){0};
+    waiting_set_tick(started ? monitor_tick : NULL, &scanner);
     if (started)
         in_teardown = error_prefix(scanner_run_steps(&scanner, &scenario->teardown), "teardown");
+    waiting_set_tick(NULL, NULL);
     proof_free(&scanner.proof);
     scanner.proof = of_loop;
     AUTO_FREE char *cause = failure ? string_copy(failure->message) : NULL;

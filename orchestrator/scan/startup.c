@@ -60,7 +60,6 @@ Error *measure_startup(Scanner *scanner) {
     Samples starts = {0};
     AUTO_TEXT Text summary = {0};
     Error *error = NULL;
-    waiting_set_tick(NULL, NULL);
     scanner->monitor.is_running = false;
     scanner->measuring_from = clock_seconds();
     for (int64_t left = scenario->iterations ? scenario->iterations : DEFAULT_STARTS; left > 0 && !error; left--) {

@@ -23,7 +23,7 @@ static void check_budgets(Scanner *scanner, Coverage *coverage) {
         counters_check_budget(metric, scanner->scenario->budgets[metric], peak, &scanner->findings);
         if (!isnan(peak->values[metric]))
             continue;
-        if (scanner->driver->type->metrics & METRIC_BIT(metric))
+        if (scanner->judged_at > 0 && (scanner->driver->type->metrics & METRIC_BIT(metric)))
             strings_add(&coverage->unmeasured, metric_title(metric));
         if (!isnan(scanner->scenario->budgets[metric]))
             add_doubt(coverage, string_format("%s has a budget, but could not be sampled", METRIC_NAMES[metric]));
@@ -114,12 +114,16 @@ static char *describe_leaks(const Scanner *scanner) {
     if (leaks)
         text_addf(&reason, "%zu %sleak%s still %s after %s", leaks, confirmed ? "" : "suspected ",
                   leaks == 1 ? "" : "s", growing ? "growing" : "held", length);
+    if (confirmed && confirmed < leaks)
+        text_addf(&reason, " (%zu only suspected)", leaks - confirmed);
     if (budgets)
         text_addf(&reason, "%s%zu budget%s broken", leaks ? " and " : "", budgets, budgets == 1 ? "" : "s");
     if (growing && !confirmed && !budgets) {
         AUTO_FREE char *longer =
-            scanner->by_minute ? string_format("for: %.0fm", MAX(GROWTH_CONFIRMING_MINUTES, 3 * scanner->judged_at))
-                               : string_format("iterations: %.0f", MAX(2100, 3 * scanner->judged_at));
+            scanner->by_minute
+                ? string_format("for: %.0fm", MAX(GROWTH_CONFIRMING_MINUTES, 3 * scanner->judged_at))
+                : string_format("iterations: %.0f",
+                                MAX(scanner->driver->screen ? GROWTH_CONFIRMS_AFTER : 2100, 3 * scanner->judged_at));
         text_addf(&reason, "; a run with \"%s\" would tell a leak from a cache that is filling", longer);
     }
     return text_take(&reason);

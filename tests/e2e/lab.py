@@ -12,6 +12,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 APPS = PROJECT / "tests" / "apps"
 EXAMPLES = PROJECT / "scenarios" / "examples"
 LEAKLAB = os.environ.get("LEAKLAB", str(PROJECT / "build" / "leaklab"))
+OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 EXIT_CODES = {"clean": 0, "leak": 1, "not_measured": 3}
 
 
@@ -45,13 +46,18 @@ def vias(path):
     return [step["via"] for step in path]
 
 
+def leaks(scan):
+    """Each as (rule, holder)."""
+    return [(found["rule"], found.get("holder")) for found in scan["findings"] if found["severity"] == "leak"]
+
+
 def classes(document):
     return {row["name"]: row for row in document["classes"]}
 
 
 def chromium_command(folder):
     root_only = ["--no-sandbox"] if os.geteuid() == 0 else []
-    offline = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    offline = ["--disable-background-networking", "--disable-component-update", OFFLINE]
     profile = ["--no-first-run", f"--user-data-dir={folder / 'profile'}"]
     return ["chromium", "--headless", "--disable-gpu", *root_only, *offline, *profile]
 
@@ -80,7 +86,18 @@ class LabCase(unittest.TestCase):
         self.folder = Path(scratch.name).resolve()
         # A sanitizer's own exit code would read as "leak".
         self.env = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
-        self.env.pop("LEAKLAB_HOME", None)
+        for name in (
+            "LEAKLAB_HOME",
+            "LEAKLAB_LAB",
+            "LEAKLAB_BROWSER",
+            "ADB_SERVER_SOCKET",
+            "ANDROID_ADB_SERVER_ADDRESS",
+        ):
+            self.env.pop(name, None)
+        # No test may reach this host's own phones or leases, or let a browser out.
+        self.env["ANDROID_ADB_SERVER_PORT"] = str(free_port())
+        self.env["LEAKLAB_POOL"] = str(self.folder / ".pool")
+        self.env["LEAKLAB_BROWSER_OPTIONS"] = OFFLINE
 
     def write(self, name, content):
         path = self.folder / name

@@ -35,7 +35,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from lab import eventually, free_port
+from lab import LabCase, eventually, free_port
 
 STANDINS = Path(__file__).resolve().parents[1] / "standins"
 sys.path.insert(0, str(STANDINS))
@@ -211,3 +211,36 @@ def start_harmony(case, hdc, leaks=(), installed=True, debuggable=True, **settin
         phone.install(build(leaks, debuggable=debuggable))
     hdc.phones.append(phone)
     return phone
+
+
+PLAYER = [{"tapOn": {"text": "Player", "page": "player"}}, {"assertVisible": "Now playing"}, "back"]
+
+
+class PhoneCase(LabCase):
+    """Has an adb server of its own."""
+
+    def setUp(self):
+        super().setUp()
+        self.adb = start_adb(self)
+
+    def phone(self, *leaks, **settings):
+        return start_android(self, self.adb, leaks, **settings)
+
+    def app_scenario(self, name="scenario.yaml", target=None, **keys):
+        keys = {"iterations": 10, "step_timeout": "5s", "loop": PLAYER, **keys}
+        return self.scenario(name, target={"kind": "android", "app": APP, **(target or {})}, **keys)
+
+    def scan_app(self, verdict, *arguments, **keys):
+        scan = self.scan_file(self.app_scenario(**keys), verdict, *arguments)
+        self.assertEqual(self.leases(), [])
+        return scan
+
+    def leases(self):
+        records = [json.loads(path.read_text() or "{}") for path in (self.folder / ".pool").glob("*")]
+        return [record["lease"] for record in records if "lease" in record]
+
+    def lab(self, **keys):
+        self.env["LEAKLAB_LAB"] = str(self.write("lab.yaml", keys))
+
+    def devices(self, *arguments):
+        return {device["name"]: device for device in self.document("devices", *arguments, code=0)["devices"]}

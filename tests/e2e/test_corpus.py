@@ -18,6 +18,17 @@ class CorpusTest(LabCase):
     def object(self, name, object_id):
         return self.analyze(name, "--object", object_id)["object"]
 
+    def test_maestro_flows_are_taken_or_refused_at_their_script(self):
+        refused = {"wikipedia-advanced": 13, "repeat": 16, "repeat-times": 8}
+        flows = sorted((CORPUS / "maestro").rglob("*.yaml"))
+        self.assertEqual(len(flows), 7)
+        for flow in flows:
+            target = {"kind": "android", "app": "org.wikipedia"}
+            path = self.scenario(target=target, setup=[{"runFlow": str(flow)}], loop=["back"])
+            message = self.leaklab("check", path, code=2 * (flow.stem in refused)).stderr
+            if flow.stem in refused:
+                self.assertRegex(message, rf"{flow.name}:{refused[flow.stem]}:3: .* JavaScript")
+
     def test_dialer(self):
         document = self.analyze("hprof/dialer.hprof", "--object", "0xb0e3c2f8")
         table = classes(document)

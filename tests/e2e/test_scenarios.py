@@ -8,6 +8,8 @@ import yaml
 from lab import EXAMPLES, LabCase
 
 TARGET = "target: {kind: node, command: [node, app.js]}\n"
+PHONE = "target: {kind: android, app: a.b}\n"
+PAGE = "target: {kind: web, url: a.html}\n"
 LOOP = "loop:\n  - wait: 1ms\n"
 
 # scenario, place, part of the message, and whether the schema can see it too
@@ -38,6 +40,20 @@ MISTAKES = [
     ("target:\n\tkind: node\n", "2:1", "not tabs", False),
     (TARGET + "loop: &a [*a]\n", "2:11", "no anchor &a is complete", False),
     ("name:\u00a0a\n" + TARGET, "2:7", "no-break spaces", False),
+    (PHONE + "loop:\n  - launchApp\n", "3:5", "would hide every leak", False),
+    (PHONE + "loop:\n  - repeat: {times: 2, commands: [killApp]}\n", "3:35", "would hide every leak", False),
+    (PAGE + "loop:\n  - openLink: /player\n", "3:5", "loads a new document", False),
+    (PHONE + "loop:\n  - tapOn: {css: a}\n", "3:18", "only on the web", False),
+    (PHONE + "loop:\n  - tapOn: {txet: a}\n", "3:13", 'did you mean "text"', True),
+    (PHONE + "loop:\n  - tapOn: {point: middle}\n", "3:20", "expected a point", False),
+    (PHONE + "loop:\n  - inputText: ${output.name}\n", "3:16", "JavaScript", False),
+    (PHONE + "loop:\n  - pressKey: Entr\n", "3:15", 'did you mean "Enter"', False),
+    (PHONE + "loop:\n  - evaluate: a\n", "3:5", "cannot perform", False),
+    (PHONE + "measure: startup\nloop: [launchApp]\n", "2:10", "against a budget", False),
+    (TARGET + "loop:\n  - back\n", "3:5", "cannot perform", False),
+    ("target: {kind: android, app: 'a; reboot'}\n" + LOOP, "1:30", "expected an app's id", False),
+    ("target: {kind: android, app: a, device: {api: new}}\n" + LOOP, "1:47", "expected API levels", False),
+    ("appId: a\n---\n- back\n", "1:1", "runFlow: bad.yaml", False),
     ("", "1:1", "empty", False),
 ]
 
@@ -78,9 +94,13 @@ class ScenariosTest(LabCase):
         )
 
     def test_starters_and_examples_pass_the_check_and_the_schema(self):
-        for kind in ("node", "jvm"):
-            self.leaklab("init", kind, f"{kind}.yaml", code=0)
-            uncommented = re.sub(r"(?m)^( *)# (?=[- ]|\w+:)", r"\1", (self.folder / f"{kind}.yaml").read_text())
+        families = ("page", "scroll", "background", "resource", "startup")
+        starters = [[kind] for kind in ("node", "jvm", "web", "android", "harmony")]
+        starters += [[family, "--target", target] for family in families for target in ("web", "android", "harmony")]
+        for starter in starters:
+            kind = "".join(starter)
+            self.leaklab("init", *starter, f"{kind}.yaml", code=0)
+            uncommented = re.sub(r"(?m)^( *)# (?=[- ]|[a-z_]+:)", r"\1", (self.folder / f"{kind}.yaml").read_text())
             self.assertIn("\nbudgets:", self.write(f"{kind}-all.yaml", uncommented).read_text())
         scenarios = self.document("check", ".", EXAMPLES, code=0)["scenarios"]
         self.assertGreater(len(scenarios), 20)
@@ -89,13 +109,31 @@ class ScenariosTest(LabCase):
 
     def test_the_schema_lists_the_keys_that_the_program_accepts(self):
         properties = self.schema["properties"]
-        for text, listed in (
-            ("zzz: 1\n", properties),
-            ("target: {zzz: 1}\n", properties["target"]["properties"]),
-            (TARGET + "loop: [zzz]\n", self.schema["definitions"]["step"]["anyOf"][1]["properties"]),
+        targets = [f"target: {{kind: {kind}, zzz: 1}}\n" for kind in ("node", "web", "android", "harmony")]
+        for texts, listed in (
+            (["zzz: 1\n"], properties),
+            (targets, properties["target"]["properties"]),
+            ([TARGET + LOOP + "budgets: {zzz: 1}\n"], properties["budgets"]["properties"]),
+            ([TARGET + "loop: [zzz]\n"], self.schema["definitions"]["step"]["anyOf"][1]["properties"]),
         ):
-            message = self.leaklab("check", self.write("a.yaml", text), code=2).stderr
-            self.assertEqual(set(re.search(r"\(valid: (.*)\)", message)[1].split(", ")), set(listed))
+            messages = [self.leaklab("check", self.write("a.yaml", text), code=2).stderr for text in texts]
+            valid = {key for message in messages for key in re.search(r"\(valid: (.*)\)", message)[1].split(", ")}
+            self.assertEqual(valid, set(listed))
+
+    def test_the_starter_lab_is_valid_and_a_mistake_in_a_lab_gets_its_place(self):
+        self.leaklab("init", "lab", code=0)
+        self.write("a.yaml", TARGET + LOOP)
+        self.write("all.yaml", re.sub(r"(?m)^  # ", "  ", (self.folder / "lab.yaml").read_text()))
+        for lab in ("lab.yaml", "all.yaml"):
+            self.leaklab("check", "a.yaml", "--lab", lab, code=0)
+        for text, message in (
+            ("devices: [{serail: a}]", '1:12: unknown key "serail"'),
+            ("devices: [{serial: a}, {serial: a}]", "1:24: a is listed twice"),
+            ("farms: [{stf: 'http://a', token: plain}]", "1:34: a secret needs"),
+        ):
+            self.assertIn(
+                message, self.leaklab("check", "a.yaml", "--lab", self.write("bad.yaml", text), code=2).stderr
+            )
 
     def test_init_overwrites_nothing(self):
         self.write("scenario.yaml", "mine")

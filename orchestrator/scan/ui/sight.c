@@ -129,11 +129,28 @@ static Error *look_unless_fresh(Sight *sight, bool is_first, const json_t *selec
     return is_good ? NULL : sight_look(sight, selector, second);
 }
 
+/* A text has often only been reworded. */
+static char *hint_for(const Sight *sight, const json_t *selector) {
+    enum { LONGEST_LABEL = 60 };
+    const char *wanted = json_object_size(selector) == 1 ? json_get_text(selector, "text") : NULL;
+    VECTOR(const char *) texts = {0};
+    if (!view_shows_app(&sight->view))
+        return string_copy("; the app is not on the screen");
+    vector_each (element, &sight->view.elements)
+        if (wanted && element->text && strlen(element->text) < LONGEST_LABEL && !(element->flags & ELEMENT_OFF_SCREEN))
+            vector_push(&texts, element->text);
+    vector_push(&texts, NULL);
+    char *hint = texts.count > 1 && find(sight, selector, true) == NO_ELEMENT
+                     ? string_format("; the nearest text is \"%s\"", string_nearest(wanted, texts.items))
+                     : string_copy("");
+    vector_free(&texts);
+    return hint;
+}
+
 static Error *give_up(const Sight *sight, const json_t *selector, const char *state, Deadline deadline) {
-    AUTO_FREE char *spelt = selector_spell(selector);
+    AUTO_FREE char *spelt = selector_spell(selector), *hint = hint_for(sight, selector);
     if (!sight->trouble)
-        return error_new(ERROR_TIMEOUT, "%s %s after %s%s", spelt, state, units_duration(deadline.seconds).text,
-                         view_shows_app(&sight->view) ? "" : "; the app is not on the screen");
+        return error_new(ERROR_TIMEOUT, "%s %s after %s%s", spelt, state, units_duration(deadline.seconds).text, hint);
     sight->driver->claim->is_at_fault |= !strstr(sight->trouble, "idle");
     return error_new(ERROR_TIMEOUT, "after %s, %s", units_duration(deadline.seconds).text, sight->trouble);
 }

@@ -1,0 +1,125 @@
+"""Pages in real Chromium, driven directly and through the real chromedriver."""
+
+import os
+import socket
+import subprocess
+
+from lab import APPS, EXAMPLES, OFFLINE, LabCase, eventually, free_port, leaks
+
+DIALOG = [{"tapOn": "Open"}, {"assertVisible": "Dialog"}, {"tapOn": {"css": "#host .close"}}]
+
+
+class PageCase(LabCase):
+    def scan_page(self, verdict, mode="", target=None, **keys):
+        target = {"kind": "web", "url": f"{APPS / 'dialog.html'}?{mode}", **(target or {})}
+        return self.scan(verdict, target=target, **{"iterations": 10, "loop": DIALOG, **keys})
+
+    def twins(self, family, *arguments):
+        leaking = self.scan_file(EXAMPLES / "web/leaking" / f"{family}.yaml", "leak", *arguments)
+        clean = self.scan_file(EXAMPLES / "web/clean" / f"{family}.yaml", "clean", *arguments)
+        self.assertEqual(clean["findings"], [])
+        return leaking
+
+
+class ShortFamiliesTest(PageCase):
+    def test_page_entry_and_exit(self):
+        scan = self.twins("page", "--iterations", 20)
+        self.assertEqual(leaks(scan), [("detached_dom", "Mixer.volumeListeners")])
+        self.assertEqual(scan["findings"][0]["confidence"], "confirmed")
+        on_page = [sample for sample in scan["samples"] if sample.get("page") == "player" and "dom_nodes" in sample]
+        self.assertGreater(on_page[-1]["dom_nodes"], on_page[0]["dom_nodes"] + 50)
+
+    def test_creating_and_destroying_a_resource(self):
+        scan = self.twins("resource", "--iterations", 20)
+        self.assertEqual(leaks(scan), [("growth", "Window > DOMTimer")])
+        self.assertEqual(scan["findings"][0]["class"], "CameraSession")
+
+
+class LongFamiliesTest(PageCase):
+    def test_list_scrolling(self):
+        self.assertEqual(leaks(self.twins("scroll", "--iterations", 20)), [("growth", "ArtworkCache.loaded")])
+
+    def test_a_background_run(self):
+        scan = self.twins("background")
+        self.assertEqual(leaks(scan), [("growth", "Playback.history")])
+        self.assertAlmostEqual(scan["findings"][0]["objects_per_iteration"], 600, delta=200)
+
+
+class PageVerdictsTest(PageCase):
+    def test_without_a_count_detached_dom_ends_the_scan_early(self):
+        scan = self.scan_page("leak", "listener", iterations=None, time_limit="5m")
+        self.assertEqual(leaks(scan), [("detached_dom", "Window > EventListener")])
+        self.assertEqual([len(scan["dumps"]), scan["findings"][0]["confidence"]], [3, "confirmed"])
+
+    def test_what_the_console_the_history_a_timer_or_a_small_pool_holds_is_no_leak(self):
+        loop = DIALOG[:1] + [{"tapOn": "Name"}, {"inputText": "é"}] + DIALOG[2:]
+        self.assertEqual(leaks(self.scan_page("clean", "passing", loop=loop, iterations=20, idle=None)), [])
+
+    def test_work_that_did_not_happen_is_not_measured(self):
+        for loop, cause in (
+            ([{"tapOn": "Dead"}, {"assertVisible": "Open"}], "changed nothing"),
+            ([{"scroll": {"from": {"css": "ul"}}}], "no new rows"),
+            ([{"tapOn": "Elsewhere"}, {"assertVisible": "Open"}], "a new document was loaded"),
+            ([{"background": {"for": "2s", "while": "opened"}}], "stands still at 0"),
+        ):
+            with self.subTest(cause):
+                iterations = None if "background" in loop[0] else 5
+                self.assertIn(cause, self.scan_page("not_measured", loop=loop, iterations=iterations)["reason"])
+
+    def test_an_error_page_is_no_app(self):
+        server = {"url": "http://127.0.0.1:${PORT}/absent", "command": "python3 -m http.server -b 127.0.0.1 $PORT"}
+        self.assertIn("status 404", self.scan_page("not_measured", target=server)["reason"])
+
+
+class PageStepsTest(PageCase):
+    STEPS = [
+        {"tapOn": "Open"},
+        {"tapOn": "Name"},
+        {"inputText": "${NAME}!"},
+        {"pressKey": "Backspace"},
+        {"evaluate": {"script": "document.querySelector('input').value === '${NAME}'", "expect": "true"}},
+        {"tapOn": "Close"},
+        {"assertNotVisible": "Row 11"},
+        {"scrollUntilVisible": {"element": "Row 11", "from": {"css": "ul"}}},
+        {"tapOn": "Far down"},
+        {"assertVisible": "Agreed"},
+        {"background": "100ms"},
+        {"evaluate": {"script": "events.join()", "expect": "visibilitychange,freeze,resume,visibilitychange"}},
+        "trimMemory",
+        {"openLink": "#there"},
+        "back",
+        {"evaluate": {"script": "`(${location.hash})`", "expect": "()"}},
+    ]
+    NAME = {"NAME": "Zoë'); throw 1; ('"}
+
+    def test_steps_send_real_input_and_popups_are_dismissed(self):
+        popups = [{"visible": "We use cookies.*", "tapOn": "Fine"}]
+        scan = self.scan_page("clean", "popup", setup=self.STEPS, variables=self.NAME, popups=popups)
+        self.assertIn("dismissed 2 pop-ups", scan["work"])
+
+    def test_a_covered_element_fails_with_the_screen_in_the_report(self):
+        scan = self.scan_page("not_measured", "popup", loop=[DIALOG[0], {"tapOn": {"text": "Close", "timeout": "3s"}}])
+        self.assertRegex(scan["reason"], r'iteration 4: tapOn .*"Close" is covered by <div>')
+        self.assertIn("We use cookies", scan["hierarchy"])
+        self.assertIn('<img alt="Screenshot"', self.page_text(scan["report"]))
+
+    def test_cold_starts(self):
+        starts = {"measure": "startup", "iterations": 2, "loop": ["launchApp"]}
+        self.assertEqual(leaks(self.scan_page("leak", budgets={"dom_nodes": 10}, **starts)), [("budget", None)])
+
+    def test_through_chromedriver(self):
+        port = free_port()
+        self.start("chromedriver", f"--port={port}", cwd="/", stdout=subprocess.DEVNULL)
+
+        def listens():
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", port)) == 0
+
+        eventually(listens)
+        options = ["--headless", "--disable-gpu", OFFLINE] + ["--no-sandbox"] * (os.geteuid() == 0)
+        device = {"name": "grid", "platform": "web", "webdriver": f"http://127.0.0.1:{port}"}
+        self.write("lab.yaml", {"devices": [{**device, "capabilities": {"goog:chromeOptions": {"args": options}}}]})
+        self.env["LEAKLAB_LAB"] = "lab.yaml"
+        scan = self.scan_page("leak", "listener", {"device": "grid"}, setup=self.STEPS, variables=self.NAME)
+        self.assertEqual([scan["device"], leaks(scan)], ["grid", [("detached_dom", "Window > EventListener")]])
+        self.scan_page("clean", target={"device": "grid"})
