@@ -25,10 +25,6 @@ Error *web_call(Web *web, const char *method, json_t *parameters, json_t **resul
 
 Error *web_evaluate(Web *web, const char *expression, json_t **value) {
     AUTO_JSON json_t *result = NULL;
-    if (web->remote) {
-        AUTO_FREE char *script = string_format("return (%s);", expression);
-        return webdriver_execute(web->remote, script, json_array(), value);
-    }
     TRY(web_call(web, "Runtime.evaluate",
                  json_pack("{s:o, s:b, s:b, s:b}", "expression", json_text(expression), "returnByValue", true, "silent",
                            true, "awaitPromise", true),

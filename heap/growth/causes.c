@@ -135,7 +135,7 @@ static uint32_t best_below(const Causes *causes, uint32_t above, int depth, uint
     return best;
 }
 
-/* A map's entry or a closure says less than the object that it carries. */
+/* A map's entry, a closure, a timer or a thread says less than the object that it carries. */
 static uint32_t group_to_show(const Causes *causes, uint32_t group) {
     const Group *groups = causes->series->groups.items;
     if (!causes->state[group].count_grows) {
@@ -146,7 +146,9 @@ static uint32_t group_to_show(const Causes *causes, uint32_t group) {
     }
     for (uint32_t below; (groups[group].traits & TYPE_PLUMBING) && (below = best_below(causes, group, 1, 0)) != NONE;)
         group = below;
-    uint32_t callback = groups[group].traits & TYPE_BROWSER
+    bool is_thread = causes->series->graph->hprof && (groups[group].traits & TYPE_GENERIC) &&
+                     (groups[groups[group].parent].traits & TYPE_ROOTS);
+    uint32_t callback = is_thread || (groups[group].traits & TYPE_BROWSER)
                             ? best_below(causes, group, DEEPEST_CALLBACK, TYPE_GENERIC | TYPE_PLUMBING | TYPE_BROWSER)
                             : NONE;
     group = callback == NONE ? group : callback;

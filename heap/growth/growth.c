@@ -19,7 +19,6 @@ typedef struct {
     double bytes_rate;
     uint32_t example; /* a visit */
     size_t merged_into;
-    bool is_vague; /* neither its class nor its holder is the program's, as with a thread */
     Finding finding;
 } Suspect;
 
@@ -72,8 +71,8 @@ static size_t anchor_link(const Judge *judge, const Cause *cause, const Route *r
     return found;
 }
 
-/* "Window > DOMTimer", told from other timers by what the callback holds. */
-static void name_browser_holder(const Graph *graph, const Route *route, size_t anchor, Finding *finding) {
+/* "Window > DOMTimer" or "(thread) > java.lang.Thread", told from other timers and threads by what it holds. */
+static void name_nameless_holder(const Graph *graph, const Route *route, size_t anchor, Finding *finding) {
     size_t held = anchor;
     while (held + 1 < route->count && graph_is(graph, graph->target[route->items[held].edge], TYPE_PLUMBING))
         held++;
@@ -115,8 +114,9 @@ static void mark_suspects(const Judge *judge, const Route *route, size_t anchor,
             finding->own_steps_from = i + 1;
     finding->holder = route_suspect_name(&finding->path);
     const Link *link = &route->items[anchor];
-    if (graph_is(graph, link->holder, TYPE_BROWSER) && !route_is_named(graph, link->holder, link->edge))
-        name_browser_holder(graph, route, anchor, finding);
+    bool is_thread = graph->hprof && graph_is(graph, link->holder, TYPE_ROOTS) && anchor + 1 < route->count;
+    if (is_thread || (graph_is(graph, link->holder, TYPE_BROWSER) && !route_is_named(graph, link->holder, link->edge)))
+        name_nameless_holder(graph, route, anchor, finding);
 }
 
 static char *describe(const Judge *judge, const Cause *cause, const Finding *finding) {
@@ -180,12 +180,8 @@ static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspe
     }
     CLEANUP(route_free) Route route = route_to(&judge->series->walk, suspect->example);
     finding->path = route_path(graph, &route);
-    if (route.count) {
-        size_t anchor = anchor_link(judge, cause, &route);
-        mark_suspects(judge, &route, anchor, finding);
-        suspect->is_vague = graph->hprof && graph_is(graph, example, TYPE_GENERIC) &&
-                            graph_is(graph, route.items[anchor].holder, TYPE_GENERIC | TYPE_ROOTS);
-    }
+    if (route.count)
+        mark_suspects(judge, &route, anchor_link(judge, cause, &route), finding);
     if (graph->format == FORMAT_ARKTS)
         arkts_name_handle(finding);
     finding_seal(finding);
@@ -256,10 +252,9 @@ static void merge_pair(Judge *judge, size_t from, size_t to, Links links) {
     if (from == to)
         return;
     if (links.strong >= needed && !suspects[from].finding.ignored && !suspects[to].finding.ignored) {
-        bool keeps_larger = !suspects[MIN(from, to)].is_vague || suspects[MAX(from, to)].is_vague;
-        size_t kept = keeps_larger ? MIN(from, to) : MAX(from, to), other = from + to - kept;
-        suspects[other].merged_into = kept;
-        cut_add_other_path(&suspects[kept].finding, path_copy(&suspects[other].finding.path));
+        size_t larger = MIN(from, to), smaller = MAX(from, to);
+        suspects[smaller].merged_into = larger;
+        cut_add_other_path(&suspects[larger].finding, path_copy(&suspects[smaller].finding.path));
     } else if (links.weak >= MAX(needed, own / 2) && (is_small || !suspects[to].finding.ignored)) {
         suspects[from].merged_into = to;
         if (!is_small && suspects[from].finding.holder)

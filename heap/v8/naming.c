@@ -59,7 +59,8 @@ static const char *const INNER_OBJECTS[] = {"InternalNode", "Detached InternalNo
 typedef struct {
     Snapshot *snapshot;
     IntMap type_by_key;
-    uint64_t *is_pair; /* by name: an edge of a WeakMap entry */
+    uint64_t *is_pair;    /* by name: an edge of a WeakMap entry */
+    uint64_t *is_console; /* by name: a handle of a debugger, which the program does not hold */
     size_t workers;
 } Namer;
 
@@ -240,6 +241,8 @@ static uint32_t label_of(const Namer *namer, Node holder, Edge edge) {
     if (name & NUMBER_NAME)
         return kind == EDGE_WEAK || kind == EDGE_SHORTCUT ? label_make(kind, 0) | disowns
                                                           : label_make(EDGE_SLOT, name & ~NUMBER_NAME);
+    if (kind == EDGE_INTERNAL && bits_get(namer->is_console, name))
+        return label_make(EDGE_ENGINE, name);
     if (kind == EDGE_INTERNAL && bits_get(namer->is_pair, name)) {
         bool from_table = strtoull(table_id_in(graph_text(graph, name)), NULL, 10) == graph->id[holder];
         return from_table ? label_make(EDGE_WEAKMAP_TABLE, name) | LABEL_DISOWNS : label_make(EDGE_WEAKMAP_KEY, name);
@@ -277,10 +280,14 @@ static void promote_global_handles(Graph *graph) {
 void snapshot_name(Snapshot *snapshot) {
     Graph *graph = snapshot->graph;
     size_t name_count = graph->names.texts.count;
-    Namer namer = {snapshot, .is_pair = bits_new(name_count), .workers = parallel_workers()};
+    Namer namer = {snapshot, .is_pair = bits_new(name_count), .is_console = bits_new(name_count),
+                   .workers = parallel_workers()};
     for (uint32_t name = 1; name < name_count; name++)
         if (table_id_in(graph_text(graph, name)))
             bits_set(namer.is_pair, name);
+        else if (isdigit((uint8_t)*graph_text(graph, name)) &&
+                 string_ends(graph_text(graph, name), " / DevTools console"))
+            bits_set(namer.is_console, name);
     parallel_for(namer.workers, name_edges, &namer);
     spread_state(snapshot, STATE_ATTACHED);
     spread_state(snapshot, STATE_DETACHED);
@@ -297,4 +304,5 @@ void snapshot_name(Snapshot *snapshot) {
     }
     intmap_free(&namer.type_by_key);
     pages_free(namer.is_pair);
+    pages_free(namer.is_console);
 }

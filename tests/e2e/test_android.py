@@ -53,7 +53,8 @@ class FamiliesTest(PhoneCase):
 
     def test_creating_and_destroying_a_resource(self):
         _, leaking, _ = self.twins("resource", loop=CAMERA, iterations=12)
-        self.assertEqual(leaks(leaking), [("growth", "Cameras.open")])
+        self.assertEqual(leaks(leaking), [("growth", "(thread) > java.lang.Thread")])
+        self.assertEqual(leaking["findings"][0]["class"], f"{APP}.CameraSession")
         notes = " ".join(note for found in leaking["findings"] for note in found["notes"])
         for counter in ("threads", "file descriptors", "native heap"):
             self.assertIn(f"also rising: {counter}", notes)
