@@ -37,7 +37,8 @@ static Error *read_program(const Reading *reading, const Lab *lab, const Yaml *n
 
 static Error *name_device(const Lab *lab, const Yaml *node, LabDevice *device) {
     if (!device->serial)
-        device->serial = string_copy(device->connect);
+        device->serial =
+            string_copy(device->connect ? device->connect : json_get_text(device->capabilities, "appium:udid"));
     if (device->platform == PLATFORM_WEB ? !device->name : !device->serial && !(device->webdriver && device->name))
         return yaml_error(node, "this device needs %s",
                           device->platform == PLATFORM_WEB || device->webdriver ? "\"name\""

@@ -7,12 +7,13 @@
 typedef enum { PLATFORM_PROCESS, PLATFORM_WEB, PLATFORM_ANDROID, PLATFORM_HARMONY } Platform;
 typedef enum { EACH_NONE, EACH_DEVICE, EACH_MODEL, EACH_API } Each;
 
-/* Which devices will do. Texts are patterns, and NULL when any will. */
+/* Which devices will do. Texts are NULL when any will. */
 typedef struct {
     char *name, *model;
     Strings labels;
     int64_t least_api, most_api; /* 0 for no bound */
     Each each;                   /* makes one scan for every device, model or API level that fits */
+    char *gap;                   /* set for a scan that only reports why its matrix may be incomplete */
 } DeviceChoice;
 
 typedef enum { READY_AT_ONCE, READY_OUTPUT, READY_HTTP, READY_PORT } ReadyKind;

@@ -19,7 +19,7 @@ typedef enum {
     /* From here on they need a screen. */
     STEP_LAUNCH_APP,
     STEP_STOP_APP,
-    STEP_OPEN_LINK,
+    STEP_OPEN_LINK, /* from here to STEP_SCROLL_UNTIL they act on it */
     STEP_TAP,
     STEP_LONG_PRESS,
     STEP_INPUT_TEXT,
@@ -116,4 +116,9 @@ struct Step {
 
 static inline bool step_needs_screen(const Step *step) {
     return step->kind >= STEP_LAUNCH_APP;
+}
+
+static inline bool step_can_navigate(const Step *step) {
+    return step->kind == STEP_TAP || step->kind == STEP_LONG_PRESS || step->kind == STEP_BACK ||
+           step->kind == STEP_PRESS_KEY || step->kind == STEP_OPEN_LINK;
 }

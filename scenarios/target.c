@@ -160,6 +160,7 @@ Error *read_target(const Reading *reading, const Yaml *node, Target *target) {
 void device_choice_free(DeviceChoice *choice) {
     free(choice->name);
     free(choice->model);
+    free(choice->gap);
     strings_free(&choice->labels);
 }
 

@@ -1,5 +1,7 @@
 #include "scenarios/variables.h"
 
+#include "base/escape.h"
+
 static size_t name_length(const char *text) {
     static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
     return *text >= '0' && *text <= '9' ? 0 : strspn(text, letters);
@@ -81,13 +83,13 @@ Error *variables_expand(const Variables *variables, const char *template, char *
     return NULL;
 }
 
-char *variables_expand_known(const Variables *variables, const char *template, void (*escape)(Text *, const char *)) {
+char *variables_expand_for_script(const Variables *variables, const char *template) {
     Text expanded = {0};
     for (const char *at = template; *at;) {
         AUTO_FREE char *name = reference_at(at);
         const char *value = name ? variables_get(variables, name) : NULL;
         if (value)
-            escape(&expanded, value);
+            escape_script(&expanded, value);
         else
             text_add_char(&expanded, *at);
         at += value ? strlen(name) + 3 : 1;

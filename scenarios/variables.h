@@ -20,8 +20,8 @@ void variables_free(Variables *variables);
 Error *variables_expand(const Variables *variables, const char *template, char **out);
 /* Expands every string of the value, in place. */
 Error *variables_fill_json(const Variables *variables, json_t *value);
-/* For a script that has `${...}` of its own: whatever names no variable stays as it is. */
-char *variables_expand_known(const Variables *variables, const char *template, void (*escape)(Text *, const char *));
+/* For JavaScript: values are escaped for a string, and a `${...}` that names no variable stays as it is. */
+char *variables_expand_for_script(const Variables *variables, const char *template);
 /* For a shell: values travel in `environment` and the line only refers to them, so that none can become a command.
  * Unknown names are left to the shell. */
 char *variables_expand_for_shell(const Variables *variables, const char *template, Strings *environment);

@@ -122,19 +122,30 @@ static Error *android_hide_keyboard(Driver *driver) {
     return strstr(reply.text, "mInputShown=true") ? press_code((Phone *)driver, KEY_BACK, 1) : NULL;
 }
 
+/* LeakCanary adds a launcher of its own to debug builds, and the system then resolves to a chooser. */
+static Error *ask_for_launcher(Phone *phone, const char *question, const char *app, char **component) {
+    AUTO_REPLY Reply reply = {0};
+    AUTO_STRINGS Strings words = {0};
+    AUTO_FREE char *prefix = string_format("%s/", app);
+    TRY(link_ask(phone->link, &reply,
+                 "cmd package %s --brief -a android.intent.action.MAIN -c android.intent.category.LAUNCHER %s",
+                 question, app));
+    strings_split(&words, reply.text, " \n");
+    vector_each (word, &words)
+        if (!*component && string_starts(*word, prefix) && !strstr(*word, "leakcanary"))
+            *component = string_copy(*word);
+    return NULL;
+}
+
 /* Leaves `component` NULL where the phone cannot say. */
 static Error *find_entry(Phone *phone, const char *app, char **component) {
     const char *named = app == phone->app ? phone->driver.scenario->target.entry : NULL;
-    AUTO_REPLY Reply reply = {0};
     if (named) {
         *component = strchr(named, '/') ? string_copy(named) : string_format("%s/%s", app, named);
     } else if (phone->api >= API_WITH_CMD) {
-        AUTO_FREE char *prefix = string_format("%s/", app);
-        TRY(link_ask(phone->link, &reply,
-                     "cmd package resolve-activity --brief -a android.intent.action.MAIN "
-                     "-c android.intent.category.LAUNCHER %s",
-                     app));
-        *component = reply_line_with(&reply, WORDS(prefix));
+        TRY(ask_for_launcher(phone, "resolve-activity", app, component));
+        if (!*component)
+            TRY(ask_for_launcher(phone, "query-activities", app, component));
     }
     return NULL;
 }

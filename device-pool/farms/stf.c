@@ -2,9 +2,8 @@
 
 #include "base/escape.h"
 #include "base/http.h"
-#include "device-pool/android/adb.h"
 
-enum { ATTEMPTS = 3, UNAUTHORISED = 401, SILENT_DEVICE = 504, IDLE_MILLISECONDS = 30 * 60 * 1000 };
+enum { ATTEMPTS = 3, UNAUTHORISED = 401, SILENT_DEVICE = 504 };
 static const double CALL_SECONDS = 30;
 
 typedef struct {
@@ -68,7 +67,7 @@ static Error *change_hold(Call *call, const char *serial, bool wanted) {
     for (int attempt = 1;; attempt++) {
         Error *error =
             wanted ? call_farm(call, "POST", NULL, "/user/devices",
-                               json_pack("{s:o, s:i}", "serial", json_text(serial), "timeout", IDLE_MILLISECONDS))
+                               json_pack("{s:o, s:i}", "serial", json_text(serial), "timeout", STF_IDLE_SECONDS * 1000))
                    : call_farm(call, "DELETE", serial, "", NULL);
         bool is_unknown = call->status == SILENT_DEVICE || (error && error->kind == ERROR_TIMEOUT), held = !wanted;
         if (!error || (wanted && !is_unknown))
@@ -82,10 +81,11 @@ static Error *change_hold(Call *call, const char *serial, bool wanted) {
     }
 }
 
-Error *stf_reserve(const Lab *lab, const Farm *farm, const char *serial, char **address) {
+Error *stf_reserve(const Lab *lab, const Farm *farm, const char *serial, bool *reserved, char **address) {
     CLEANUP(call_free) Call call = {lab, farm};
-    TRY(change_hold(&call, serial, true));
-    Error *error;
+    Error *error = change_hold(&call, serial, true);
+    *reserved = !error || call.status < 400 || call.status >= 500;
+    TRY(error);
     for (int attempt = 1; (error = call_farm(&call, "POST", serial, "/remoteConnect", NULL)) &&
                           call.status == SILENT_DEVICE && attempt < ATTEMPTS;
          attempt++)
@@ -95,10 +95,8 @@ Error *stf_reserve(const Lab *lab, const Farm *farm, const char *serial, char **
     return *address && **address ? NULL : error_new(ERROR_FAILED, "the farm %s gave no address for adb", farm->url);
 }
 
-Error *stf_release(const Lab *lab, const Farm *farm, const char *serial, const char *address) {
+Error *stf_release(const Lab *lab, const Farm *farm, const char *serial) {
     CLEANUP(call_free) Call call = {lab, farm};
-    if (address)
-        error_free(adb_disconnect(lab->adb, address));
     error_free(call_farm(&call, "DELETE", serial, "/remoteConnect", NULL));
     return change_hold(&call, serial, false);
 }

@@ -11,7 +11,9 @@ static Error *perform(Phone *phone, char *line, const char *success) {
     AUTO_FREE char *owned = line;
     AUTO_REPLY Reply reply = {0};
     TRY(link_do(phone->link, COMMAND_SECONDS, &reply, "%s", owned));
-    return reply_require(&reply, success);
+    return strstr(reply.text, "10106102")
+               ? error_new(ERROR_FAILED, "the screen is locked; unlock it, and remove its password")
+               : reply_require(&reply, success);
 }
 
 static Error *input(Phone *phone, char *arguments) {

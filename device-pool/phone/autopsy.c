@@ -6,8 +6,9 @@ enum { LAST_LINES = 25 };
 /* The first that a line about the process shows. */
 static const struct {
     const char *sign, *ending;
+    const char *tag; /* that the line needs too: an app may catch and log an error, and live on */
 } ENDINGS[] = {
-    {"OutOfMemory", "ran out of memory"},
+    {"OutOfMemory", "ran out of memory", "AndroidRuntime"},
     {"Kill '", "was killed by the system, which was low on memory"},
     {"FATAL EXCEPTION", "crashed"},
     {"Fatal signal", "crashed in native code"},
@@ -36,7 +37,8 @@ static size_t find_ending(const Strings *lines, size_t *line) {
     size_t ending = 0;
     for (; ending < COUNT_OF(ENDINGS); ending++)
         for (*line = 0; *line < lines->count; ++*line)
-            if (strstr(lines->items[*line], ENDINGS[ending].sign))
+            if (strstr(lines->items[*line], ENDINGS[ending].sign) &&
+                (!ENDINGS[ending].tag || strstr(lines->items[*line], ENDINGS[ending].tag)))
                 return ending;
     return ending;
 }

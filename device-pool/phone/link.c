@@ -14,7 +14,7 @@ typedef struct {
 
 static Error *run_line(Link *link, const char *line, Deadline deadline, Reply *reply) {
     AUTO_TEXT Text out = {0};
-    AUTO_FREE char *marked = string_format("%s; echo \"%s$?\"", line, MARK);
+    AUTO_FREE char *marked = string_format("%s; echo %s$?", line, MARK); /* old hdc strips closing quotes */
     TRY(link->type->shell(link, marked, deadline, &out));
     size_t kept = 0;
     for (size_t i = 0; i < out.length; i++)

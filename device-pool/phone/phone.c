@@ -21,8 +21,7 @@ void phone_begin(Phone *phone, const PhoneType *type, const char *list_command) 
 }
 
 static bool is_named(const Phone *phone, const char *process, const char *wanted) {
-    return string_equal(process, wanted) ||
-           string_equal(process + strlen(phone->app), *wanted == ':' ? wanted : NULL) ||
+    return string_equal(process, wanted) || string_equal(strchr(process, ':'), wanted) ||
            (string_equal(wanted, "main") && string_equal(process, phone->app));
 }
 
@@ -41,12 +40,17 @@ static Error *list_processes(Phone *phone, Variables *running) {
     TRY(link_ask(phone->link, &reply, "%s", phone->list_command));
     TRY(error_prefix(reply_require(&reply, "PID"), "cannot list processes"));
     strings_split(&lines, reply.text, "\n");
-    vector_each (line, &lines) {
+    AUTO_FREE char *user = NULL;
+    for (size_t i = 0; i < 2 * lines.count; i++) { /* the second round knows the app's user */
         AUTO_STRINGS Strings words = {0};
-        strings_split(&words, *line, " \t");
+        strings_split(&words, lines.items[i % lines.count], " \t");
         const char *name = words.count > 2 ? *vector_last(&words) : "";
+        bool has_its_name = string_starts(name, phone->app) && strchr(":", name[strlen(phone->app)]);
+        bool has_its_user = strchr(name, '.') && !strchr(name, '/') && string_equal(words.items[0], user);
+        if (has_its_name && strstr(words.items[0], "_a")) /* as in u0_a123; the system's own user is shared */
+            string_replace(&user, string_copy(words.items[0]));
         /* A child that the app has just forked carries its name too. */
-        if (string_starts(name, phone->app) && strchr(":", name[strlen(phone->app)]) && !variables_get(running, name))
+        if ((has_its_name || has_its_user) && !variables_get(running, name))
             variables_set(running, name, words.items[1]);
     }
     return NULL;

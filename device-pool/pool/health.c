@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { THERMAL_SEVERE = 3, FREE_COLUMN = 3 };
+enum { THERMAL_SEVERE = 3, FREE_COLUMN = 3, LOOKS_AT_LOCK = 3 };
 static const double ANSWER_SECONDS = 15;
 
 /* One silent phone must not hold up the whole lab for long. */
@@ -56,9 +56,14 @@ static Error *examine_android(Link *link, Device *device) {
     TRY(ask(link, "getprop sys.boot_completed", &reply));
     if (*reply.text != '1')
         problems_add(&device->problems, device->name, "wait a minute", "it has not finished booting");
-    TRY(ask(link, "dumpsys window policy", &reply));
-    AUTO_FREE char *lock =
-        reply_line_with(&reply, WORDS("mShowingLockscreen=true", " showing=true", "isStatusBarKeyguard=true"));
+    AUTO_FREE char *lock = NULL;
+    for (int looks = 0; !looks || (lock && looks < LOOKS_AT_LOCK);
+         looks++) { /* one that was just dismissed slides away */
+        TRY(wait_seconds(looks ? 1 : 0));
+        TRY(ask(link, "dumpsys window policy", &reply));
+        string_replace(&lock, reply_line_with(&reply, WORDS("mShowingLockscreen=true", " showing=true",
+                                                            "isStatusBarKeyguard=true")));
+    }
     if (lock)
         problems_add(&device->problems, device->name,
                      "unlock it, set its screen lock to None, and turn on \"Stay awake\"", "its screen is locked");

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/pattern.h"
+#include "base/secrets.h"
 #include "device-pool/farms/stf.h"
 #include "device-pool/farms/webdriver.h"
 #include "device-pool/harmony/hdc.h"
@@ -9,6 +10,7 @@
 #include "device-pool/pool/ledger.h"
 
 #include <math.h>
+#include <strings.h>
 
 enum { STF_UNAUTHORISED = 2 };
 static const double CLEAN_UP_SECONDS = 120;
@@ -20,6 +22,7 @@ void problems_add(Problems *problems, const char *subject, const char *cure, con
     Text what = {0};
     TEXT_ADD_ARGUMENTS(&what, format);
     vector_push(problems, (Problem){string_copy(subject), text_take(&what), string_copy(cure)});
+    secrets_redact(&vector_last(problems)->what);
 }
 
 void problems_free(Problems *problems) {
@@ -135,7 +138,18 @@ static Error *find_attached(const Lab *lab, Platform platform, bool is_wanted, I
     return add_attached(lab, platform, &list, inventory);
 }
 
-/* Only what this host's ledger says it reserved: the same token may be at work on another host. */
+/* The same token may since have reserved the phone from another host. While adb's connection stands, it has not. */
+static bool is_still_ours(const Lab *lab, const json_t *hold) {
+    CLEANUP(attached_free) AttachedList list = {0};
+    if (!json_get_text(hold, "address"))
+        return ledger_now() < json_get_number(hold, "since") + STF_IDLE_SECONDS;
+    error_free(adb_list(lab->adb, &list));
+    vector_each (attached, &list)
+        if (string_equal(attached->serial, json_get_text(hold, "address")) && string_equal(attached->state, "device"))
+            return true;
+    return false;
+}
+
 static Error *give_back_if_orphaned(const Lab *lab, const Device *device, bool *is_free) {
     AUTO_JSON json_t *record = NULL;
     bool taken = false;
@@ -145,9 +159,10 @@ static Error *give_back_if_orphaned(const Lab *lab, const Device *device, bool *
         TRY(lease_take(device->key, "cleaning up", CLEAN_UP_SECONDS, &taken));
     if (!taken)
         return NULL;
-    Error *error = device_leave_farm(lab, device, json_get_text(hold, "address"));
+    bool is_ours = is_still_ours(lab, hold);
+    Error *error = device_leave_farm(lab, device, is_ours, json_get_text(hold, "address"));
     lease_release(device->key);
-    *is_free = !error;
+    *is_free = is_ours && !error;
     return error_forgive(error);
 }
 
@@ -239,17 +254,28 @@ Error *inventory_take(const Lab *lab, Platform platform, Inventory *inventory) {
     return NULL;
 }
 
-Error *device_leave_farm(const Lab *lab, const Device *device, const char *address) {
+/* adb goes first, or it would reconnect and take the phone again. */
+Error *device_leave_farm(const Lab *lab, const Device *device, bool is_reserved, const char *address) {
     AUTO_FREE char *alias = string_format("android:%s", address ? address : "");
-    Error *error = stf_release(lab, device->farm, device->serial, address);
-    if (address)
+    if (address) {
+        error_free(adb_disconnect(lab->adb, address));
         error_free(ledger_set(alias, "alias", NULL));
-    return error ? error : ledger_set(device->key, "farm", NULL);
+    }
+    Error *error = is_reserved ? stf_release(lab, device->farm, device->serial) : NULL;
+    error_free(ledger_set(device->key, "farm", error ? json_pack("{s:f}", "since", ledger_now()) : NULL));
+    return error;
 }
 
+/* "Galaxy S21+" is a name, not a pattern that matches the S21. */
 static bool matches(const char *source, const char *text) {
-    CLEANUP(pattern_free_at) Pattern *pattern = pattern_new(source);
-    return pattern_matches(pattern, text);
+    CLEANUP(pattern_free_at) Pattern *pattern = strpbrk(source, "*|") ? pattern_new(source) : NULL;
+    return pattern ? pattern_matches(pattern, text) : text && strcasecmp(source, text) == 0;
+}
+
+bool device_might_fit(const Device *device, const DeviceChoice *choice) {
+    DeviceChoice known = {choice->name, device->model ? choice->model : NULL, choice->labels,
+                          device->api ? choice->least_api : 0, device->api ? choice->most_api : 0};
+    return device->state == DEVICE_OFFLINE && device_fits(device, &known);
 }
 
 bool device_fits(const Device *device, const DeviceChoice *choice) {

@@ -41,12 +41,14 @@ extern const char *const ROUTE_NAMES[], *const DEVICE_STATE_NAMES[];
 Error *inventory_take(const Lab *lab, Platform platform, Inventory *inventory);
 void inventory_free(Inventory *inventory);
 bool device_fits(const Device *device, const DeviceChoice *choice);
+/* Whether it is offline, and fits as far as is known. */
+bool device_might_fit(const Device *device, const DeviceChoice *choice);
 /* "Pixel 7, API 34"; NULL when neither is known. */
 char *device_describe(const Device *device);
 /* For a device that adb or hdc reaches by its serial; else NULL. */
 Link *device_link(const Lab *lab, const Device *device);
 /* `address` is the one that adb was given, or NULL. The caller has the lease. */
-Error *device_leave_farm(const Lab *lab, const Device *device, const char *address);
+Error *device_leave_farm(const Lab *lab, const Device *device, bool is_reserved, const char *address);
 void device_free(Device *device);
 
 void problems_add(Problems *problems, const char *subject, const char *cure, const char *format, ...) PRINTF_LIKE(4, 5);

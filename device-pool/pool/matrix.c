@@ -19,6 +19,8 @@ static void expand(const Inventory *inventory, const DeviceChoice *choice, Devic
         bool by_model = choice->each == EACH_MODEL && device->model, by_api = choice->each == EACH_API && device->api;
         AUTO_FREE char *group = by_api ? string_format("%lld", (long long)device->api)
                                        : string_copy(by_model ? device->model : device->name);
+        if (choice->each && !device_fits(device, choice) && device_might_fit(device, choice))
+            add_choice(out, &(DeviceChoice){0}, device->name, NULL);
         if (!choice->each || !device_fits(device, choice) || strings_contain(&seen, group))
             continue;
         strings_add(&seen, group);
@@ -44,6 +46,10 @@ Error *pool_plan(const Lab *lab, const Scenario *scenario, const Strings *names,
         TRY(inventory_take(lab, target->platform, &inventory));
     vector_each (choice, &target->devices)
         expand(&inventory, choice, out);
+    vector_each (problem, &inventory.problems)
+        if (inventory.devices.count)
+            vector_push(out, (DeviceChoice){string_copy(problem->subject),
+                                            .gap = string_format("%s; %s", problem->what, problem->cure)});
     if (!out->count)
         add_choice(out, &(DeviceChoice){0}, NULL, NULL);
     return NULL;

@@ -5,7 +5,7 @@
 #include "device-pool/pool/health.h"
 #include "device-pool/pool/ledger.h"
 
-enum { KEY_WAKE_UP = 224, APPIUM_IDLE_SECONDS = 600 };
+enum { APPIUM_IDLE_SECONDS = 600 };
 static const double RETRY_SECONDS = 1, REMOTE_ADB_SECONDS = 20;
 
 typedef struct {
@@ -40,15 +40,17 @@ static Error *renew(void *context) {
 /* The ledger learns of each step before the farm or adb does, so that a crash at any point can be undone. */
 static Error *open_farm_device(Claim *claim) {
     const Device *device = &claim->device;
-    TRY(ledger_set(device->key, "farm", json_object()));
-    TRY(stf_reserve(claim->lab, device->farm, device->serial, &claim->address));
+    TRY(ledger_set(device->key, "farm", json_pack("{s:f}", "since", ledger_now())));
+    TRY(stf_reserve(claim->lab, device->farm, device->serial, &claim->is_reserved, &claim->address));
     AUTO_FREE char *alias = string_format("android:%s", claim->address);
     TRY(ledger_set(device->key, "farm", json_pack("{s:o}", "address", json_text(claim->address))));
     TRY(ledger_set(alias, "alias", json_text(device->serial)));
     Error *error = adb_connect(claim->lab->adb, claim->address);
+    if (error && strstr(error->message, "authenticate")) /* adb answers before the farm has looked up the key */
+        error = error_forgive(error);
     error = error ? error : adb_await(claim->lab->adb, claim->address, deadline_in(REMOTE_ADB_SECONDS));
     claim->link = adb_link(claim->lab->adb, claim->address);
-    return error && (strstr(error->message, "authenticate") || strstr(error->message, "unauthorized"))
+    return error && strstr(error->message, "unauthorized")
                ? error_prefix(error, "add this host's adbkey.pub in the farm, under Settings, Keys")
                : error;
 }
@@ -71,6 +73,23 @@ static Error *open_session(Claim *claim) {
     return ledger_set(device->key, "session", json_text(webdriver_session_id(claim->webdriver)));
 }
 
+/* One phone can be reached by cable, by network and through Appium at once. Emulators and cheap phones share a serial
+ * number, which then says nothing. */
+static Error *lease_hardware(Claim *claim) {
+    AUTO_REPLY Reply reply = {0};
+    bool taken = false;
+    if (claim->device.platform != PLATFORM_ANDROID)
+        return NULL;
+    TRY(link_ask(claim->link, &reply, "getprop ro.serialno"));
+    AUTO_FREE char *serial = string_until(reply.text, "\n"), *key = string_format("android:%s", serial);
+    if (string_among(serial, WORDS("", "unknown", "0123456789ABCDEF")) || string_starts(serial, "EMULATOR") ||
+        string_equal(key, claim->device.key))
+        return NULL;
+    TRY(take_lease(claim, key, claim->device.name, &taken));
+    claim->device.state = taken ? claim->device.state : DEVICE_LEASED;
+    return taken ? NULL : error_new(ERROR_FAILED, "another scan has the same phone, %s, by another way", serial);
+}
+
 static Error *open_device(Claim *claim) {
     Device *device = &claim->device;
     claim->link = device_link(claim->lab, device);
@@ -81,12 +100,21 @@ static Error *open_device(Claim *claim) {
     if (!claim->link)
         return NULL;
     TRY(health_identify(claim->link, device));
-    if (device->platform == PLATFORM_ANDROID)
-        TRY(link_ask(claim->link, NULL, "input keyevent %d; wm dismiss-keyguard", KEY_WAKE_UP));
+    TRY(lease_hardware(claim));
+    TRY(link_ask(claim->link, NULL,
+                 device->platform == PLATFORM_ANDROID ? "input keyevent 224; wm dismiss-keyguard"
+                                                      : "power-shell wakeup"));
     TRY(health_examine(claim->lab, claim->link, device));
     claim->link->patience = claim->lab->reconnect_seconds;
     const Problem *problem = device->problems.items;
     return problem ? error_new(ERROR_FAILED, "%s; %s", problem->what, problem->cure) : NULL;
+}
+
+static void release_leases(Claim *claim, size_t kept) {
+    while (claim->leases.count > kept) {
+        lease_release(*vector_last(&claim->leases));
+        free(claim->leases.items[--claim->leases.count]);
+    }
 }
 
 static void close_device(Claim *claim, Strings *warnings) {
@@ -95,15 +123,13 @@ static void close_device(Claim *claim, Strings *warnings) {
     if (claim->webdriver && !claim->is_revoked)
         error_free(ledger_set(device->key, "session", NULL));
     webdriver_close(claim->webdriver);
-    AUTO_ERROR Error *kept =
-        device->farm && !claim->is_revoked ? device_leave_farm(claim->lab, device, claim->address) : NULL;
+    AUTO_ERROR Error *kept = device->farm && !claim->is_revoked
+                                 ? device_leave_farm(claim->lab, device, claim->is_reserved, claim->address)
+                                 : NULL;
     if (kept)
         strings_addf(warnings, "%s could not be given back; the next look at the pool tries again: %s", device->name,
                      kept->message);
-    if (strings_contain(&claim->leases, device->key)) {
-        lease_release(device->key);
-        free(claim->leases.items[--claim->leases.count]);
-    }
+    release_leases(claim, claim->account ? 1 : 0);
     free(claim->address);
     device_free(&claim->device);
     *claim = (Claim){claim->lab, .account = claim->account, .leases = claim->leases};
@@ -111,8 +137,7 @@ static void close_device(Claim *claim, Strings *warnings) {
 
 static void let_go(Claim *claim, Strings *warnings) {
     close_device(claim, warnings);
-    vector_each (key, &claim->leases)
-        lease_release(*key);
+    release_leases(claim, 0);
     strings_free(&claim->leases);
     claim->account = NULL;
 }
@@ -165,6 +190,7 @@ static Error *try_device(Claim *claim, Device *device, Search *search) {
     if (!error)
         return NULL;
     strings_addf(&search->reasons, "%s: %s", claim->device.name, error->message);
+    search->may_free_up |= claim->device.state == DEVICE_LEASED;
     close_device(claim, &search->reasons);
     return error_forgive(error);
 }
@@ -177,8 +203,8 @@ static Error *try_devices(Claim *claim, const DeviceChoice *choice, Search *sear
         Device *device = &inventory.devices.items[i];
         if (device_fits(device, choice))
             TRY(try_device(claim, device, search));
-        else if (device->state == DEVICE_OFFLINE && !device->api && !choice->name)
-            explain(device, search); /* it might have fitted */
+        else if (device_might_fit(device, choice))
+            explain(device, search);
         else
             strings_addf(&others, "%s (%s, API %lld)", device->name, device->model ? device->model : "unknown model",
                          (long long)device->api);
@@ -204,6 +230,8 @@ Error *pool_claim(const Lab *lab, const Scenario *scenario, const DeviceChoice *
                   Claim *claim) {
     AUTO_FREE char *told = NULL;
     *claim = (Claim){lab};
+    if (choice->gap)
+        return error_new(ERROR_FAILED, "the matrix may lack devices: %s", choice->gap);
     waiting_set_pulse(renew, claim);
     for (Deadline deadline = deadline_in(lab->wait_seconds);;) {
         Search search = {scenario};

@@ -9,9 +9,10 @@ typedef struct {
     Device device; /* has no name for a scan on this host */
     Link *link;
     WebDriver *webdriver;
-    char *address; /* of a farm's phone, in adb */
+    bool is_reserved; /* in its farm, as far as is known */
+    char *address;    /* of a farm's phone, in adb */
     const Account *account;
-    Strings leases; /* the device's is the last */
+    Strings leases; /* the account's is the first */
     double renewed_at;
     bool is_revoked;  /* another process has the device now */
     bool is_at_fault; /* the device failed the scan, rather than the app or the scenario */

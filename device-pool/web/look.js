@@ -95,8 +95,9 @@
     if (!found[reveal]) return null;
     const { element, x, y } = found[reveal];
     const hit = /** @type {Document} */ (element.getRootNode()).elementFromPoint(x, y);
-    const label = hit?.closest('label');
-    if (!hit || element.contains(hit) || hit.contains(element) || label?.control === element) return null;
+    if (!hit || element.contains(hit) || hit.contains(element)) return null;
+    // A floating label lies over its field, and a drawn checkbox over the real one.
+    if (element.closest('label')?.control === hit || hit.closest('label')?.control === element) return null;
     return hit.closest(CONTROLS)?.contains(element) ? null : `<${hit.localName}${hit.id ? ` id="${hit.id}"` : ''}>`;
   }
 

@@ -70,28 +70,26 @@ static Error *send_gesture(Web *web, const Gesture *gesture) {
     return NULL;
 }
 
-static Error *script_seconds(Web *web, double *seconds) {
-    AUTO_JSON json_t *result = NULL;
-    json_t *metric;
-    size_t index;
-    TRY(web_call(web, "Performance.getMetrics", NULL, &result));
-    json_array_foreach (json_object_get(result, "metrics"), index, metric)
-        if (string_equal(json_get_text(metric, "name"), "ScriptDuration"))
-            *seconds = json_get_number(metric, "value");
-    return NULL;
-}
-
+/* Frameworks and analytics listen to every click near the root, so only a listener close to the element counts. */
 static Error *web_touch(Driver *driver, const Gesture *gesture, bool *handled) {
     Web *web = (Web *)driver;
-    double seconds = 0;
+    AUTO_JSON json_t *result = NULL;
     size_t errors = web->errors_thrown;
-    if (web->remote || gesture->kind == GESTURE_SCROLL)
-        return send_gesture(web, gesture);
-    TRY(web_call(web, "Performance.enable", NULL, NULL));
+    if (gesture->kind == GESTURE_TAP || gesture->kind == GESTURE_HOLD) {
+        AUTO_FREE char *script =
+            string_format("((hit) => [hit, hit?.closest('a, button, label, [role]')].some((element) => element && "
+                          "element !== document.body && "
+                          "Object.keys(getEventListeners(element)).length > 0))(document.elementFromPoint(%.0f, %.0f))",
+                          gesture->x, gesture->y);
+        TRY(web_call(
+            web, "Runtime.evaluate",
+            json_pack("{s:s, s:b, s:b}", "expression", script, "includeCommandLineAPI", true, "returnByValue", true),
+            &result));
+    }
     TRY(send_gesture(web, gesture));
-    TRY(script_seconds(web, &seconds));
-    *handled = seconds > 0 && web->errors_thrown == errors;
-    return web_call(web, "Performance.disable", NULL, NULL);
+    *handled =
+        json_is_true(json_object_get(json_object_get(result, "result"), "value")) && web->errors_thrown == errors;
+    return NULL;
 }
 
 static Error *send_key(Web *web, const char *key, int code, const char *text) {
@@ -219,7 +217,7 @@ static Error *web_trim(Driver *driver, const Step *step) {
 static Error *web_ask(Driver *driver, ProbeKind kind, const char *text, Deadline deadline, char **answer, bool *holds) {
     static const char playback[] =
         "[...document.querySelectorAll('audio, video')].some((media) => !media.paused) && "
-        "[...document.querySelectorAll('audio, video')].map((media) => media.currentTime).join()";
+        "[...document.querySelectorAll('audio, video')].reduce((sum, media) => sum + media.currentTime, 0)";
     Web *web = (Web *)driver;
     AUTO_JSON json_t *result = NULL;
     json_t *parameters =

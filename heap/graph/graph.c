@@ -89,6 +89,11 @@ Node graph_follow(const Graph *graph, Node node, const char *name) {
     return NONE;
 }
 
+const char *graph_short_name(const Graph *graph, Node node) {
+    return graph_is(graph, node, TYPE_BROWSER) ? graph_text(graph, graph_type(graph, node)->class_name)
+                                               : graph_name(graph, node);
+}
+
 const char *graph_name(const Graph *graph, Node node) {
     return graph_text(graph, graph_type(graph, node)->name);
 }

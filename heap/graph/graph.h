@@ -180,6 +180,8 @@ void graph_warn(Graph *graph, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The target of the node's first edge with this name; NONE when there is none, or when `node` is NONE. */
 Node graph_follow(const Graph *graph, Node node, const char *name);
 const char *graph_name(const Graph *graph, Node node);
+/* The same, but a DOM element goes without its attributes. */
+const char *graph_short_name(const Graph *graph, Node node);
 /* Its name or index, as in the dump. */
 char *graph_edge_text(const Graph *graph, Edge edge);
 const char *graph_format_name(const Graph *graph);

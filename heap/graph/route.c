@@ -198,6 +198,7 @@ void route_sign(const Graph *graph, const Link *link, const PathStep *step, bool
     bool in_script = step->kind == HOLD_VARIABLE && step->file && graph->format == FORMAT_V8;
     vector_push(signature, in_script ? stable_file_name(step->file)
                                      : string_copy(graph_text(graph, graph_type(graph, link->holder)->stable)));
+    bool has_random_end = string_starts(step->via, "__react"); /* as in "__reactFiber$k3j9" */
     if (with_name && route_is_named(graph, link->holder, link->edge))
-        vector_push(signature, string_copy(step->via));
+        vector_push(signature, has_random_end ? string_until(step->via, "$") : string_copy(step->via));
 }

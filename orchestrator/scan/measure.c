@@ -140,10 +140,11 @@ static Error *measure_by_minute(Scanner *scanner, const Step *step) {
 
 Error *measure_leaks(Scanner *scanner) {
     const Step *timed = scenario_timed_step(scanner->scenario);
-    if (scanner->driver->screen)
+    if (scanner->driver->screen) {
+        TRY(proof_begin(&scanner->proof, &scanner->sight, &scanner->scenario->loop));
         TRY(monitor_connect(scanner));
+    }
     scanner->measuring_from = clock_seconds();
-    scanner->proof.rows = scanner->proof.first_seen_rows = 0;
     return timed ? error_prefix(measure_by_minute(scanner, timed), "%s at %s", timed->name, timed->place)
                  : measure_by_iteration(scanner);
 }

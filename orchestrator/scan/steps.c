@@ -153,13 +153,11 @@ static Error *run_step(Scanner *scanner, const Step *step) {
         TRY(run_retry(scanner, step));
     } else if (step->kind == STEP_RUN_FLOW) {
         TRY(condition_holds(scanner, step, &holds));
-        scanner->proof.round.acted |= !holds && scanner->driver->screen;
         TRY(holds ? run_flow(scanner, step) : NULL);
     } else {
         TRY(error_prefix(run_single_step(scanner, step), "%s at %s", step->name, step->place));
     }
-    scanner->proof.round.vouched |=
-        step->kind == STEP_RUN || step->kind == STEP_EXPECT || step->screen.expected || step->http.contains;
+    scanner->proof.round.vouched |= step->kind == STEP_EXPECT || step->screen.expected || step->http.contains;
     if (!step->page || !holds)
         return NULL;
     if (scanner->driver->screen)
@@ -175,7 +173,6 @@ Error *scanner_run_steps(Scanner *scanner, const Steps *steps) {
             continue;
         }
         error_free(error);
-        scanner->proof.round.acted |= step->kind != STEP_ASSERT; /* a loop of skipped steps does no work */
     }
     return NULL;
 }

@@ -54,8 +54,10 @@ def page():
             began = time.perf_counter()
             done = subprocess.run(command, env=env, cwd=WORK, capture_output=True, text=True, timeout=600)
             seconds[tool].append(time.perf_counter() - began)
-            named[tool] += HOLDER in done.stdout
-    print("| tool | best | median | named the holder |\n|---|---:|---:|---|")
+            # memlab shortens a long path on the terminal.
+            report = (WORK / "memlab/data/cur/leaks.txt").read_text() if tool == "memlab" else done.stdout
+            named[tool] += HOLDER in report
+    print("| tool | best | median | holder on its path |\n|---|---:|---:|---|")
     for tool, times in seconds.items():
         print(f"| {tool} | {min(times):.1f} s | {statistics.median(times):.1f} s | {named[tool]} of {ROUNDS} |")
     return named["leaklab"] < ROUNDS

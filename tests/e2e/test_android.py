@@ -108,6 +108,31 @@ class WorkTest(PhoneCase):
         self.assertTrue(open(scan["screenshot"], "rb").read().startswith(b"\x89PNG"))
         self.assertIn('src="data:image/png;base64,iVBOR', open(scan["report"]).read())
 
+    def test_steps_that_are_always_skipped_are_no_work(self):
+        self.phone("page", debuggable=False)
+        skipped = {"tapOn": {"text": "Playr", "page": "player", "optional": True, "timeout": 1}}
+        for loop, cause in (
+            ([{"scrollUntilVisible": {"element": "Home"}}], "changed nothing"),
+            ([skipped, *CAMERA], '"player" was never entered'),
+        ):
+            self.assertIn(cause, self.scan_app("not_measured", loop=loop, iterations=5)["reason"])
+
+    def test_a_value_in_a_shell_probe_stays_text(self):
+        phone = self.phone()
+        stay = {"background": {"for": "0", "while": {"shell": "test 'x${T}' = x${T}"}}}
+        scan = self.scan_app("not_measured", setup=[stay], variables={"T": "a'; reboot; 'b"}, iterations=1)
+        self.assertEqual(scan["iterations"], 1)
+        self.assertNotIn("reboot", phone.calls)
+
+    def test_a_process_with_a_name_of_its_own_is_the_apps_too(self):
+        phone = self.phone()
+        phone.launch()
+        listed = self.adb.run("shell", "ps -A").stdout.decode()
+        (own,) = (line for line in listed.splitlines() if line.endswith(APP))
+        phone.on("^ps -A", nth=None, answer=listed + own.replace(APP, "org.player"))
+        scan = self.scan_app("not_measured", target={"processes": ["main"]}, iterations=1)
+        self.assertIn("the process org.player", scan["unmeasured"])
+
     def test_a_screen_that_never_idles_is_driven_by_coordinates(self):
         self.phone()
         scan = self.scan_app("not_measured", loop=[{"tapOn": "Video"}, {"assertVisible": "Video"}], step_timeout="1s")

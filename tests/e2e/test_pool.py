@@ -3,8 +3,9 @@
 import json
 import signal
 import subprocess
+import time
 
-from lab import LEAKLAB, eventually, leaks
+from lab import LEAKLAB, eventually, free_port, leaks
 from phones import APP, PhoneCase, start_android, start_appium, start_stf, write_package
 
 LEAKING_PAGE = [("activity", "PlaybackEvents.listeners")]
@@ -29,11 +30,13 @@ class Background(PhoneCase):
 class PoolTest(Background):
     def test_devices_are_chosen_by_api_model_and_label(self):
         old, new = self.phone(api=25, model="Nexus 5X"), self.phone(model="Pixel 7")
+        plus = self.phone(model="Pixel 7+", api=20)
         self.lab(devices=[{"name": "bench", "serial": old.serial, "labels": ["daily"]}])
         for choice, name in (
             ({"api": ">=26"}, new.serial),
             ({"api": "21-25"}, "bench"),
-            ({"model": "pixel.*"}, new.serial),
+            ({"model": "pixel.*7"}, new.serial),
+            ({"model": "Pixel 7+"}, plus.serial),
             ({"label": "daily"}, "bench"),
             ({"api": ">34"}, None),
         ):
@@ -48,6 +51,24 @@ class PoolTest(Background):
         verdicts = {scan.get("device_model", scan["device"])[0]: scan["verdict"] for scan in run["scenarios"]}
         self.assertEqual(verdicts, {"A": "leak", "B": "clean", "C": "not_measured"})
         self.assertEqual((self.folder / "builds").read_text(), "built\n")
+
+    def test_a_matrix_does_not_shrink_in_silence(self):
+        self.phone()
+        unknown = self.phone(authorised=False)
+        self.env["STF_TOKEN"] = "stf-token"
+        self.lab(farms=[{"stf": f"http://127.0.0.1:{free_port()}", "token": {"env": "STF_TOKEN"}}])
+        path = self.app_scenario(target={"device": {"each": "model", "api": 34}}, iterations=1)
+        reasons = {scan["device"]: scan["reason"] for scan in self.document("run", path, code=3)["scenarios"]}
+        self.assertIn("not authorised", reasons[unknown.serial])
+        self.assertIn("may lack devices", reasons["stf"])
+
+    def test_one_phone_under_two_names_gets_one_scan_at_a_time(self):
+        first, second = self.phone(), self.phone()
+        for phone in (first, second):
+            phone.on("getprop ro.serialno", nth=None, answer="SAME")
+        self.lab(lease={"wait": "0"})
+        self.hold("first")
+        self.assertIn("the same phone", self.attempt()["reason"])
 
     def test_a_lease_holds_across_homes_and_ends_with_its_holder(self):
         serial = self.phone().serial
@@ -127,9 +148,8 @@ class PoolTest(Background):
 
 
 class FarmsTest(Background):
-    def farm(self, **options):
-        phone = start_android(self, installed=False)
-        stf = start_stf(self, {"A1": phone}, **options)
+    def farm(self, phone=None, **options):
+        stf = start_stf(self, {"A1": phone or start_android(self, installed=False)}, **options)
         self.env["STF_TOKEN"] = "stf-token"
         self.lab(farms=[{"stf": stf.url, "token": {"env": "STF_TOKEN"}}], lease={"wait": "0"})
         write_package(self, "app.apk")
@@ -142,6 +162,15 @@ class FarmsTest(Background):
         self.scan_app("clean", target={"install": "app.apk"}, setup=[{"background": "9s"}])
         self.assertEqual([what for what, _ in stf.events], ["reserve", "connect", "disconnect", "release"] * 2)
         self.assertEqual(self.adb.states(), {})
+
+    def test_a_farm_may_take_a_moment_to_accept_the_key(self):
+        phone = start_android(self, authorised=False)
+        self.farm(phone)
+        scan = self.start(LEAKLAB, "run", self.app_scenario(iterations=1), "--json", stdout=subprocess.PIPE)
+        eventually(lambda: "unauthorized" in self.adb.states().values())
+        time.sleep(1)
+        phone.authorised = True
+        self.assertEqual(json.loads(scan.communicate(timeout=120)[0])["scenarios"][0]["iterations"], 1)
 
     def test_a_silent_stf_is_read_back(self):
         stf = self.farm()
@@ -162,6 +191,18 @@ class FarmsTest(Background):
         self.assertIn("leased to lab@example.com in the farm", self.attempt()["reason"])
         self.env["STF_TOKEN"] = "wrong-token"
         self.assertIn("refuses the token", self.attempt()["reason"])
+
+    def test_a_later_reservation_with_the_same_token_is_left_alone(self):
+        stf = self.farm(longest_idle=3)
+        self.hold("killed", target={"install": "app.apk"}).kill()
+        eventually(lambda: ("expired", "A1") in stf.events and "device" not in self.adb.states().values())
+        stf.slots["A1"].owner = "lab@example.com"
+        self.assertEqual(self.devices()["A1"]["state"], "leased")
+        self.assertNotIn(("release", "A1"), stf.events)
+
+    def test_a_key_in_an_endpoints_url_is_not_printed(self):
+        self.lab(devices=[{"name": "grid", "webdriver": f"http://ada:S3CRET@127.0.0.1:{free_port()}"}])
+        self.assertIn("ada:***@", self.leaklab("doctor", code=3).stdout)
 
     def test_appium_drives_and_dumps_or_says_what_it_must_allow(self):
         appium = start_appium(self, start_android(self, installed=False), prefix="/wd/hub")

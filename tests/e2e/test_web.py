@@ -66,6 +66,10 @@ class PageVerdictsTest(PageCase):
                 iterations = None if "background" in loop[0] else 5
                 self.assertIn(cause, self.scan_page("not_measured", loop=loop, iterations=iterations)["reason"])
 
+    def test_a_ticking_clock_proves_no_tap(self):
+        scan = self.scan_page("not_measured", "clock", loop=[{"tapOn": "Dead"}, {"run": "true"}], iterations=5)
+        self.assertIn("changed nothing", scan["reason"])
+
     def test_an_error_page_is_no_app(self):
         server = {"url": "http://127.0.0.1:${PORT}/absent", "command": "python3 -m http.server -b 127.0.0.1 $PORT"}
         self.assertIn("status 404", self.scan_page("not_measured", target=server)["reason"])

@@ -19,12 +19,27 @@ static Error *run_on_host(Scanner *scanner, const Step *step, Deadline deadline,
     return has_ended ? error_forgive(error) : error;
 }
 
+/* A phone's shell gets no environment, so the values are assigned first. */
+static char *shell_line(const Variables *variables, const char *template) {
+    AUTO_STRINGS Strings settings = {0};
+    AUTO_FREE char *line = variables_expand_for_shell(variables, template, &settings);
+    Text whole = {0};
+    vector_each (setting, &settings) {
+        text_add_bytes(&whole, *setting, strcspn(*setting, "=") + 1);
+        escape_shell(&whole, string_after(*setting, "="));
+        text_add(&whole, "; ");
+    }
+    text_add(&whole, line);
+    return text_take(&whole);
+}
+
 static Error *ask(Scanner *scanner, const Step *step, char **answer, bool *holds) {
     Deadline deadline = deadline_in(scanner->scenario->step_timeout);
     if (step->screen.probe == PROBE_RUN)
         return run_on_host(scanner, step, deadline, answer, holds);
-    AUTO_FREE char *text = variables_expand_known(&scanner->variables, step->text,
-                                                  step->screen.probe == PROBE_SHELL ? escape_shell : escape_script);
+    AUTO_FREE char *text = step->screen.probe == PROBE_SHELL
+                               ? shell_line(&scanner->variables, step->text)
+                               : variables_expand_for_script(&scanner->variables, step->text);
     return scanner->driver->screen->ask(scanner->driver, step->screen.probe, text, deadline, answer, holds);
 }
 

@@ -3,6 +3,24 @@
 /* The first round may find the app already where it should go, and a phone drops a tap now and then. */
 static const double TOLERATED_SHARE = 0.1;
 
+static void survey(Proof *proof, const Steps *steps) {
+    vector_each (step, steps) {
+        bool navigates = step_can_navigate(step);
+        proof->navigates |= navigates || (step->kind == STEP_EVALUATE && !step->screen.expected);
+        proof->should_act |= step->kind >= STEP_OPEN_LINK && step->kind <= STEP_SCROLL_UNTIL;
+        proof->asserts |= (step->kind == STEP_ASSERT && !step->optional) || step->screen.expected;
+        if (navigates && step->page)
+            proof_count_page(proof, step->page, 0);
+        survey(proof, &step->steps);
+    }
+}
+
+Error *proof_begin(Proof *proof, Sight *sight, const Steps *loop) {
+    proof->rows = proof->first_seen_rows = 0;
+    survey(proof, loop);
+    return proof->should_act ? sight_calibrate(sight, &proof->screen_wanders) : NULL;
+}
+
 void proof_begin_iteration(Proof *proof, Sight *sight) {
     proof->round = (Round){0};
     sight->changed = false;
@@ -14,8 +32,10 @@ Error *proof_end_iteration(Proof *proof, Sight *sight) {
         return error_new(ERROR_FAILED,
                          "scrolling brought no new rows; at the end of a list, scroll back up or leave it "
                          "within the loop, and name the list with \"from:\" if it was missed");
+    proof->unproven += proof->should_act && !round->acted;
     if (!round->acted)
         return NULL;
+    sight->changed |= round->scrolled;
     double patience = sight->driver->screen->patience;
     TRY(sight_settle(sight, &sight->changed, round->handled || round->vouched ? 0 : patience));
     proof->shown += sight->changed;
@@ -48,14 +68,14 @@ size_t proof_count_rows(Proof *proof, const RowKeys *before, const RowKeys *afte
     return count;
 }
 
-void proof_count_page(Proof *proof, const char *page) {
+void proof_count_page(Proof *proof, const char *page, int64_t entries) {
     vector_each (known, &proof->pages) {
         if (string_equal(known->name, page)) {
-            known->entries++;
+            known->entries += entries;
             return;
         }
     }
-    vector_push(&proof->pages, (PageCount){string_copy(page), 1});
+    vector_push(&proof->pages, (PageCount){string_copy(page), entries});
 }
 
 char *proof_conclude(const Proof *proof, const Sight *sight, Strings *work, Strings *warnings) {
@@ -79,8 +99,14 @@ char *proof_conclude(const Proof *proof, const Sight *sight, Strings *work, Stri
         proof->unproven > 1)
         return string_format(
             "in %s iterations the steps changed nothing on the app's screen, so nothing shows that the "
-            "work was done",
+            "work was done; on a page, \"evaluate\" with \"expect\" can show what the eye cannot",
             unproven.text);
+    vector_each (page, &proof->pages)
+        if (!page->entries)
+            return string_format("the page \"%s\" was never entered", page->name);
+    if (proof->screen_wanders && !proof->asserts)
+        return string_copy(
+            "the screen changes by itself, so that proves no work; add assertVisible for what the loop opens");
     if (proof->unproven)
         strings_addf(warnings, "in %s of the iterations the steps changed nothing on the app's screen", unproven.text);
     return NULL;

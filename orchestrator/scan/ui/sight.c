@@ -68,7 +68,8 @@ static Error *look_again(Sight *sight) {
     if (sight->trouble)
         return NULL;
     Digest digest = view_digest(&sight->view);
-    if (sight->digest.content && digest.content != sight->digest.content)
+    if (sight->digest.content &&
+        (sight->ticks ? digest.layout != sight->digest.layout : digest.content != sight->digest.content))
         note_change(sight, view_shows_app(&sight->view), digest.layout != sight->digest.layout);
     sight->digest = digest;
     return NULL;
@@ -232,6 +233,24 @@ Error *sight_expect_change(Sight *sight, const Gesture *tap) {
     sight->is_pending = true;
     sight->is_fresh = false;
     sight->last_tap = tap ? *tap : (Gesture){0};
+    return NULL;
+}
+
+/* A page that is still loading changes once; a clock or a carousel goes on. */
+Error *sight_calibrate(Sight *sight, bool *wanders) {
+    const double a_clock_tick = 1.05;
+    bool ticks = true;
+    *wanders = true;
+    TRY(sight_settle(sight, NULL, sight->driver->screen->patience));
+    TRY(sight_look(sight, NULL, NULL));
+    for (int round = 0; round < 2 && ticks; round++) {
+        Digest before = sight->digest;
+        TRY(wait_seconds(a_clock_tick));
+        TRY(sight_look(sight, NULL, NULL));
+        ticks = sight->digest.content != before.content;
+        *wanders &= sight->digest.layout != before.layout;
+    }
+    sight->ticks = ticks;
     return NULL;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     bool is_pending; /* the latest action has shown no effect yet */
     bool changed;    /* something in the app has, since the caller cleared this */
     bool moved;      /* the same, for another screen rather than other numbers on this one */
+    bool ticks;      /* its numbers change by themselves, so only another screen counts as a change */
     Gesture last_tap;
     int64_t dismissed;
 } Sight;
@@ -35,6 +36,8 @@ Error *sight_settle(Sight *sight, const bool *flag, double seconds);
 Error *sight_prepare(Sight *sight);
 /* Just before any action. `tap` is NULL for all but a tap. */
 Error *sight_expect_change(Sight *sight, const Gesture *tap);
+/* Watches the screen while nothing is done to it, and sets `ticks`. `wanders` says that more than numbers changed. */
+Error *sight_calibrate(Sight *sight, bool *wanders);
 void sight_free(Sight *sight);
 
 /* A copy with its variables filled in. NULL stays NULL. */

@@ -1,5 +1,4 @@
 /* The steps that drive a screen, on whichever platform. */
-#include "base/escape.h"
 #include "orchestrator/scan/scanner.h"
 
 #include <sys/random.h>
@@ -163,7 +162,7 @@ static Error *trim_memory(Scanner *scanner, const Step *step) {
 
 /* With `expect`, the script is asked again until it gives that answer. */
 static Error *evaluate(Scanner *scanner, const Step *step, Deadline deadline) {
-    AUTO_FREE char *script = variables_expand_known(&scanner->variables, step->text, escape_script), *expected = NULL;
+    AUTO_FREE char *script = variables_expand_for_script(&scanner->variables, step->text), *expected = NULL;
     if (step->screen.expected)
         TRY(variables_expand(&scanner->variables, step->screen.expected, &expected));
     scanner->sight.is_fresh = false;
@@ -192,20 +191,13 @@ static Error *input_text(Scanner *scanner, const Step *step) {
     return type(scanner, text);
 }
 
-static bool can_navigate(const Step *step) {
-    return step->kind == STEP_TAP || step->kind == STEP_LONG_PRESS || step->kind == STEP_BACK ||
-           step->kind == STEP_PRESS_KEY || step->kind == STEP_OPEN_LINK;
-}
-
 Error *ui_step(Scanner *scanner, const Step *step) {
     const ScreenType *screen = scanner->driver->screen;
     double usual = scanner->scenario->step_timeout;
     Deadline deadline = deadline_in(step->timeout > 0 ? step->timeout
                                     : step->optional  ? MIN(usual, OPTIONAL_SHARE * screen->patience)
                                                       : usual);
-    scanner->proof.navigates |=
-        scanner->measuring_from > 0 && (can_navigate(step) || (step->kind == STEP_EVALUATE && !step->screen.expected));
-    scanner->has_navigated |= can_navigate(step);
+    scanner->has_navigated |= step_can_navigate(step);
     switch (step->kind) {
     case STEP_LAUNCH_APP:
         return launch_app(scanner, step);
@@ -250,13 +242,13 @@ Error *ui_step(Scanner *scanner, const Step *step) {
 /* A label that only repeats where the app is, or that no action came before, claims nothing. */
 Error *ui_enter_page(Scanner *scanner, const Step *step) {
     Sight *sight = &scanner->sight;
-    bool is_claim = can_navigate(step) || (scanner->has_navigated && !string_equal(step->page, scanner->page));
+    bool is_claim = step_can_navigate(step) || (scanner->has_navigated && !string_equal(step->page, scanner->page));
     if (is_claim)
         TRY(sight_settle(sight, &sight->moved, step->timeout > 0 ? step->timeout : scanner->scenario->step_timeout));
     if (is_claim && !sight->moved)
         return error_new(ERROR_FAILED, "the page \"%s\" was not entered: the app's screen did not change", step->page);
     if (is_claim && scanner->measuring_from > 0)
-        proof_count_page(&scanner->proof, step->page);
+        proof_count_page(&scanner->proof, step->page, 1);
     sight->moved = scanner->has_navigated = false;
     return NULL;
 }
