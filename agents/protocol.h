@@ -1,0 +1,52 @@
+/* What an agent records, and all that the rest of leaklab sees of it.
+ *
+ * Each process image that loads an agent maps one file in the folder that AGENT_FOLDER_VARIABLE names, and keeps its
+ * tallies there. leaklab reads that file from outside, so a snapshot does not pause the target at all, and the record
+ * outlives SIGKILL. Sites and modules are only added; each is complete before the count that covers it is raised. */
+#pragma once
+
+#include <stdint.h>
+
+#define AGENT_FOLDER_VARIABLE "LEAKLAB_AGENT_FOLDER"
+/* The file is named PREFIX, the process id, a dot, and anything. */
+#define AGENT_FILE_PREFIX "native."
+#define AGENT_MAGIC "leaklab1"
+
+enum { AGENT_MOST_FRAMES = 28, AGENT_MOST_MODULES = 1024, AGENT_MOST_SITES = 1 << 19, AGENT_PATH_BYTES = 448 };
+
+typedef enum {
+    SITE_HEAP,       /* the malloc family, and so C++ new */
+    SITE_MAPPING,    /* anonymous mmap */
+    SITE_DESCRIPTOR, /* no bytes */
+    SITE_THREAD,     /* threads that run; the bytes are their stacks' */
+    SITE_UNJOINED,   /* threads that ended, and were neither joined nor detached */
+    SITE_KINDS,
+} SiteKind;
+
+/* A frame is a module's number, and a return address less that module's load bias: an address as its ELF file has it. */
+enum { AGENT_MODULE_SHIFT = 48, AGENT_NO_MODULE = 0xFFFF };
+
+typedef struct {
+    int64_t count, bytes; /* that are live now */
+    uint64_t spare;
+    uint32_t kind, depth;
+    uint64_t frames[AGENT_MOST_FRAMES]; /* innermost first, without the agent's own */
+} AgentSite;
+
+typedef struct {
+    uint32_t build_id_length, spare;
+    uint8_t build_id[56];
+    char path[AGENT_PATH_BYTES]; /* absolute */
+} AgentModule;
+
+typedef struct {
+    char magic[8]; /* written last */
+    uint32_t pid, spare;
+    uint64_t created; /* CLOCK_MONOTONIC in nanoseconds: after an exec, the later file of a process is the live one */
+    uint32_t module_count, site_count;
+    uint64_t own_bytes; /* what the agent has made resident in the process, this file included */
+    uint64_t untracked; /* events that it had no room to record */
+    uint8_t padding[16];
+    AgentModule modules[AGENT_MOST_MODULES];
+    AgentSite sites[AGENT_MOST_SITES]; /* the file is sparse */
+} AgentRecord;
