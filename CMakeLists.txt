@@ -51,6 +51,8 @@ add_executable(leaklab orchestrator/cli/main.c)
 target_compile_definitions(leaklab PRIVATE LEAKLAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(leaklab PRIVATE orchestrator)
 
+add_subdirectory(agents)
+
 include(GNUInstallDirs)
 install(TARGETS leaklab)
 install(FILES scenarios/scenario.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/leaklab")

@@ -1,0 +1,106 @@
+/* Hash tables with linear probing. Neighbouring blocks share a shard, so threads with arenas of their own seldom meet,
+ * and a shard that grows moves only a small part of all blocks. */
+#include "blocks.h"
+
+#include "lock.h"
+#include "memo.h"
+#include "pages.h"
+
+#include <string.h>
+
+enum { SHARD_BITS = 8, NEIGHBOURHOOD_BITS = 18, FIRST_CAPACITY = 256 };
+
+typedef struct {
+    uintptr_t address;
+    Block block;
+} Entry;
+
+typedef struct {
+    _Alignas(64) Lock lock;
+    size_t capacity, count;
+    Entry *entries;
+} Shard;
+
+static Shard shards[1 << SHARD_BITS];
+
+void blocks_reset(void) {
+    memset(shards, 0, sizeof shards);
+}
+
+static Shard *shard_of(uintptr_t address) {
+    return &shards[(address >> NEIGHBOURHOOD_BITS) * GOLDEN_RATIO >> (64 - SHARD_BITS)];
+}
+
+static size_t home_of(const Shard *shard, uintptr_t address) {
+    uint64_t mixed = address * GOLDEN_RATIO;
+    return ((mixed ^ mixed >> 32) * GOLDEN_RATIO >> 32) & (shard->capacity - 1);
+}
+
+/* The address's entry, or the empty one where it belongs. */
+static Entry *probe(const Shard *shard, uintptr_t address) {
+    size_t slot = home_of(shard, address);
+    while (shard->entries[slot].address && shard->entries[slot].address != address)
+        slot = (slot + 1) & (shard->capacity - 1);
+    return &shard->entries[slot];
+}
+
+static bool grow(Shard *shard) {
+    Entry *old = shard->entries;
+    size_t old_capacity = shard->capacity, capacity = old ? 2 * old_capacity : FIRST_CAPACITY;
+    Entry *entries = pages_take(capacity * sizeof *entries);
+    if (!entries)
+        return false;
+    shard->entries = entries;
+    shard->capacity = capacity;
+    for (size_t slot = 0; old && slot < old_capacity; slot++)
+        if (old[slot].address)
+            *probe(shard, old[slot].address) = old[slot];
+    pages_return(old, old_capacity * sizeof *old);
+    return true;
+}
+
+/* Later entries move up into the hole, so that there are no tombstones to slow a long run down. */
+static void vacate(Shard *shard, size_t hole) {
+    size_t mask = shard->capacity - 1;
+    for (size_t slot = (hole + 1) & mask; shard->entries[slot].address; slot = (slot + 1) & mask) {
+        if (((slot - home_of(shard, shard->entries[slot].address)) & mask) >= ((slot - hole) & mask)) {
+            shard->entries[hole] = shard->entries[slot];
+            hole = slot;
+        }
+    }
+    shard->entries[hole].address = 0;
+    shard->count--;
+}
+
+void blocks_add(const void *address, Block block) {
+    if (block.site == NO_SITE)
+        return;
+    Shard *shard = shard_of((uintptr_t)address);
+    lock_take(&shard->lock);
+    if (shard->count < shard->capacity / 2 || grow(shard)) {
+        Entry *entry = probe(shard, (uintptr_t)address);
+        if (entry->address) /* it was freed by some way that has no hook */
+            record_tally(entry->block.site, -1, -(int64_t)entry->block.bytes);
+        else
+            shard->count++;
+        *entry = (Entry){(uintptr_t)address, block};
+        record_tally(block.site, 1, (int64_t)block.bytes);
+    } else {
+        record_untracked();
+    }
+    lock_release(&shard->lock);
+}
+
+Block blocks_remove(const void *address) {
+    Block block = {.site = NO_SITE};
+    Shard *shard = shard_of((uintptr_t)address);
+    lock_take(&shard->lock);
+    Entry *entry = shard->count ? probe(shard, (uintptr_t)address) : NULL;
+    if (entry && entry->address) {
+        block = entry->block;
+        vacate(shard, (size_t)(entry - shard->entries));
+    }
+    lock_release(&shard->lock);
+    record_tally(block.site, -1, -(int64_t)block.bytes);
+    return block;
+}

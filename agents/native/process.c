@@ -1,0 +1,123 @@
+#include "process.h"
+
+#include "blocks.h"
+#include "descriptors.h"
+#include "hook.h"
+#include "mappings.h"
+#include "pages.h"
+#include "record.h"
+#include "rules.h"
+#include "sites.h"
+#include "threads.h"
+#include "unwind.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static Process unconfigured;
+Process *process = &unconfigured;
+_Thread_local volatile bool inside_hook;
+
+/* Absolute, and a copy: a child may start after the program has changed its directory and its environment. */
+static char folder[PATH_MAX];
+
+/* Not getenv, which a shell replaces with its own. */
+static const char *folder_setting(void) {
+    static const char prefix[] = AGENT_FOLDER_VARIABLE "=";
+    for (char **entry = environ; *entry; entry++)
+        if (strncmp(*entry, prefix, sizeof prefix - 1) == 0)
+            return *entry + sizeof prefix - 1;
+    return "";
+}
+
+static bool find_folder(void) {
+    const char *setting = folder_setting();
+    size_t length = strlen(setting);
+    if (length == 0 || length >= sizeof folder - 2)
+        return false;
+    char *end = folder;
+    if (setting[0] != '/') {
+        if (!getcwd(folder, sizeof folder - length - 1))
+            return false;
+        end = stpcpy(folder + strlen(folder), "/");
+    }
+    memcpy(end, setting, length + 1);
+    return true;
+}
+
+/* It runs before there is a second thread, since pthread_create is a hook too. */
+static void configure(void) {
+    int saved_errno = errno;
+    unconfigured.phase = PROCESS_PASSING;
+    Process *wiped = find_folder() ? pages_map(NULL, sizeof *wiped, MAP_PRIVATE | MAP_ANONYMOUS, -1) : NULL;
+    if (wiped) {
+        madvise(wiped, sizeof *wiped, MADV_WIPEONFORK);
+        unwind_adopt_main_stack();
+        process = wiped;
+    }
+    errno = saved_errno;
+}
+
+static bool begin_record(void) {
+    if (!record_create(folder))
+        return false;
+    rules_reset();
+    sites_reset();
+    blocks_reset();
+    mappings_reset();
+    descriptors_reset();
+    threads_reset();
+    return true;
+}
+
+bool process_start(void) {
+    if (process == &unconfigured) {
+        if (!environ) /* the loader allocates before libc is set up */
+            return false;
+        configure();
+    }
+    if (process_is_borrowed())
+        return false;
+    EXCLUSIVE(&process->starting);
+    if (process->phase == PROCESS_FRESH) {
+        __atomic_store_n(&process->pid, getpid(), __ATOMIC_RELAXED);
+        __atomic_store_n(&process->phase, begin_record() ? PROCESS_RECORDING : PROCESS_PASSING, __ATOMIC_RELEASE);
+    }
+    return process_is_recording();
+}
+
+bool process_is_borrowed(void) {
+    pid_t owner = __atomic_load_n(&process->pid, __ATOMIC_RELAXED);
+    return owner && owner != getpid();
+}
+
+static void after_fork_in_child(void) {
+    pid_t pid = getpid();
+    if (process->pid == pid) /* an earlier handler has allocated */
+        return;
+    int saved_errno = errno;
+    *process = (Process){.pid = pid}; /* an emulator may ignore MADV_WIPEONFORK */
+    record_disown();
+    errno = saved_errno;
+}
+
+/* The file is made even if the program never allocates: it shows that the agent was loaded. */
+__attribute__((constructor)) static void at_load(void) {
+    process_records();
+    if (process != &unconfigured)
+        pthread_atfork(NULL, NULL, after_fork_in_child);
+}
+
+__attribute__((destructor)) static void at_exit(void) {
+    if (process_is_recording() && !process_is_borrowed())
+        record_discard_if_fleeting();
+}
+
+HOOK_SYMBOL("_exit", void, exit_at_once, int status) {
+    at_exit();
+    NEXT(exit_at_once)(status);
+}

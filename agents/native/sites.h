@@ -1,0 +1,10 @@
+/* One site in the record for each kind and stack. Safe in a signal handler. Where there is no room, the answer is
+ * NO_SITE and the event is counted as untracked. */
+#pragma once
+
+#include "record.h"
+#include "unwind.h"
+
+void sites_reset(void);
+Site sites_of_caller(SiteKind kind, const Caller *caller);
+Site sites_with_same_stack(SiteKind kind, Site other);

@@ -1,0 +1,79 @@
+#include "unwind.h"
+
+#include "pages.h"
+#include "rules.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* The kernel maps nothing else within 128 MiB of the main stack's top. */
+enum { SMALLEST_PAGE = 4096, MOST_MAIN_STACK = 128 << 20, MOST_STEPS = 2 * AGENT_MOST_FRAMES };
+
+/* Above these bits, arm64 signs a return address. */
+#define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
+
+typedef struct {
+    uintptr_t begin, bytes;
+} Span;
+
+extern void *main_stack_top __asm__("__libc_stack_end");
+static _Thread_local Span own_stack;
+
+void unwind_adopt_stack(const void *top, size_t bytes) {
+    own_stack = (Span){(uintptr_t)top - bytes, bytes};
+}
+
+void unwind_adopt_main_stack(void) {
+    struct rlimit limit;
+    if (gettid() == getpid() && getrlimit(RLIMIT_STACK, &limit) == 0)
+        unwind_adopt_stack(main_stack_top, limit.rlim_cur < MOST_MAIN_STACK ? limit.rlim_cur : MOST_MAIN_STACK);
+}
+
+/* The kernel reads the new signal mask before it rejects the invalid request. */
+static bool is_readable(uintptr_t address) {
+    int saved_errno = errno;
+    bool readable = address && syscall(SYS_rt_sigprocmask, -1L, address, NULL, sizeof(uint64_t)) && errno == EINVAL;
+    errno = saved_errno;
+    return readable;
+}
+
+/* Tables can be wrong, as in handwritten assembly, so every address is checked. */
+static inline bool read_word(Span *readable, uintptr_t address, uintptr_t *word) {
+    if (__builtin_expect(address % sizeof *word != 0, 0))
+        return false;
+    if (__builtin_expect(address - readable->begin >= readable->bytes, 0)) {
+        if (!is_readable(address))
+            return false;
+        *readable = (Span){address & ~(uintptr_t)(SMALLEST_PAGE - 1), SMALLEST_PAGE};
+    }
+    *word = *(const uintptr_t *)as_pointer(address);
+    return true;
+}
+
+static inline bool step_out(Caller *at, const Step *step, Span *readable) {
+    uintptr_t cfa = (step->kind == STEP_FROM_SP ? at->sp : at->fp) + (uintptr_t)step->cfa_offset;
+    if (step->kind == STEP_NONE)
+        return false;
+    if (step->kind == STEP_REALIGNED && !(read_word(readable, cfa, &cfa) && read_word(readable, at->fp, &at->fp)))
+        return false;
+    if (cfa <= at->sp || (step->fp_offset && !read_word(readable, cfa + (uintptr_t)step->fp_offset, &at->fp)))
+        return false;
+    at->sp = cfa;
+    return read_word(readable, cfa + (uintptr_t)step->return_offset, &at->pc) && at->pc;
+}
+
+void unwind(const Caller *caller, Stack *stack) {
+    Caller at = *caller;
+    Span readable = {at.sp, at.sp - own_stack.begin < own_stack.bytes ? own_stack.begin + own_stack.bytes - at.sp : 0};
+    uint32_t depth = 0;
+    for (unsigned steps = 0; steps < MOST_STEPS; steps++) {
+        const Rule *rule = rules_find(at.pc & ADDRESS_MASK);
+        if (rule->frame != FRAME_OF_AGENT)
+            stack->frames[depth++] = rule->frame;
+        if (depth == AGENT_MOST_FRAMES || !step_out(&at, &rule->step, &readable))
+            break;
+    }
+    stack->depth = depth;
+}
