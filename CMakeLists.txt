@@ -26,7 +26,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(BZip2 REQUIRED)
 find_library(WSLAY wslay REQUIRED)
-foreach(package IN ITEMS expat jansson libcurl libpcre2-8 libzip libzstd sqlite3 yaml-0.1 zlib)
+foreach(package IN ITEMS expat jansson libcurl libdw libpcre2-8 libzip libzstd sqlite3 yaml-0.1 zlib)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 
@@ -35,9 +35,11 @@ leaklab_layer(base base
     LINKS PkgConfig::jansson PkgConfig::libcurl PkgConfig::libpcre2-8 PkgConfig::libzstd PkgConfig::zlib ${WSLAY}
           Threads::Threads m)
 leaklab_layer(model model USES base)
-leaklab_layer(heap heap USES base model LINKS BZip2::BZip2 PkgConfig::libzip)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include/model/agents") # of the agents, only their protocol is seen
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/agents/protocol.h" "${PROJECT_BINARY_DIR}/include/model/agents/protocol.h" SYMBOLIC)
+leaklab_layer(heap heap USES base model LINKS BZip2::BZip2 PkgConfig::libdw PkgConfig::libzip stdc++)
 leaklab_layer(scenarios scenarios USES base model LINKS PkgConfig::yaml-0.1
-    EMBEDS scenario.schema.json templates/node.yaml templates/jvm.yaml templates/lab.yaml
+    EMBEDS scenario.schema.json templates/node.yaml templates/jvm.yaml templates/native.yaml templates/lab.yaml
            templates/target_web.yaml templates/target_android.yaml templates/target_harmony.yaml
            templates/family_page.yaml templates/family_scroll.yaml templates/family_background.yaml
            templates/family_resource.yaml templates/family_startup.yaml)
@@ -52,8 +54,11 @@ target_compile_definitions(leaklab PRIVATE LEAKLAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(leaklab PRIVATE orchestrator)
 
 add_subdirectory(agents)
+add_dependencies(leaklab leaklab-native)
 
 include(GNUInstallDirs)
+file(RELATIVE_PATH agents_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/leaklab")
+target_compile_definitions(device_pool PRIVATE LEAKLAB_AGENTS_FROM_PROGRAM="${agents_from_program}")
 install(TARGETS leaklab)
 install(FILES scenarios/scenario.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/leaklab")
 

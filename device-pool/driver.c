@@ -2,7 +2,8 @@
 
 Driver *driver_new(const Scenario *scenario, const Variables *variables, HttpClient *http, Claim *claim,
                    Strings *warnings) {
-    static const DriverType *const types[] = {&NODE_DRIVER, &JVM_DRIVER, &WEB_DRIVER, &ANDROID_DRIVER, &HARMONY_DRIVER};
+    static const DriverType *const types[] = {&NODE_DRIVER, &JVM_DRIVER,     &NATIVE_DRIVER,
+                                              &WEB_DRIVER,  &ANDROID_DRIVER, &HARMONY_DRIVER};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         if (string_equal(types[i]->kind, scenario->target.kind)) {
             Driver *driver = memory_zeroed(1, types[i]->size);
@@ -21,5 +22,6 @@ void driver_free(Driver *driver) {
         free(process->name);
     vector_free(&driver->processes);
     free(driver->why_no_dumps);
+    free(driver->agent_record);
     free(driver);
 }

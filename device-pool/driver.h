@@ -32,7 +32,8 @@ typedef struct {
 
 typedef struct {
     const char *kind;
-    const char *dump_extension;
+    const char *dump_extension;         /* NULL, like `dump`, for a target without a managed heap */
+    const char *const *runtime_modules; /* how the names of the runtime's own binaries start */
     double high_water; /* the share of the heap limit above which the runtime may give up at any time */
     unsigned metrics;  /* a bit for each that it should be able to sample */
     size_t size;       /* of the driver's own struct, which starts with a Driver */
@@ -70,10 +71,11 @@ struct Driver {
     double heap_limit;            /* bytes; 0 when unknown */
     VECTOR(AppProcess) processes; /* only added to while measuring; empty for a target of one process */
     char *why_no_dumps;           /* set when the target can be scanned only by its counters */
+    char *agent_record;           /* the native agent's file, once connected */
     bool in_background;           /* so that samples must not wake it */
 };
 
-extern const DriverType NODE_DRIVER, JVM_DRIVER, WEB_DRIVER, ANDROID_DRIVER, HARMONY_DRIVER;
+extern const DriverType NODE_DRIVER, JVM_DRIVER, NATIVE_DRIVER, WEB_DRIVER, ANDROID_DRIVER, HARMONY_DRIVER;
 
 /* The arguments are borrowed for the driver's life. */
 Driver *driver_new(const Scenario *scenario, const Variables *variables, HttpClient *http, Claim *claim,

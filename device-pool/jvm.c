@@ -102,6 +102,7 @@ static Error *jvm_dump(Driver *driver, size_t process, const char *path) {
 const DriverType JVM_DRIVER = {
     .kind = "jvm",
     .dump_extension = "hprof",
+    .runtime_modules = WORDS("libjvm.so"),
     .high_water = 0.9,
     .metrics = PROCESS_METRICS,
     .size = sizeof(Local),

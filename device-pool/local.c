@@ -3,6 +3,10 @@
 #include "base/files.h"
 #include "base/net.h"
 #include "device-pool/launch.h"
+#include "device-pool/preload.h"
+#include "model/tallies.h"
+
+#include <math.h>
 
 enum { LAST_LINES = 25, LARGEST_PIDFILE = 4096 };
 static const double RETRY_SECONDS = 0.05, CHECK_SECONDS = 0.05, LAST_WORDS_SECONDS = 1;
@@ -25,6 +29,11 @@ static Error *launch(Local *local, const Strings *environment) {
     }
     for (size_t i = 0; environment && i < environment->count; i++)
         strings_add(&settings, environment->items[i]);
+    if (strings_contain(&scenario->target.agents, "native")) {
+        AUTO_FREE char *preloads = NULL;
+        TRY(local_environment(local, "LD_PRELOAD", &preloads));
+        TRY(preload_prepare(preloads, &local->agent_folder, &settings));
+    }
     return launch_command(scenario, &scenario->target.command, local->driver.variables, &settings, &local->process);
 }
 
@@ -173,7 +182,8 @@ Error *local_find_process(Local *local) {
         TRY(wait_seconds(RETRY_SECONDS));
     }
     local->start_time = procfs_start_time(local->pid);
-    return NULL;
+    return local->agent_folder ? preload_find_record(local->agent_folder, local->pid, &local->driver.agent_record)
+                               : NULL;
 }
 
 static bool has_ended(const Local *local) {
@@ -217,6 +227,8 @@ Error *local_step(Driver *driver, const Step *step, const char *text, Deadline d
 
 Error *local_catch_up(Driver *driver) {
     const Local *local = (Local *)driver;
+    if (driver->agent_record && !preload_is_recording(local->pid, driver->agent_record) && !has_ended(local))
+        return error_new(ERROR_FAILED, "the measured process replaced itself by exec, which frees whatever had leaked");
     return local->process ? process_await_reading(local->process, deadline_in(driver->scenario->step_timeout)) : NULL;
 }
 
@@ -229,6 +241,11 @@ void local_sample(const Local *local, Sample *sample) {
     set_if_known(sample, METRIC_PSS, procfs_number(local->pid, "smaps_rollup", "Pss:"), 1024);
     set_if_known(sample, METRIC_THREADS, procfs_number(local->pid, "status", "Threads:"), 1);
     set_if_known(sample, METRIC_FDS, procfs_descriptor_count(local->pid), 1);
+    CLEANUP(tallies_free) Tallies tallies = {0};
+    AUTO_ERROR Error *unread = local->driver.agent_record ? tallies_read(local->driver.agent_record, &tallies) : NULL;
+    sample->values[METRIC_PSS] -= fmin(tallies.own_bytes, sample->values[METRIC_PSS]);
+    if (!unread && !local->driver.type->dump)
+        sample->values[METRIC_HEAP] = tallies_bytes(&tallies, SITE_HEAP);
     if (local->driver.heap_limit > 0)
         sample->values[METRIC_HEAP_RATIO] = sample->values[METRIC_HEAP] / local->driver.heap_limit;
 }
@@ -243,8 +260,14 @@ static bool is_ancestor(pid_t ancestor, pid_t pid) {
 
 void local_coverage(Driver *driver, Coverage *coverage) {
     const Local *local = (Local *)driver;
-    strings_add(&coverage->unmeasured, "native memory");
+    if (!local->agent_folder)
+        strings_add(&coverage->unmeasured, "native memory");
+    else
+        strings_add(&coverage->unmeasured,
+                    driver->type->dump ? "the runtime's own native memory" : "growth inside the program's own pools");
     vector_each (agent, &driver->scenario->target.agents) {
+        if (string_equal(*agent, "native"))
+            continue;
         strings_addf(&coverage->unmeasured, "what the %s agent would see", *agent);
         string_replace(&coverage->doubt,
                        string_format("the heap does not grow, but this version of leaklab has no %s agent", *agent));
@@ -291,4 +314,7 @@ void local_stop(Driver *driver) {
     Local *local = (Local *)driver;
     process_stop(local->process);
     local->process = NULL;
+    if (local->agent_folder)
+        folder_remove(local->agent_folder);
+    free(local->agent_folder);
 }

@@ -22,11 +22,12 @@ typedef struct {
     uint64_t start_time;
     double checked_at;
     bool port_chose_it;
+    char *agent_folder; /* NULL without the native agent */
 } Local;
 
 /* Launches with these extra settings, which may be NULL, or finds the process to attach to. */
 Error *local_start(Local *local, const Runtime *runtime, const Strings *environment);
-/* Sets `pid`. */
+/* Sets `pid`, and finds the native agent's record. */
 Error *local_find_process(Local *local);
 /* The value that the target will see for a variable of the environment; never NULL. */
 Error *local_environment(const Local *local, const char *name, char **value);

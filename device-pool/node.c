@@ -251,6 +251,7 @@ static void node_stop(Driver *driver) {
 const DriverType NODE_DRIVER = {
     .kind = "node",
     .dump_extension = "heapsnapshot",
+    .runtime_modules = WORDS("node", "libnode.so", "libuv.so"),
     .high_water = 0.75, /* from 80%, V8 gives up when collections gain little */
     .metrics = PROCESS_METRICS,
     .size = sizeof(NodeDriver),

@@ -49,6 +49,7 @@ void finding_free(Finding *finding) {
     strings_free(&finding->signature);
     strings_free(&finding->object_ids);
     strings_free(&finding->notes);
+    stack_free(&finding->stack);
     path_free(&finding->path);
     vector_each (path, &finding->other_paths)
         path_free(path);
@@ -72,6 +73,8 @@ static void put_evidence(json_t *object, const Finding *finding) {
     json_object_set_new(object, "object_ids", json_texts(&finding->object_ids));
     json_object_set_new(object, "path", path_to_json(&finding->path));
     json_object_set_new(object, "other_paths", other_paths);
+    if (finding->stack.count)
+        json_object_set_new(object, "stack", stack_to_json(&finding->stack));
     json_object_set_new(object, "curve", curve);
     json_object_set_new(object, "notes", json_texts(&finding->notes));
 }
@@ -124,6 +127,7 @@ Finding finding_from_json(const json_t *object) {
         .objects_per_iteration = json_get_number(object, "objects_per_iteration"),
         .bytes_per_iteration = json_get_number(object, "bytes_per_iteration"),
         .path = path_from_json(json_object_get(object, "path")),
+        .stack = stack_from_json(json_object_get(object, "stack")),
     };
     json_copy_texts(object, "signature", &finding.signature);
     json_copy_texts(object, "object_ids", &finding.object_ids);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/path.h"
+#include "model/stack.h"
 
 /* Rises whenever the same leak would get another fingerprint. */
 enum { FINGERPRINT_VERSION = 1 };
@@ -32,6 +33,7 @@ typedef struct {
     double freed_bytes; /* by cutting the suspect reference */
     Strings object_ids, notes;
     Path path;
+    Stack stack;           /* from an agent; `holder` then says where the things were made */
     size_t own_steps_from; /* the steps before this lead to another finding's objects; not stored */
     VECTOR(Path) other_paths;
     VECTOR(GrowthPoint) curve;

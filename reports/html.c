@@ -47,6 +47,20 @@ void html_path(Text *out, const Path *path, const char *leads_to) {
     markup(out, "<li class=\"target\"><code>%s</code></li></ol>\n", leads_to);
 }
 
+static void add_stack(Text *out, const Stack *stack) {
+    if (!stack->count)
+        return;
+    markup(out, "<ol class=\"path stack\">");
+    vector_each (frame, stack) {
+        markup(out, "<li%s><code>%s</code> <small>%s", frame == stack->items ? " class=suspect" : "", frame->function,
+               frame->file ? frame->file : frame->module);
+        if (frame->file)
+            markup(out, ":%lld", (long long)frame->line);
+        markup(out, "%s</small></li>", frame->is_inlined ? " · inlined" : "");
+    }
+    markup(out, "</ol>\n");
+}
+
 static void add_curve(Text *out, const Finding *finding) {
     bool by_count = wording_grows_in_number(finding);
     Chart chart = {by_count ? "Number still held" : "Size", wording_axis(finding), by_count ? UNIT_COUNT : UNIT_BYTES,
@@ -68,6 +82,7 @@ static void add_finding(Text *out, const Finding *finding) {
         markup(out, "<p class=\"quiet\">%s</p>\n", *note);
     markup(out, "<div class=\"evidence\"><div>");
     html_path(out, &finding->path, finding->class_name);
+    add_stack(out, &finding->stack);
     vector_each (path, &finding->other_paths) {
         markup(out, "<details><summary>Also held through another path</summary>");
         html_path(out, path, "…");

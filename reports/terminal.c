@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-enum { LINES_BEFORE_SUSPECT = 3, SHOWN_FINDINGS = 10, INDENT = 5 };
+enum { LINES_BEFORE_SUSPECT = 3, SHOWN_FINDINGS = 10, SHOWN_FRAMES = 8, INDENT = 5 };
 
 Terminal terminal_for_stdout(void) {
     const char *unwanted = getenv("NO_COLOR");
@@ -73,6 +73,10 @@ void terminal_finding(Terminal *out, const Finding *finding, size_t number) {
     vector_each (note, &finding->notes)
         put_detail(out, STYLE_PLAIN, string_copy(*note));
     terminal_path(out, &finding->path, finding->class_name, INDENT + 1);
+    for (size_t i = 0; i < MIN(finding->stack.count, SHOWN_FRAMES); i++) {
+        AUTO_FREE char *frame = frame_spell(&finding->stack.items[i]);
+        terminal_put(out, i ? STYLE_PLAIN : STYLE_RED, "%*s %s %s\n", INDENT, "", i ? " " : "▶", frame);
+    }
     vector_each (path, &finding->other_paths) {
         put_detail(out, STYLE_PLAIN, string_copy("also held through:"));
         terminal_path(out, path, "…", INDENT + 1);

@@ -124,7 +124,10 @@ char *wording_title(const Finding *finding) {
     if (string_equal(finding->rule, "budget"))
         return string_format("the budget for %s", finding->class_name);
     const char *process = finding->process ? strchr(finding->process, ':') : NULL;
-    return string_format("%s%s%s%s%s", finding->class_name, finding->holder ? ", held by " : "",
+    return string_format("%s%s%s%s%s", finding->class_name,
+                         !finding->holder       ? ""
+                         : finding->stack.count ? ", "
+                                                : ", held by ",
                          finding->holder ? finding->holder : "", process ? ", in " : "", process ? process : "");
 }
 

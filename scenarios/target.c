@@ -3,9 +3,9 @@
 
 enum { LARGEST_PID = 1 << 22, LARGEST_PORT = 65535, LARGEST_API = 1000 };
 
-static const char *const KINDS[] = {"node", "jvm", "web", "android", "harmony", NULL};
-static const Platform PLATFORM_OF_KIND[] = {PLATFORM_PROCESS, PLATFORM_PROCESS, PLATFORM_WEB, PLATFORM_ANDROID,
-                                            PLATFORM_HARMONY};
+static const char *const KINDS[] = {"node", "jvm", "native", "web", "android", "harmony", NULL};
+static const Platform PLATFORM_OF_KIND[] = {PLATFORM_PROCESS, PLATFORM_PROCESS, PLATFORM_PROCESS,
+                                            PLATFORM_WEB,     PLATFORM_ANDROID, PLATFORM_HARMONY};
 static const char *const *const KEYS[] = {
     [PLATFORM_PROCESS] = WORDS("kind", "command", "pid", "pidfile", "ready", "env", "process", "workers", "agents"),
     [PLATFORM_WEB] = WORDS("kind", "url", "command", "ready", "env", "browser", "viewport", "workers", "device"),
@@ -58,7 +58,12 @@ static Error *read_agents(const Reading *reading, const Yaml *list, Target *targ
 static Error *read_process(const Reading *reading, const Yaml *node, Target *target) {
     TRY(read_source(reading, node, target));
     TRY(read_fixed(reading, yaml_get(node, "process"), &target->process));
-    return read_agents(reading, yaml_get(node, "agents"), target);
+    TRY(read_agents(reading, yaml_get(node, "agents"), target));
+    if (string_equal(target->kind, "native"))
+        strings_add_once(&target->agents, "native");
+    return strings_contain(&target->agents, "native") && !target_is_launched(target)
+               ? yaml_error(node, "the native agent is loaded as a program starts, so it needs \"command\"")
+               : NULL;
 }
 
 static Error *read_viewport(const Reading *reading, const Yaml *node, Spot *size) {

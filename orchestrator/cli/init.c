@@ -4,10 +4,10 @@
 #include "reports/documents.h"
 #include "reports/terminal.h"
 
-extern const char EMBEDDED_NODE_YAML[], EMBEDDED_JVM_YAML[], EMBEDDED_LAB_YAML[], EMBEDDED_SCENARIO_SCHEMA_JSON[],
-    EMBEDDED_TARGET_WEB_YAML[], EMBEDDED_TARGET_ANDROID_YAML[], EMBEDDED_TARGET_HARMONY_YAML[],
-    EMBEDDED_FAMILY_PAGE_YAML[], EMBEDDED_FAMILY_SCROLL_YAML[], EMBEDDED_FAMILY_BACKGROUND_YAML[],
-    EMBEDDED_FAMILY_RESOURCE_YAML[], EMBEDDED_FAMILY_STARTUP_YAML[];
+extern const char EMBEDDED_NODE_YAML[], EMBEDDED_JVM_YAML[], EMBEDDED_NATIVE_YAML[], EMBEDDED_LAB_YAML[],
+    EMBEDDED_SCENARIO_SCHEMA_JSON[], EMBEDDED_TARGET_WEB_YAML[], EMBEDDED_TARGET_ANDROID_YAML[],
+    EMBEDDED_TARGET_HARMONY_YAML[], EMBEDDED_FAMILY_PAGE_YAML[], EMBEDDED_FAMILY_SCROLL_YAML[],
+    EMBEDDED_FAMILY_BACKGROUND_YAML[], EMBEDDED_FAMILY_RESOURCE_YAML[], EMBEDDED_FAMILY_STARTUP_YAML[];
 
 #define PLATFORMS "web", "android", "harmony"
 #define FAMILIES "page", "scroll", "background", "resource", "startup"
@@ -50,14 +50,14 @@ static void compose(const char *kind, const char *target, Text *content) {
 }
 
 static Error *find_template(const char *kind, const char *target, Text *content) {
-    const char *const whole[] = {EMBEDDED_NODE_YAML, EMBEDDED_JVM_YAML, EMBEDDED_LAB_YAML};
-    TRY(require_among("kind", kind, WORDS("node", "jvm", PLATFORMS, FAMILIES, "lab")));
+    const char *const whole[] = {EMBEDDED_NODE_YAML, EMBEDDED_JVM_YAML, EMBEDDED_NATIVE_YAML, EMBEDDED_LAB_YAML};
+    TRY(require_among("kind", kind, WORDS("node", "jvm", "native", PLATFORMS, FAMILIES, "lab")));
     if (target && !string_among(kind, WORDS(FAMILIES)))
         return error_new(ERROR_INPUT, "--target goes with a family, as in `leaklab init scroll --target android`");
     if (target)
         TRY(require_among("target", target, WORDS(PLATFORMS)));
-    if (string_among(kind, WORDS("node", "jvm", "lab")))
-        text_add(content, whole[place_among(kind, WORDS("node", "jvm", "lab"))]);
+    if (string_among(kind, WORDS("node", "jvm", "native", "lab")))
+        text_add(content, whole[place_among(kind, WORDS("node", "jvm", "native", "lab"))]);
     else
         compose(kind, target, content);
     return NULL;
@@ -98,7 +98,7 @@ static Error *print_schema(const Arguments *arguments, ExitCode *exit_code) {
 const CliCommand INIT_COMMAND = {
     "init",
     "KIND [FILE]",
-    "write a starter: node, jvm, web, android, harmony; page, scroll, background, resource, startup; lab",
+    "write a starter: node, jvm, native, web, android, harmony; page, scroll, background, resource, startup; lab",
     1,
     2,
     (const Option[]){{"target", "PLATFORM", "for a family such as scroll: web (default), android or harmony", 0}, {0}},

@@ -1,8 +1,10 @@
 /* Checkups: each process is dumped, and its dump is read at once, added to its series, and kept compressed. */
+#include "base/files.h"
 #include "base/packer.h"
 #include "heap/analysis.h"
 #include "heap/input/load.h"
 #include "orchestrator/scan/scanner.h"
+#include "reports/documents.h"
 #include "reports/progress.h"
 
 #include <unistd.h>
@@ -11,6 +13,7 @@ void scanner_forget_subjects(Scanner *scanner) {
     vector_each (subject, &scanner->subjects) {
         free(subject->name);
         series_free(&subject->series);
+        sites_free(&subject->sites);
         vector_free(&subject->checkups);
         looks_free(&subject->looks);
         findings_free(&subject->asides);
@@ -71,8 +74,25 @@ static void apply_rules(const Scanner *scanner, Subject *subject, const Checkup 
     }
 }
 
+static Error *keep_stacks(Subject *subject, const Checkup *checkup, const char *path, Dump *dump) {
+    AUTO_JSON json_t *document = document_new();
+    AUTO_TEXT Text text = {0};
+    vector_push(&subject->checkups, *checkup);
+    json_object_set_new(document, "stacks", sites_to_json(&subject->sites));
+    json_write(&text, document, true);
+    dump->file = string_format("%s.json", path);
+    return file_replace(dump->file, &text);
+}
+
 static Error *take(Scanner *scanner, Subject *subject, const Checkup *checkup, bool is_aged, const char *path,
                    Dump *dump) {
+    const Driver *driver = scanner->driver;
+    if (driver->agent_record) { /* first, since dumping allocates */
+        TRY(checkup->kind == CHECKUP_ASIDE ? NULL : driver->type->catch_up(scanner->driver));
+        TRY(sites_add(&subject->sites, driver->agent_record, checkup->position, dump->seconds));
+        if (!driver->type->dump)
+            return keep_stacks(subject, checkup, path, dump);
+    }
     TRY(capture(scanner, (size_t)(subject - scanner->subjects.items), path));
     progress_status("  reading the dump");
     Graph *graph = NULL;
@@ -92,8 +112,9 @@ static Error *take(Scanner *scanner, Subject *subject, const Checkup *checkup, b
 static Error *dump_subject(Scanner *scanner, Subject *subject, const Checkup *checkup, bool is_aged, const char *cause,
                            const char *detail) {
     Dump dump = {.iteration = scanner->plan.done, .seconds = scanner_seconds(scanner)};
-    AUTO_FREE char *path = string_format("%sdump%zu.%s", scanner->options->file_prefix, scanner->scan->dumps.count + 1,
-                                         scanner->driver->type->dump_extension);
+    AUTO_FREE char *path =
+        string_format("%sdump%zu.%s", scanner->options->file_prefix, scanner->scan->dumps.count + 1,
+                      scanner->driver->type->dump ? scanner->driver->type->dump_extension : "stacks");
     bool is_named = scanner->subjects.count > 1;
     progress_line("  dump%s%s at %s %s: %s", is_named ? " of " : "", is_named ? subject->name : "",
                   scanner->by_minute ? "minute" : "iteration", units_count(checkup->position).text, detail);

@@ -15,12 +15,17 @@ static bool names_class(const char *wanted, const char *class_name) {
     return string_ends(class_name, wanted) && (length == tail || strchr(".$", class_name[length - tail - 1]));
 }
 
-/* "listeners" or "EventBus.listeners". */
+/* "listeners" or "EventBus.listeners", or a function on the stack. */
 static bool passes_through(const Finding *finding, const char *via) {
     for (size_t i = finding->own_steps_from; i < finding->path.count; i++) {
         const PathStep *step = &finding->path.items[i];
         AUTO_FREE char *qualified = string_format("%s.%s", step->holder, step->via);
         if (string_equal(step->via, via) || (strchr(via, '.') && names_class(via, qualified)))
+            return true;
+    }
+    vector_each (frame, &finding->stack) {
+        AUTO_FREE char *name = string_until(frame->function, "(");
+        if (string_equal(name, via))
             return true;
     }
     return string_equal(finding->holder, via);

@@ -95,7 +95,10 @@ static bool find_growth(const Scanner *scanner, Subject *subject, const Evidence
                              .by_minute = scanner->by_minute,
                              .ignore = ignores_reason,
                              .context = (void *)scanner->scenario};
-    return subject->series.graph && evidence->count >= 2 && growth_judge(&subject->series, &options, out);
+    bool rises_late = subject->series.graph && evidence->count >= 2 && growth_judge(&subject->series, &options, out);
+    if (subject->sites.censuses.count && evidence->count >= 2)
+        sites_judge(&subject->sites, &options, scanner->driver->type->runtime_modules, out);
+    return rises_late;
 }
 
 static bool follows_rows(const Finding *finding) {
@@ -211,6 +214,18 @@ void judge_after_exhaustion(Scanner *scanner, bool ran_out) {
             strings_add(&finding->notes, "the target went on to run out of memory");
         }
     }
+}
+
+void judge_after_death(Scanner *scanner) {
+    Subject *subject = scanner->subjects.items;
+    if (!subject || scanner->driver->type->dump || subject->is_judged)
+        return;
+    AUTO_ERROR Error *unread =
+        sites_add(&subject->sites, scanner->driver->agent_record, scanner_position(scanner), scanner_seconds(scanner));
+    if (unread)
+        return;
+    vector_push(&subject->checkups, (Checkup){CHECKUP_ASIDE, scanner_position(scanner), sample_empty()});
+    judge_all(scanner, CHECKUP_ASIDE, DECIDING_DUMPS, DECIDING_DUMPS);
 }
 
 static bool is_reported(const Scan *scan, const Finding *wanted) {

@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "heap/hprof/mapping.h"
+#include "heap/native/sites.h"
 #include "orchestrator/scan/lifecycle.h"
 #include "orchestrator/scan/plan.h"
 #include "orchestrator/scan/scan.h"
@@ -15,7 +16,8 @@ typedef enum {
     CHECKUP_SCHEDULED,
 } CheckupKind;
 
-/* A dump has the same number in its subject's series. A target that cannot be dumped has checkups all the same. */
+/* A dump has the same number in its subject's series and sites. A target that cannot be dumped has checkups all the
+ * same. */
 typedef struct {
     CheckupKind kind;
     double position; /* the iteration, or in a timed run the minute */
@@ -28,6 +30,7 @@ typedef struct {
     char *name; /* NULL for a target of one process */
     Sample settled;
     Series series;
+    Sites sites;
     VECTOR(Checkup) checkups;
     Looks looks;
     Findings asides; /* what the rules found in the latest dump that no plan asked for */
@@ -141,6 +144,8 @@ void scanner_forget_subjects(Scanner *scanner);
 Outcome judge_checkups(Scanner *scanner, CheckupKind kind);
 /* A full heap makes any two dumps count, but only for growth that could have filled it. */
 void judge_after_exhaustion(Scanner *scanner, bool ran_out);
+/* The native agent's record outlives its process, and serves as a last checkup. */
+void judge_after_death(Scanner *scanner);
 void judge_add_warnings(Scanner *scanner);
 
 /* verdict.c */

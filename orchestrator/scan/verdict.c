@@ -64,6 +64,13 @@ static void add_gaps(Scanner *scanner, Coverage *coverage) {
             add_doubt(coverage, string_format("the process %s started too late to be judged; start it in \"setup\", or "
                                               "leave it out with \"processes\" under \"target\"",
                                               name));
+        else if (subject->sites.latest.untracked > 0)
+            add_doubt(coverage, string_format("the native agent had no room for %s events",
+                                              units_count(subject->sites.latest.untracked).text));
+        else if (!scanner->driver->type->dump && !subject->sites.latest.sites.count)
+            add_doubt(
+                coverage,
+                string_copy("the native agent saw no allocation at all; the program may have an allocator of its own"));
         else if (!knows_heap(subject))
             add_doubt(coverage, string_copy("the heap could be neither dumped nor sampled"));
     }
@@ -174,6 +181,8 @@ void verdict_conclude(Scanner *scanner, Error *failure, const Autopsy *autopsy, 
         failure && failure->kind != ERROR_INTERRUPTED && (autopsy->out_of_memory || scanner->monitor.near_the_limit);
     /* An attached process cannot say why it ended. */
     bool ran_out = was_full && (autopsy->out_of_memory || (autopsy->ending && !autopsy->output));
+    if (autopsy->ending && scanner->connected)
+        judge_after_death(scanner);
     if (was_full && scanner->connected)
         judge_after_exhaustion(scanner, ran_out);
     check_budgets(scanner, coverage);

@@ -1,0 +1,320 @@
+#include "heap/native/sites.h"
+
+#include "base/files.h"
+#include "base/units.h"
+
+enum { MOST_FINDINGS = 20, MOST_RESOLVED = 500, MOST_LISTED = 50, SIGNED_FRAMES = 3 };
+static const double LEAST_SHARE_OF_BYTES = 0.05;
+
+static const struct {
+    const char *rule, *things, *verb;
+} KINDS[SITE_KINDS] = {
+    [SITE_HEAP] = {"native_memory", "heap blocks", "allocated"},
+    [SITE_MAPPING] = {"native_mapping", "mappings", "mapped"},
+    [SITE_DESCRIPTOR] = {"descriptor", "file descriptors", "opened"},
+    [SITE_THREAD] = {"thread", "running threads", "started"},
+    [SITE_UNJOINED] = {"unjoined_thread", "ended threads, never joined or detached", "started"},
+};
+
+/* One leak can spread over so many stacks that none of them grows, so what is left is judged again by ever fewer of its
+ * inner frames. Sums add up many small warm-ups, and need higher floors. */
+static const struct {
+    size_t frames;
+    Floor count, bytes;
+} LEVELS[] = {{AGENT_MOST_FRAMES, {0.005, 2}, {1, 64}}, {4, {0.1, 10}, {64, 16384}}, {0, {0.5, 50}, {1024, 1 << 20}}};
+
+typedef struct {
+    Trend count, bytes;
+    size_t example; /* the site that gained most */
+    double example_gain;
+    bool grows;
+} Bundle;
+
+typedef VECTOR(Bundle) Bundles;
+
+typedef struct {
+    Sites *sites;
+    const GrowthOptions *options;
+    const char *const *runtime;
+    bool *is_explained; /* by site */
+    Findings *out;
+    size_t resolved;
+} Judge;
+
+Error *sites_add(Sites *sites, const char *record, double iteration, double seconds) {
+    CLEANUP(tallies_free) Tallies read = {0};
+    TRY(tallies_read(record, &read));
+    Census census = {.iteration = iteration, .seconds = seconds};
+    vector_each (site, &read.sites)
+        vector_push(&census.tallies, (Tally){(double)site->count, (double)site->bytes});
+    vector_push(&sites->censuses, census);
+    Tallies earlier = sites->latest;
+    sites->latest = read;
+    read = earlier;
+    return NULL;
+}
+
+static Bundle empty_bundle(const Judge *judge) {
+    const Evidence *evidence = &judge->options->evidence;
+    Bundle bundle = {.count.count = evidence->count, .example_gain = -1};
+    for (size_t i = 0; i < evidence->count; i++) {
+        bundle.count.iteration[i] = judge->sites->censuses.items[evidence->census[i]].iteration;
+        bundle.count.seconds[i] = judge->sites->censuses.items[evidence->census[i]].seconds;
+    }
+    bundle.bytes = bundle.count;
+    return bundle;
+}
+
+static void add_site(const Judge *judge, size_t site, Bundle *bundle) {
+    double gain = -trend_gain(&bundle->bytes, 0) - trend_gain(&bundle->count, 0);
+    for (size_t i = 0; i < bundle->count.count; i++) {
+        const Census *census = &judge->sites->censuses.items[judge->options->evidence.census[i]];
+        Tally tally = site < census->tallies.count ? census->tallies.items[site] : (Tally){0};
+        bundle->count.value[i] += tally.count;
+        bundle->bytes.value[i] += tally.bytes;
+    }
+    gain += trend_gain(&bundle->bytes, 0) + trend_gain(&bundle->count, 0);
+    if (gain > bundle->example_gain) {
+        bundle->example = site;
+        bundle->example_gain = gain;
+    }
+}
+
+static bool is_in(const Frame *frame, const char *const *modules) {
+    for (; modules && *modules; modules++)
+        if (string_starts(path_name(frame->module), *modules))
+            return true;
+    return false;
+}
+
+static bool is_standard(const Frame *frame) {
+    return is_in(frame,
+                 WORDS("libc.so", "libc-2", "libstdc++.so", "libc++", "libgcc_s.so", "ld-linux", "libpthread")) ||
+           (frame->file && (strstr(frame->file, "/include/c++/") || string_starts(frame->file, "/usr/include/") ||
+                            string_starts(frame->file, "/rustc/"))) ||
+           string_starts(frame->function, "std::") || string_starts(frame->function, "__gnu_cxx::");
+}
+
+/* The stack starts at the program's own line, and a note keeps what that line called. */
+static void skip_standard_frames(Finding *finding) {
+    Stack *stack = &finding->stack;
+    size_t own = 0;
+    while (own < stack->count && is_standard(&stack->items[own]))
+        own++;
+    if (!own || own == stack->count)
+        return;
+    if (stack->items[own - 1].is_named)
+        strings_addf(&finding->notes, "through %.200s", stack->items[own - 1].function);
+    for (size_t i = 0; i < own; i++)
+        frame_free(&stack->items[i]);
+    stack->count -= own;
+    memmove(stack->items, stack->items + own, stack->count * sizeof *stack->items);
+}
+
+/* Function names outlast rebuilds, unlike lines and addresses. The callers tell the users of one xmalloc apart. */
+static void sign(Finding *finding) {
+    vector_each (frame, &finding->stack)
+        if (finding->signature.count < SIGNED_FRAMES && !is_standard(frame))
+            vector_push(&finding->signature,
+                        frame->is_named ? string_until(frame->function, "(") : string_copy(path_name(frame->module)));
+    finding_seal(finding);
+}
+
+static void measure(const Judge *judge, const Bundle *bundle, SiteKind kind, Finding *finding) {
+    size_t last = bundle->count.count - 1;
+    bool by_count = trend_gain(&bundle->count, 0) > 0;
+    finding->curve.count = 0;
+    for (size_t i = 0; i <= last; i++)
+        vector_push(&finding->curve,
+                    (GrowthPoint){bundle->count.iteration[i], bundle->count.value[i], bundle->bytes.value[i]});
+    finding->count = bundle->count.value[last];
+    finding->retained_bytes = bundle->bytes.value[last];
+    finding->objects_per_iteration = MAX(0, trend_rate(&bundle->count, 0));
+    finding->bytes_per_iteration = MAX(0, trend_rate(&bundle->bytes, 0));
+    bool needs_no_long_run =
+        kind == SITE_UNJOINED || growth_is_long_enough(bundle->count.iteration[last], judge->options->by_minute);
+    finding->confidence = last >= 2 && needs_no_long_run && trend_keeps_pace(by_count ? &bundle->count : &bundle->bytes)
+                              ? CONFIDENCE_CONFIRMED
+                              : CONFIDENCE_SUSPECTED;
+    Text message = {0};
+    if (by_count)
+        text_addf(&message, "+%s%s", units_count(finding->objects_per_iteration).text,
+                  finding->bytes_per_iteration > 0 ? " and " : "");
+    if (finding->bytes_per_iteration > 0)
+        text_addf(&message, "+%s", units_bytes(finding->bytes_per_iteration).text);
+    text_addf(&message, " per iteration, still growing after %s iterations",
+              units_count(bundle->count.iteration[last]).text);
+    string_replace(&finding->message, text_take(&message));
+}
+
+static Finding describe(Judge *judge, size_t site_number) {
+    const AgentSite *site = &judge->sites->latest.sites.items[site_number];
+    Finding finding = finding_new(KINDS[site->kind].rule, KINDS[site->kind].things);
+    finding.stack = symbols_resolve(&judge->sites->symbols, &judge->sites->latest, site);
+    skip_standard_frames(&finding);
+    AUTO_FREE char *where = finding.stack.count ? frame_spell(finding.stack.items) : string_copy("unknown code");
+    finding.holder = string_format("%s in %s", KINDS[site->kind].verb, where);
+    sign(&finding);
+    judge->resolved++;
+    return finding;
+}
+
+static bool is_runtimes_own(const Judge *judge, const Finding *finding) {
+    return judge->runtime &&
+           (!finding->stack.count || is_in(finding->stack.items, judge->runtime) || is_standard(finding->stack.items));
+}
+
+/* Lines of one function, such as those that make an object and its parts, are one finding under the largest. */
+static void report(Judge *judge, Bundle bundle) {
+    Finding finding = describe(judge, bundle.example);
+    SiteKind kind = judge->sites->latest.sites.items[bundle.example].kind;
+    Finding *same = NULL;
+    vector_each (known, judge->out)
+        same = string_equal(known->fingerprint, finding.fingerprint) ? known : same;
+    if (same) {
+        AUTO_FREE char *also = string_format("also %s", finding.holder);
+        if (!string_equal(same->holder, finding.holder))
+            strings_add_once(&same->notes, also);
+        for (size_t i = 0; i < same->curve.count; i++) {
+            bundle.count.value[i] += same->curve.items[i].count;
+            bundle.bytes.value[i] += same->curve.items[i].bytes;
+        }
+        measure(judge, &bundle, kind, same);
+    }
+    if (same || is_runtimes_own(judge, &finding) || findings_leak_count(judge->out) >= MOST_FINDINGS) {
+        finding_free(&finding);
+        return;
+    }
+    measure(judge, &bundle, kind, &finding);
+    if (judge->options->ignore)
+        finding.ignored = string_copy(judge->options->ignore(&finding, judge->options->context));
+    vector_push(judge->out, finding);
+}
+
+static uint64_t key_of(const AgentSite *site, size_t frames) {
+    uint64_t key = site->kind;
+    for (size_t i = 0; i < MIN(frames, site->depth); i++)
+        key = (key ^ site->frames[i] ^ key >> 29) * 0x9E3779B97F4A7C15U;
+    return key;
+}
+
+static bool has_been_live(const Judge *judge, size_t site) {
+    for (size_t i = 0; i < judge->options->evidence.count; i++) {
+        const Census *census = &judge->sites->censuses.items[judge->options->evidence.census[i]];
+        if (site < census->tallies.count && census->tallies.items[site].count != 0)
+            return true;
+    }
+    return false;
+}
+
+static int largest_gain_first(const void *first, const void *second) {
+    const Bundle *a = first, *b = second;
+    return a->example_gain != b->example_gain ? COMPARE(b->example_gain, a->example_gain)
+                                              : COMPARE(a->example, b->example);
+}
+
+static void judge_level(Judge *judge, size_t level) {
+    const Tallies *latest = &judge->sites->latest;
+    CLEANUP(intmap_free) IntMap number_of = {0};
+    Bundles bundles = {0};
+    for (size_t site = 0; site < latest->sites.count; site++) {
+        if (judge->is_explained[site])
+            continue;
+        uint32_t *number = intmap_slot(&number_of, key_of(&latest->sites.items[site], LEVELS[level].frames));
+        if (*number >= bundles.count) {
+            *number = (uint32_t)bundles.count;
+            vector_push(&bundles, empty_bundle(judge));
+        }
+        add_site(judge, site, &bundles.items[*number]);
+    }
+    vector_each (bundle, &bundles) {
+        double bytes = bundle->bytes.value[bundle->bytes.count - 1];
+        bundle->grows = trend_grows(&bundle->count, LEVELS[level].count) ||
+                        (trend_grows(&bundle->bytes, LEVELS[level].bytes) &&
+                         trend_gain(&bundle->bytes, 0) >= LEAST_SHARE_OF_BYTES * bytes);
+    }
+    for (size_t site = 0; bundles.items && site < latest->sites.count; site++)
+        if (!judge->is_explained[site])
+            judge->is_explained[site] =
+                bundles.items[intmap_get(&number_of, key_of(&latest->sites.items[site], LEVELS[level].frames))].grows;
+    vector_sort(&bundles, largest_gain_first);
+    vector_each (bundle, &bundles)
+        if (bundle->grows && judge->resolved < MOST_RESOLVED)
+            report(judge, *bundle);
+    vector_free(&bundles);
+}
+
+/* One that ended in every checkup may still be joined, as by the next round or at shutdown. */
+static void advise_of_unjoined(Judge *judge) {
+    for (size_t site = 0; site < judge->sites->latest.sites.count; site++) {
+        const AgentSite *tally = &judge->sites->latest.sites.items[site];
+        if (tally->kind != SITE_UNJOINED || judge->is_explained[site] || tally->count <= 0)
+            continue;
+        Finding finding = describe(judge, site);
+        finding.severity = SEVERITY_ADVICE;
+        finding.count = (double)tally->count;
+        finding.retained_bytes = (double)tally->bytes;
+        finding.message = string_format("%s so far; the number does not rise", units_count(finding.count).text);
+        vector_push(judge->out, finding);
+    }
+}
+
+/* A bounded cache that changes hands between stacks makes some of them grow, but not the whole. */
+static void pass_over_what_cannot_leak(Judge *judge) {
+    const Tallies *latest = &judge->sites->latest;
+    Bundle totals[SITE_KINDS];
+    for (size_t kind = 0; kind < SITE_KINDS; kind++)
+        totals[kind] = empty_bundle(judge);
+    for (size_t site = 0; site < latest->sites.count; site++)
+        add_site(judge, site, &totals[latest->sites.items[site].kind]);
+    for (size_t site = 0; site < latest->sites.count; site++) {
+        SiteKind kind = latest->sites.items[site].kind;
+        bool is_flat = trend_gain(&totals[kind].count, 0) == 0 && trend_gain(&totals[kind].bytes, 0) <= 0;
+        judge->is_explained[site] = !has_been_live(judge, site) || (is_flat && kind != SITE_UNJOINED);
+    }
+}
+
+void sites_judge(Sites *sites, const GrowthOptions *options, const char *const *runtime, Findings *out) {
+    AUTO_FREE bool *is_explained = memory_zeroed(sites->latest.sites.count, sizeof *is_explained);
+    Findings found = {0};
+    Judge judge = {sites, options, runtime, is_explained, &found};
+    pass_over_what_cannot_leak(&judge);
+    for (size_t level = 0; level < COUNT_OF(LEVELS); level++)
+        judge_level(&judge, level);
+    advise_of_unjoined(&judge);
+    findings_sort(&found);
+    findings_move(&found, out);
+}
+
+static int most_held_first(const void *first, const void *second) {
+    const AgentSite *a = first, *b = second;
+    return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes) : COMPARE(b->count, a->count);
+}
+
+json_t *sites_to_json(Sites *sites) {
+    VECTOR(AgentSite) live = {0};
+    size_t listed[SITE_KINDS] = {0};
+    json_t *list = json_array();
+    vector_each (site, &sites->latest.sites)
+        if (site->count > 0)
+            vector_push(&live, *site);
+    vector_sort(&live, most_held_first);
+    vector_each (site, &live) {
+        if (listed[site->kind]++ >= MOST_LISTED)
+            continue;
+        CLEANUP(stack_free) Stack stack = symbols_resolve(&sites->symbols, &sites->latest, site);
+        json_array_append_new(list, json_pack("{s:s, s:I, s:I, s:o}", "kind", KINDS[site->kind].rule, "count",
+                                              (json_int_t)site->count, "bytes", (json_int_t)site->bytes, "stack",
+                                              stack_to_json(&stack)));
+    }
+    vector_free(&live);
+    return list;
+}
+
+void sites_free(Sites *sites) {
+    vector_each (census, &sites->censuses)
+        vector_free(&census->tallies);
+    vector_free(&sites->censuses);
+    tallies_free(&sites->latest);
+    symbols_free(&sites->symbols);
+}

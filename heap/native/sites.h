@@ -1,0 +1,21 @@
+/* The native agent's tallies at several points, judged like groups of objects: a stack whose live count or bytes keep
+ * growing leaks, whether or not the program could still reach the blocks. */
+#pragma once
+
+#include "heap/growth/growth.h"
+#include "heap/native/symbols.h"
+
+/* A zeroed one is empty. */
+typedef struct {
+    VECTOR(Census) censuses; /* tallies by site */
+    Tallies latest;
+    Symbols symbols;
+} Sites;
+
+/* Reads the record again. */
+Error *sites_add(Sites *sites, const char *record, double iteration, double seconds);
+/* With `runtime` set, leaves out what the modules of those names make by themselves: a heap dump judges that better. */
+void sites_judge(Sites *sites, const GrowthOptions *options, const char *const *runtime, Findings *out);
+/* The stacks that hold most, in the latest census. */
+json_t *sites_to_json(Sites *sites);
+void sites_free(Sites *sites);

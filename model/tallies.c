@@ -1,0 +1,92 @@
+#include "model/tallies.h"
+
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A whole record is far too large for the stack, and this is its start. */
+typedef union {
+    char bytes[offsetof(AgentRecord, modules)];
+    uint64_t alignment;
+} Header;
+
+#define HEADER_FIELD(header, field) \
+    header_number(header, offsetof(AgentRecord, field), sizeof(((AgentRecord *)0)->field))
+
+static uint64_t header_number(const Header *header, size_t offset, size_t size) {
+    uint32_t narrow;
+    uint64_t wide;
+    memcpy(size == sizeof narrow ? (void *)&narrow : (void *)&wide, header->bytes + offset, size);
+    return size == sizeof narrow ? narrow : wide;
+}
+
+static bool read_at(int fd, void *bytes, size_t length, size_t offset) {
+    return !length || pread(fd, bytes, length, (off_t)offset) == (ssize_t)length;
+}
+
+static bool read_header(int fd, Header *header) {
+    return fd >= 0 && read_at(fd, header, sizeof *header, 0) &&
+           memcmp(header->bytes, AGENT_MAGIC, strlen(AGENT_MAGIC)) == 0;
+}
+
+char *tallies_find(const char *folder, pid_t pid) {
+    AUTO_STRINGS Strings names = {0};
+    AUTO_FREE char *prefix = string_format(AGENT_FILE_PREFIX "%d.", pid);
+    char *latest = NULL;
+    uint64_t latest_time = 0;
+    error_free(folder_list(folder, &names));
+    vector_each (name, &names) {
+        AUTO_FREE char *path = path_join(folder, *name);
+        AUTO_CLOSE int fd = string_starts(*name, prefix) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+        Header header;
+        if (read_header(fd, &header) && HEADER_FIELD(&header, created) >= latest_time) {
+            latest_time = HEADER_FIELD(&header, created);
+            string_replace(&latest, string_copy(path));
+        }
+    }
+    return latest;
+}
+
+/* The target can scribble on its record like on any of its memory, so nothing in it is trusted. */
+static bool is_sane(Tallies *tallies) {
+    bool sane = true;
+    vector_each (module, &tallies->modules) {
+        module->path[AGENT_PATH_BYTES - 1] = '\0';
+        sane &= module->build_id_length <= sizeof module->build_id;
+    }
+    vector_each (site, &tallies->sites)
+        sane &= site->kind < SITE_KINDS && site->depth <= AGENT_MOST_FRAMES;
+    return sane;
+}
+
+Error *tallies_read(const char *path, Tallies *tallies) {
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    Header header;
+    if (!read_header(fd, &header) || HEADER_FIELD(&header, module_count) > AGENT_MOST_MODULES ||
+        HEADER_FIELD(&header, site_count) > AGENT_MOST_SITES)
+        return error_new(ERROR_FAILED, "the native agent's record is missing or damaged");
+    tallies->own_bytes = (double)HEADER_FIELD(&header, own_bytes);
+    tallies->untracked = (double)HEADER_FIELD(&header, untracked);
+    tallies->modules.count = tallies->modules.capacity = HEADER_FIELD(&header, module_count);
+    tallies->sites.count = tallies->sites.capacity = HEADER_FIELD(&header, site_count);
+    tallies->modules.items = memory_zeroed(tallies->modules.count, sizeof(AgentModule));
+    tallies->sites.items = memory_zeroed(tallies->sites.count, sizeof(AgentSite));
+    bool is_whole =
+        read_at(fd, tallies->modules.items, tallies->modules.count * sizeof(AgentModule),
+                offsetof(AgentRecord, modules)) &&
+        read_at(fd, tallies->sites.items, tallies->sites.count * sizeof(AgentSite), offsetof(AgentRecord, sites));
+    return is_whole && is_sane(tallies) ? NULL : error_new(ERROR_FAILED, "the native agent's record is damaged");
+}
+
+double tallies_bytes(const Tallies *tallies, SiteKind kind) {
+    double bytes = 0;
+    vector_each (site, &tallies->sites)
+        bytes += site->kind == kind ? (double)site->bytes : 0;
+    return bytes;
+}
+
+void tallies_free(Tallies *tallies) {
+    vector_free(&tallies->modules);
+    vector_free(&tallies->sites);
+}

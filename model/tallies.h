@@ -1,0 +1,21 @@
+/* An agent's record, read from outside its process: see agents/protocol.h. The target runs on meanwhile. */
+#pragma once
+
+#include "agents/protocol.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    VECTOR(AgentModule) modules;
+    VECTOR(AgentSite) sites; /* a site keeps its number for the life of the process */
+    double own_bytes, untracked;
+} Tallies;
+
+/* The live record of a process, or NULL when it has none. */
+char *tallies_find(const char *folder, pid_t pid);
+/* Free the tallies either way. */
+Error *tallies_read(const char *path, Tallies *tallies);
+double tallies_bytes(const Tallies *tallies, SiteKind kind);
+void tallies_free(Tallies *tallies);

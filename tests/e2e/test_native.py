@@ -1,0 +1,103 @@
+"""Scans with the native agent, of programs that are built here."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from lab import APPS, EXAMPLES, LEAKLAB, LabCase, do, jvm, leaks, node
+
+PLAYER = EXAMPLES / "native" / "player.c"
+
+
+def line_of(source, mark):
+    (number,) = (n for n, line in enumerate(source.read_text().splitlines(), 1) if line.rstrip(" */").endswith(mark))
+    return number
+
+
+def top_of(finding, frames=1):
+    return [(frame["function"], Path(frame["file"]).name, frame["line"]) for frame in finding["stack"][:frames]]
+
+
+class NativeCase(LabCase):
+    def shell(self, line):
+        subprocess.run(line, shell=True, cwd=self.folder, check=True, timeout=200)
+
+    def build(self, source, options="", compiler="cc"):
+        self.shell(f"{compiler} -g -O2 -pthread {options} -o app '{source}'")
+
+    def scan_native(self, verdict, command, *arguments, **keys):
+        target = {"kind": "native", "command": command, "ready": {"output": "ready"}}
+        return self.scan(verdict, *arguments, **{"target": target, "loop": do("step"), "iterations": 2100, **keys})
+
+
+class NativeTest(NativeCase):
+    def test_each_kind_of_leak_is_found_at_its_line_and_the_clean_twin_passes(self):
+        self.build(PLAYER)
+        for planted, rule, function in (
+            ("memory", "native_memory", "open_track"),
+            ("mapping", "native_mapping", "play"),
+            ("descriptor", "descriptor", "play"),
+            ("thread", "unjoined_thread", "play"),
+        ):
+            with self.subTest(planted):
+                scan = self.scan_native("leak", ["./app", planted], iterations=2100 if planted == "memory" else 900)
+                found = next(found for found in scan["findings"] if found["objects_per_iteration"] > 0.9)
+                self.assertEqual(found["rule"], rule)
+                self.assertEqual(top_of(found), [(function, "player.c", line_of(PLAYER, f"/* {planted}"))])
+        self.assertEqual(self.scan_native("clean", ["./app"])["findings"], [])
+
+    def test_cpp_is_demangled_and_inlined_frames_come_from_a_separate_debug_file(self):
+        source = APPS / "shop.cpp"
+        self.build(source, compiler="c++")
+        self.shell("objcopy --only-keep-debug app app.debug && strip app && objcopy --add-gnu-debuglink=app.debug app")
+        scan = self.scan_native("leak", "cd . && exec ./app")
+        (found,) = scan["findings"]
+        expected = [("shop::Ledger::take()", "shop.cpp", line_of(source, "// order"))]
+        expected += [("shop::serve(shop::Ledger&, bool)", "shop.cpp", line_of(source, "// serve"))]
+        self.assertEqual(top_of(found, 2), expected)
+        self.assertIn(f"shop.cpp:{expected[0][2]}", self.page_text(scan["report"]))
+        self.assertEqual(json.loads(Path(scan["dumps"][-1]["file"]).read_text())["stacks"][0]["count"], 2100)
+
+        self.build(source, "-O0", "c++")
+        self.assertEqual(self.scan_native("leak", ["./app"])["findings"][0]["fingerprint"], found["fingerprint"])
+        self.scan_native("clean", ["./app"], ignore=[{"via": "shop::serve", "reason": "known"}])
+        self.scan_native("clean", "./app fixed; echo over")
+
+    def test_what_was_recorded_survives_sigkill(self):
+        self.build(PLAYER)
+        kill = {"repeat": {"times": 1, "commands": [{"run": "[ ${ITERATION} -lt 80 ] || kill -9 $(cat pid)"}]}}
+        scan = self.scan_native("leak", "echo $$ > pid; exec ./app thread", loop=do("a") + [kill], iterations=100)
+        self.assertIn("was killed by SIGKILL", scan["reason"])
+        self.assertAlmostEqual(scan["findings"][0]["count"], 80, delta=2)
+
+    def test_a_program_that_the_agent_cannot_follow_is_not_measured(self):
+        self.build(PLAYER)
+        self.assertIn("cleared LD_PRELOAD", self.scan_native("not_measured", "env -i ./app memory")["reason"])
+        self.build(PLAYER, "-static")
+        self.assertIn("linked statically", self.scan_native("not_measured", ["./app", "memory"])["reason"])
+        again = "import os, sys\nprint('ready', flush=True)\nfor _ in range(30): input(); print('done', flush=True)\n"
+        self.write("again.py", again + "os.execv(sys.executable, [sys.executable, 'again.py'])")
+        scan = self.scan_native("not_measured", ["/usr/bin/python3", "again.py"], iterations=100)
+        self.assertIn("replaced itself by exec", scan["reason"])
+
+    def test_an_installed_leaklab_finds_its_agent(self):
+        self.build(PLAYER)
+        self.shell(f"cmake --install '{Path(LEAKLAB).parent}' --prefix \"$PWD/a prefix\" > /dev/null")
+        path = self.scenario(target={"kind": "native", "command": ["./app", "mapping"]}, loop=do("step"))
+        done = subprocess.run([self.folder / "a prefix/bin/leaklab", "run", path], cwd=self.folder, capture_output=True)
+        self.assertIn(b"mapped in play", done.stdout)
+
+
+class NativeInRuntimesTest(NativeCase):
+    def test_an_addons_leak_is_found_and_nodes_own_memory_is_left_to_the_dumps(self):
+        self.shell(f"cc -g -O2 -shared -fPIC -o addon.node '{APPS / 'addon.c'}'")
+        load = "(globalThis.lose ??= (m => (process.dlopen(m, './addon.node'), m.exports))({exports: {}}))"
+        target = node(agents=["native"])
+        (found,) = self.scan("leak", target=target, loop=do(f"{load}()"), iterations=2100)["findings"]
+        self.assertEqual(top_of(found), [("lose", "addon.c", line_of(APPS / "addon.c", "/* addon"))])
+        self.assertEqual(self.scan("clean", target=target, loop=do(load), iterations=2100)["findings"], [])
+
+    def test_a_jvm_runs_clean_under_the_agent(self):
+        scan = self.scan("clean", target={**jvm(), "agents": ["native"]}, loop=do("litter 100"), iterations=2100)
+        self.assertEqual(leaks(scan), [])
+        self.assertNotIn("native memory", scan["unmeasured"])
