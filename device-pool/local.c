@@ -228,7 +228,7 @@ Error *local_step(Driver *driver, const Step *step, const char *text, Deadline d
 Error *local_catch_up(Driver *driver) {
     const Local *local = (Local *)driver;
     if (driver->agent_record && !preload_is_recording(local->pid, driver->agent_record) && !has_ended(local))
-        return error_new(ERROR_FAILED, "the measured process replaced itself by exec, which frees whatever had leaked");
+        return error_new(ERROR_FAILED, "the measured process has become a program without the native agent");
     return local->process ? process_await_reading(local->process, deadline_in(driver->scenario->step_timeout)) : NULL;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     char *module;
     int64_t line;
     bool is_named, is_inlined;
+    bool is_suspect; /* the line to look at */
 } Frame;
 
 typedef VECTOR(Frame) Stack;

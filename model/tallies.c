@@ -66,6 +66,7 @@ Error *tallies_read(const char *path, Tallies *tallies) {
     if (!read_header(fd, &header) || HEADER_FIELD(&header, module_count) > AGENT_MOST_MODULES ||
         HEADER_FIELD(&header, site_count) > AGENT_MOST_SITES)
         return error_new(ERROR_FAILED, "the native agent's record is missing or damaged");
+    tallies->created = HEADER_FIELD(&header, created);
     tallies->own_bytes = (double)HEADER_FIELD(&header, own_bytes);
     tallies->untracked = (double)HEADER_FIELD(&header, untracked);
     tallies->modules.count = tallies->modules.capacity = HEADER_FIELD(&header, module_count);

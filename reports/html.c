@@ -52,7 +52,7 @@ static void add_stack(Text *out, const Stack *stack) {
         return;
     markup(out, "<ol class=\"path stack\">");
     vector_each (frame, stack) {
-        markup(out, "<li%s><code>%s</code> <small>%s", frame == stack->items ? " class=suspect" : "", frame->function,
+        markup(out, "<li%s><code>%s</code> <small>%s", frame->is_suspect ? " class=suspect" : "", frame->function,
                frame->file ? frame->file : frame->module);
         if (frame->file)
             markup(out, ":%lld", (long long)frame->line);

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/units.h"
 
-enum { MOST_FINDINGS = 20, MOST_RESOLVED = 500, MOST_LISTED = 50, SIGNED_FRAMES = 3 };
+enum { MOST_FINDINGS = 20, MOST_RESOLVED = 500, MOST_LISTED = 50, SIGNED_FRAMES = 3, DEEPEST_WRAPPER = 4 };
 static const double LEAST_SHARE_OF_BYTES = 0.05;
 
 static const struct {
@@ -44,6 +44,8 @@ typedef struct {
 Error *sites_add(Sites *sites, const char *record, double iteration, double seconds) {
     CLEANUP(tallies_free) Tallies read = {0};
     TRY(tallies_read(record, &read));
+    if (sites->censuses.count && read.created != sites->latest.created)
+        return error_new(ERROR_FAILED, "the measured process replaced itself by exec, which frees whatever had leaked");
     Census census = {.iteration = iteration, .seconds = seconds};
     vector_each (site, &read.sites)
         vector_push(&census.tallies, (Tally){(double)site->count, (double)site->bytes});
@@ -111,12 +113,22 @@ static void skip_standard_frames(Finding *finding) {
     memmove(stack->items, stack->items + own, stack->count * sizeof *stack->items);
 }
 
-/* Function names outlast rebuilds, unlike lines and addresses. The callers tell the users of one xmalloc apart. */
-static void sign(Finding *finding) {
+/* Past the program's own wrappers, such as xmalloc, which every leak goes through. NULL for an empty stack. */
+static Frame *find_suspect(const Stack *stack) {
+    Frame *suspect = stack->items;
+    for (size_t i = 0; i + 1 < stack->count && i < DEEPEST_WRAPPER; i++) {
+        const char *name = stack->items[i].function;
+        if (stack->items[i].is_named && (strcasestr(name, "malloc") || strcasestr(name, "calloc") || strcasestr(name, "realloc")))
+            suspect = &stack->items[i + 1];
+    }
+    return stack->count ? suspect : NULL;
+}
+
+/* Function names outlast rebuilds, unlike lines and addresses. */
+static void sign(Finding *finding, const Frame *suspect) {
     vector_each (frame, &finding->stack)
-        if (finding->signature.count < SIGNED_FRAMES && !is_standard(frame))
-            vector_push(&finding->signature,
-                        frame->is_named ? string_until(frame->function, "(") : string_copy(path_name(frame->module)));
+        if (frame >= suspect && finding->signature.count < SIGNED_FRAMES && !is_standard(frame))
+            vector_push(&finding->signature, frame->is_named ? string_until(frame->function, "(") : string_copy(path_name(frame->module)));
     finding_seal(finding);
 }
 
@@ -152,9 +164,12 @@ static Finding describe(Judge *judge, size_t site_number) {
     Finding finding = finding_new(KINDS[site->kind].rule, KINDS[site->kind].things);
     finding.stack = symbols_resolve(&judge->sites->symbols, &judge->sites->latest, site);
     skip_standard_frames(&finding);
-    AUTO_FREE char *where = finding.stack.count ? frame_spell(finding.stack.items) : string_copy("unknown code");
+    Frame *suspect = find_suspect(&finding.stack);
+    if (suspect)
+        suspect->is_suspect = true;
+    AUTO_FREE char *where = suspect ? frame_spell(suspect) : string_copy("unknown code");
     finding.holder = string_format("%s in %s", KINDS[site->kind].verb, where);
-    sign(&finding);
+    sign(&finding, suspect);
     judge->resolved++;
     return finding;
 }

@@ -53,6 +53,7 @@ MISTAKES = [
     (TARGET + "loop:\n  - back\n", "3:5", "cannot perform", False),
     ("target: {kind: android, app: 'a; reboot'}\n" + LOOP, "1:30", "expected an app's id", False),
     ("target: {kind: android, app: a, device: {api: new}}\n" + LOOP, "1:47", "expected API levels", False),
+    ("target: {kind: native, pid: 5}\n" + LOOP, "1:9", 'needs "command"', False),
     ("appId: a\n---\n- back\n", "1:1", "runFlow: bad.yaml", False),
     ("", "1:1", "empty", False),
 ]
@@ -95,7 +96,7 @@ class ScenariosTest(LabCase):
 
     def test_starters_and_examples_pass_the_check_and_the_schema(self):
         families = ("page", "scroll", "background", "resource", "startup")
-        starters = [[kind] for kind in ("node", "jvm", "web", "android", "harmony")]
+        starters = [[kind] for kind in ("node", "jvm", "native", "web", "android", "harmony")]
         starters += [[family, "--target", target] for family in families for target in ("web", "android", "harmony")]
         for starter in starters:
             kind = "".join(starter)
