@@ -11,8 +11,8 @@ typedef struct {
     const char *method, *url;
     const char *body; /* NULL for none */
     Strings headers;  /* "Name: value" */
-    bool keeps_all;   /* of the body, however large */
     bool cookies;     /* send and keep the client's cookies */
+    bool keeps_all;   /* of the body, however large */
 } HttpRequest;
 
 typedef struct {

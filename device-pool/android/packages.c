@@ -36,7 +36,7 @@ static Error *install_splits(Phone *phone, const Strings *paths, const char *opt
         stat(paths->items[i], &status);
         TRY(link_do(phone->link, INSTALL_SECONDS, reply, "pm install-write -S %lld %.0f part%zu.apk %s-%zu.apk",
                     (long long)status.st_size, session, i, phone->scratch, i));
-        if (!strstr(reply->text, "Success"))
+        if (!string_after(reply->text, "Success"))
             return link_do(phone->link, INSTALL_SECONDS, NULL, "pm install-abandon %.0f", session);
     }
     return link_do(phone->link, INSTALL_SECONDS, reply, "pm install-commit %.0f", session);

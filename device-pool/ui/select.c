@@ -28,7 +28,7 @@ static bool has_states(const Element *element, const json_t *selector) {
     static const char *const states[] = {"enabled", "checked", "focused", "selected"};
     for (size_t i = 0; i < COUNT_OF(states); i++) {
         const json_t *wanted = json_object_get(selector, states[i]);
-        if (wanted && json_is_true(wanted) != (bool)(element->flags & (ELEMENT_ENABLED << i)))
+        if (wanted && json_is_true(wanted) != (bool)(element->flags & ((uint32_t)ELEMENT_ENABLED << i)))
             return false;
     }
     return true;

@@ -15,8 +15,8 @@ static const char *const OPTIONS[] = {
     "--disable-default-apps", "--disable-extensions", "--disable-breakpad", "--disable-domain-reliability",
     "--no-pings",
     /* A page in the back-forward cache, or a spare renderer, would count as the page's memory. */
-    "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,Translate,OptimizationHints,MediaRouter,"
-    "AutofillServerCommunication,NetworkTimeServiceQuerying",
+    ("--disable-features=BackForwardCache,SpareRendererForSitePerProcess,Translate,OptimizationHints,MediaRouter,"
+     "AutofillServerCommunication,NetworkTimeServiceQuerying"),
     /* A loop navigates far more often than a person, which Chromium would throttle. */
     "--disable-ipc-flooding-protection", "--disable-smooth-scrolling", "--mute-audio",
     "--autoplay-policy=no-user-gesture-required", NULL};

@@ -1,9 +1,6 @@
-/**
- * Lists a page's rendered elements for ui/hierarchies.c. It keeps nothing, so it adds nothing to the heap.
- * @param {string[]} selectors CSS; each element gets a bit for each one that it matches
- * @param {number} reveal the row to scroll into view and test for a cover, or -1
- */
-(function (selectors, reveal) {
+// Lists a page's rendered elements for ui/hierarchies.c. It keeps nothing, so it adds nothing to the heap.
+// Each element gets a bit for each CSS selector that it matches. `reveal` is a row to scroll to and test for a cover, or -1.
+(function (/** @type {string[]} */ selectors, /** @type {number} */ reveal) {
   const [ENABLED, CHECKED, FOCUSED, SELECTED, CLICKABLE, OFF_SCREEN] = [1, 2, 4, 8, 16, 32];
   const LONGEST_TEXT = 300;
   const CONTROLS = 'a[href],button,input,select,textarea,summary,label,[onclick],[role=button],[role=tab],[role=link]';

@@ -76,7 +76,7 @@ static Error *find_page(Web *web, int port, char **id) {
 static Error *attach(Web *web, int port) {
     AUTO_FREE char *id = NULL;
     TRY(find_page(web, port, &id));
-    AUTO_FREE char *path = string_format("/devtools/page/%.*s", (int)strcspn(id, " \r\n"), id);
+    AUTO_FREE char *word = string_until(id, " \r\n"), *path = string_format("/devtools/page/%s", word);
     TRY(inspector_open("127.0.0.1", port, path, on_event, web, &web->inspector));
     TRY(web_call(web, "Page.enable", NULL, NULL));
     return web_call(web, "Runtime.enable", NULL, NULL);

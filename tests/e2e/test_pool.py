@@ -164,8 +164,10 @@ class FarmsTest(Background):
         self.assertEqual(self.adb.states(), {})
 
     def test_a_farm_may_take_a_moment_to_accept_the_key(self):
-        phone = start_android(self, authorised=False)
-        self.farm(phone)
+        phone = start_android(self)
+        stf = self.farm(phone)
+        take = stf.take
+        stf.take = lambda *arguments: (take(*arguments), setattr(phone, "authorised", False))
         scan = self.start(LEAKLAB, "run", self.app_scenario(iterations=1), "--json", stdout=subprocess.PIPE)
         eventually(lambda: "unauthorized" in self.adb.states().values())
         time.sleep(1)
