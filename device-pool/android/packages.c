@@ -67,7 +67,7 @@ Error *android_install(Phone *phone) {
         TRY(link_do(phone->link, INSTALL_SECONDS, NULL, "pm uninstall %s", phone->app));
         TRY(install_pushed(phone, &paths, &reply));
     }
-    phone->driver.claim->is_at_fault |= strstr(reply.text, "INSUFFICIENT_STORAGE") != NULL;
+    phone->driver.claim->is_at_fault |= string_after(reply.text, "INSUFFICIENT_STORAGE") != NULL;
     TRY(reply_require(&reply, "Success"));
     TRY(link_ask(phone->link, NULL, "rm -f %s-*.apk", phone->scratch));
     TRY(android_describe_package(phone->link, phone->app, &after));

@@ -87,9 +87,10 @@ class EvidenceTest(PhoneCase):
         phone.userdebug = True
         self.assertEqual(leaks(self.scan_app("leak")), [("activity", "PlaybackEvents.listeners")])
 
-    def test_an_old_phone(self):
+    def test_an_old_phone_and_a_mapping_file(self):
         self.phone("page", old=True)
-        self.assertEqual(leaks(self.scan_app("leak")), [("activity", "PlaybackEvents.listeners")])
+        self.write("mapping.txt", f"org.shop.Bus -> {APP}.PlaybackEvents:\n    java.util.List screens -> listeners\n")
+        self.assertEqual(leaks(self.scan_app("leak", target={"mapping": "mapping.txt"})), [("activity", "Bus.screens")])
 
     def test_cold_starts_are_held_against_a_budget(self):
         phone = self.phone()

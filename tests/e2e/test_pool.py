@@ -52,6 +52,15 @@ class PoolTest(Background):
         self.assertEqual(verdicts, {"A": "leak", "B": "clean", "C": "not_measured"})
         self.assertEqual((self.folder / "builds").read_text(), "built\n")
 
+    def test_ctrl_c_ends_every_scan_of_a_matrix(self):
+        phones = self.phone(), self.phone()
+        run = self.hold("matrix", target={"device": {"each": "device"}})
+        eventually(lambda: all(any("am start" in call for call in phone.calls) and phone.pid() for phone in phones))
+        run.send_signal(signal.SIGINT)
+        scans = json.loads(run.communicate(timeout=60)[0])["scenarios"]
+        self.assertEqual(["interrupted" in scan["reason"] for scan in scans], [True, True])
+        self.assertEqual([self.leases(), [phone.pid() for phone in phones]], [[], [None, None]])
+
     def test_a_matrix_does_not_shrink_in_silence(self):
         self.phone()
         unknown = self.phone(authorised=False)
