@@ -31,3 +31,5 @@ foreach(source IN LISTS e2e_tests)
             TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT "LEAKLAB=$<TARGET_FILE:leaklab>")
     endforeach()
 endforeach()
+
+add_subdirectory(agents)

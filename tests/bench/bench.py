@@ -1,4 +1,4 @@
-"""Usage: bench.py agreement|speed|scaling|android-fields|page
+"""Usage: bench.py agreement|speed|scaling|android-fields|page|overhead
 
 Each prints a Markdown table. The two that compare results fail on any difference.
 """
@@ -7,6 +7,7 @@ import statistics
 import sys
 
 from android_fields import android_fields
+from overhead import overhead
 from page import page
 from tools import PEERS, make_dump, run
 
@@ -117,5 +118,12 @@ def scaling():
 
 
 if __name__ == "__main__":
-    PARTS = {"agreement": agreement, "speed": speed, "scaling": scaling, "android-fields": android_fields, "page": page}
+    PARTS = {
+        "agreement": agreement,
+        "speed": speed,
+        "scaling": scaling,
+        "android-fields": android_fields,
+        "page": page,
+        "overhead": overhead,
+    }
     sys.exit(PARTS[sys.argv[1]]() if sys.argv[1:] and sys.argv[1] in PARTS else __doc__)

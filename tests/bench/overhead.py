@@ -1,0 +1,106 @@
+"""What the native agent costs, beside heaptrack."""
+
+import os
+import resource
+import signal
+import statistics
+import struct
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+AGENT, PROGRAMS = BUILD / "agents/libleaklab-native.so", BUILD / "tests/agents"
+ROUNDS, READS = 5, 20
+SITE_COUNT_AT, SITES_AT, SITE = 28, 64 + 1024 * 512, struct.Struct("q248x")  # see agents/protocol.h
+
+QUERY = """
+    create table t as select value id, json_object('group', value % 1000, 'name', 'row ' || value) body
+        from generate_series(1, 150000);
+    create index by_group on t(json_extract(body, '$.group'));
+    select count(*), sum(length(json_extract(b.body, '$.name')))
+        from t a join t b on b.id = json_extract(a.body, '$.group') + 1;
+"""
+WORKLOADS = {
+    "malloc loop, 1 thread": [PROGRAMS / "malloc_loop", "1"],
+    "malloc loop, 2 threads": [PROGRAMS / "malloc_loop", "2"],
+    "sqlite3": ["sqlite3", ":memory:", QUERY],
+}
+
+
+def with_agent(folder):
+    return {**os.environ, "LD_PRELOAD": str(AGENT), "LEAKLAB_AGENT_FOLDER": folder}
+
+
+def children_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def cpu_seconds(tool, command):
+    """With heaptrack's interpreter and compressor, which run beside the program."""
+    with tempfile.TemporaryDirectory() as folder:
+        prefix = ["heaptrack", "-o", f"{folder}/trace"] if tool == "heaptrack" else []
+        environment = with_agent(folder) if tool == "agent" else None
+        before = children_seconds()
+        subprocess.run([*prefix, *command], env=environment, check=True, capture_output=True, timeout=600)
+        if tool != "plain" and not os.listdir(folder):
+            raise RuntimeError(f"{tool} recorded nothing")
+        return children_seconds() - before
+
+
+def cpu_table():
+    print("| workload | plain | heaptrack | agent | agent adds / heaptrack adds | at most 0.20 |")
+    print("|---|---:|---:|---:|---:|---|")
+    for name, command in WORKLOADS.items():
+        rounds = [[cpu_seconds(tool, command) for tool in ("plain", "heaptrack", "agent")] for _ in range(ROUNDS)]
+        plain, heaptrack, agent = map(statistics.median, zip(*rounds))
+        share = (agent - plain) / (heaptrack - plain)
+        cells = " | ".join(f"{seconds:.2f} s ({seconds / plain:.1f}×)" for seconds in (heaptrack, agent))
+        print(f"| {name} | {plain:.2f} s | {cells} | {share:.2f} | {'met' if share <= 0.2 else 'missed'} |", flush=True)
+
+
+def read_sites(path):
+    with open(path, "rb", buffering=0) as file:
+        (count,) = struct.unpack("I", os.pread(file.fileno(), 4, SITE_COUNT_AT))
+        return os.pread(file.fileno(), count * SITE.size, SITES_AT)
+
+
+def longest_stall(target):
+    target.send_signal(signal.SIGUSR1)
+    return int(target.stdout.readline()) / 1e6
+
+
+def snapshot_table():
+    """Each read is followed by an idle time of the same length, which shows the stalls that the machine adds."""
+    reads, stalls, idle_stalls = [], [], []
+    with tempfile.TemporaryDirectory() as folder:
+        with subprocess.Popen([PROGRAMS / "million_blocks"], env=with_agent(folder), stdout=subprocess.PIPE) as target:
+            try:
+                filling = int(target.stdout.readline()) / 1e6
+                (path,) = Path(folder).iterdir()
+                for _ in range(READS):
+                    longest_stall(target)
+                    start = time.perf_counter()
+                    sites = read_sites(path)
+                    reads.append((time.perf_counter() - start) * 1e3)
+                    stalls.append(longest_stall(target))
+                    time.sleep(reads[-1] / 1e3)
+                    idle_stalls.append(longest_stall(target))
+            finally:
+                target.kill()
+    blocks = sum(count for count, in SITE.iter_unpack(sites))
+    print(
+        f"\n| {blocks:,} live blocks, {len(sites) // SITE.size:,} sites | median | worst of {READS} |\n|---|---:|---:|"
+    )
+    rows = {"reading the record": reads, "longest stall meanwhile": stalls, "longest stall with no reader": idle_stalls}
+    for name, values in rows.items():
+        print(f"| {name} | {statistics.median(values):.2f} ms | {max(values):.2f} ms |")
+    print(f"| longest stall while the agent's tables grew | | {filling:.2f} ms |")
+
+
+def overhead():
+    """Median CPU time of five rounds in which the tools take turns; then the cost of a snapshot."""
+    cpu_table()
+    snapshot_table()
