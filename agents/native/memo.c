@@ -29,6 +29,7 @@ static MemoTable *grow(Memo *memo, size_t entry_bytes) {
     MemoTable *table = pages_take(sizeof *table + capacity * entry_bytes);
     if (!table)
         return NULL;
+    table->older = old;
     table->capacity = capacity;
     table->shift = shift;
     for (size_t slot = 0; old && slot < old->capacity; slot++)

@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct {
+typedef struct MemoTable {
+    struct MemoTable *older; /* outgrown, with copies of some of the entries */
     size_t capacity, count;
     unsigned shift;
     _Alignas(64) char entries[];

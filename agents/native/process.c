@@ -66,6 +66,7 @@ static bool begin_record(void) {
     if (!record_create(folder))
         return false;
     rules_reset();
+    unwind_reset();
     sites_reset();
     blocks_reset();
     mappings_reset();

@@ -58,14 +58,18 @@ const Rule *rules_learn(uintptr_t return_address) {
     return rule ? rule : &unknown;
 }
 
+static void forget_between(MemoTable *table, uintptr_t begin, uintptr_t end) {
+    Rule *all = (void *)table->entries;
+    for (Rule *rule = all; rule < all + table->capacity; rule++)
+        if (begin < rule->return_address && rule->return_address <= end)
+            __atomic_store_n(&rule->frame, FRAME_UNLOADED, __ATOMIC_RELAXED);
+}
+
 void rules_forget_unloaded(void) {
     EXCLUSIVE(&lock);
-    for (uintptr_t begin, end; modules_take_unloaded(&begin, &end) && rules.table;) {
-        Rule *all = (void *)rules.table->entries;
-        for (Rule *rule = all; rule < all + rules.table->capacity; rule++)
-            if (begin < rule->return_address && rule->return_address <= end)
-                __atomic_store_n(&rule->frame, FRAME_UNLOADED, __ATOMIC_RELAXED);
-    }
+    for (uintptr_t begin, end; modules_take_unloaded(&begin, &end);)
+        for (MemoTable *table = rules.table; table; table = table->older)
+            forget_between(table, begin, end);
 }
 
 /* For a program that defines free itself, so that the loader's calls never arrive here. */

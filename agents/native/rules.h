@@ -23,10 +23,15 @@ extern Memo rules;
 void rules_reset(void);
 const Rule *rules_learn(uintptr_t return_address);
 
+static inline bool rule_applies(const Rule *rule, uintptr_t return_address) {
+    return rule && rule->return_address == return_address &&
+           __atomic_load_n(&rule->frame, __ATOMIC_ACQUIRE) != FRAME_UNLOADED;
+}
+
+/* The rule stays readable for ever. */
 static inline const Rule *rules_find(uintptr_t return_address) {
     const Rule *rule = memo_find(&rules, return_address, sizeof *rule);
-    bool known = rule && __atomic_load_n(&rule->frame, __ATOMIC_ACQUIRE) != FRAME_UNLOADED;
-    return __builtin_expect(known, 1) ? rule : rules_learn(return_address);
+    return __builtin_expect(rule_applies(rule, return_address), 1) ? rule : rules_learn(return_address);
 }
 
 /* The loader frees its notes on a module after unmapping it, and before another can take its place. So a call of free

@@ -20,15 +20,6 @@ void sites_reset(void) {
     lock = (Lock){0};
 }
 
-static uint64_t hash_of(SiteKind kind, const Stack *stack) {
-    uint64_t hash = (kind + UINT64_C(1)) * GOLDEN_RATIO;
-    for (uint32_t index = 0; index < stack->depth; index++) {
-        __uint128_t product = (__uint128_t)(hash ^ stack->frames[index]) * GOLDEN_RATIO;
-        hash = (uint64_t)product ^ (uint64_t)(product >> 64);
-    }
-    return hash ? hash : 1;
-}
-
 static Site add(SiteKind kind, const Stack *stack, uint64_t hash) {
     EXCLUSIVE(&lock);
     const Known *raced = memo_find(&known, hash, sizeof *raced);
@@ -48,7 +39,8 @@ static Site add(SiteKind kind, const Stack *stack, uint64_t hash) {
 }
 
 static Site find_or_add(SiteKind kind, const Stack *stack) {
-    uint64_t hash = hash_of(kind, stack);
+    uint64_t hash = stack->hash + kind;
+    hash += !hash; /* 0 is no key */
     const Known *found = memo_find(&known, hash, sizeof *found);
     Site site = found ? found->site : add(kind, stack, hash);
     if (site == NO_SITE)
@@ -67,5 +59,6 @@ Site sites_with_same_stack(SiteKind kind, Site other) {
         return NO_SITE;
     Stack stack = {.depth = record->sites[other].depth};
     memcpy(stack.frames, record->sites[other].frames, sizeof stack.frames);
+    stack.hash = (other + UINT64_C(1)) * GOLDEN_RATIO; /* the other site stands for its stack */
     return find_or_add(kind, &stack);
 }

@@ -110,7 +110,7 @@ static void on_starting(Thread *thread) {
 
 static void *run(void *value) {
     Thread *thread = value;
-    unwind_adopt_stack(__builtin_dwarf_cfa(), (size_t)thread->stack_bytes);
+    unwind_adopt_stack(as_pointer(pthread_self()), (size_t)thread->stack_bytes); /* glibc keeps it atop the stack */
     generation_at_start = generation;
     on_starting(thread);
     pthread_setspecific(ending_key, thread);

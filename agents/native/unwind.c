@@ -4,12 +4,13 @@
 #include "rules.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* The kernel maps nothing else within 128 MiB of the main stack's top. */
-enum { SMALLEST_PAGE = 4096, MOST_MAIN_STACK = 128 << 20, MOST_STEPS = 2 * AGENT_MOST_FRAMES };
+enum { SMALLEST_PAGE = 4096, MOST_MAIN_STACK = 128 << 20, MOST_STEPS = AGENT_MOST_FRAMES + 4 };
 
 /* Above these bits, arm64 signs a return address. */
 #define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
@@ -20,6 +21,14 @@ typedef struct {
 
 extern void *main_stack_top __asm__("__libc_stack_end");
 static _Thread_local Span own_stack;
+
+/* The rules of this thread's last walk. Where one applies again, the processor need not wait for a lookup before it
+ * goes on to the next frame. */
+static _Thread_local const Rule *last_rules[MOST_STEPS];
+
+void unwind_reset(void) {
+    memset(last_rules, 0, sizeof last_rules);
+}
 
 void unwind_adopt_stack(const void *top, size_t bytes) {
     own_stack = (Span){(uintptr_t)top - bytes, bytes};
@@ -64,16 +73,27 @@ static inline bool step_out(Caller *at, const Step *step, Span *readable) {
     return read_word(readable, cfa + (uintptr_t)step->return_offset, &at->pc) && at->pc;
 }
 
+static inline uint64_t mix(uint64_t hash, uint64_t frame) {
+    hash = (hash ^ frame) * GOLDEN_RATIO;
+    return hash ^ hash >> 32;
+}
+
 void unwind(const Caller *caller, Stack *stack) {
     Caller at = *caller;
     Span readable = {at.sp, at.sp - own_stack.begin < own_stack.bytes ? own_stack.begin + own_stack.bytes - at.sp : 0};
     uint32_t depth = 0;
+    uint64_t hash = GOLDEN_RATIO;
     for (unsigned steps = 0; steps < MOST_STEPS; steps++) {
-        const Rule *rule = rules_find(at.pc & ADDRESS_MASK);
-        if (rule->frame != FRAME_OF_AGENT)
+        const Rule *rule = last_rules[steps];
+        if (!rule_applies(rule, at.pc & ADDRESS_MASK))
+            last_rules[steps] = rule = rules_find(at.pc & ADDRESS_MASK);
+        if (rule->frame != FRAME_OF_AGENT) {
             stack->frames[depth++] = rule->frame;
+            hash = mix(hash, rule->frame);
+        }
         if (depth == AGENT_MOST_FRAMES || !step_out(&at, &rule->step, &readable))
             break;
     }
     stack->depth = depth;
+    stack->hash = hash;
 }

@@ -18,9 +18,11 @@ typedef struct {
 
 typedef struct {
     uint32_t depth;
+    uint64_t hash; /* of the frames */
     uint64_t frames[AGENT_MOST_FRAMES];
 } Stack;
 
+void unwind_reset(void);
 void unwind(const Caller *caller, Stack *stack);
 
 /* Tell where the calling thread's stack is. On any other, such as a coroutine's, a walk asks the kernel about each

@@ -40,7 +40,7 @@ if(ARM64_COMPILER)
         add_custom_command(OUTPUT arm64/${output} DEPENDS ${sources} ${headers} VERBATIM
             COMMAND "${ARM64_COMPILER}" -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 "-I${agents}" ${options} ${ARGN}
                     ${sources} -o arm64/${output})
-        set(arm64_outputs ${arm64_outputs} arm64/${output} PARENT_SCOPE)
+        set(arm64_outputs ${arm64_outputs} "${CMAKE_CURRENT_BINARY_DIR}/arm64/${output}" PARENT_SCOPE)
     endfunction()
     build_for_arm64(libleaklab-native.so "${agent_sources}" ${agent_options} -shared -fPIC -Wl,-z,now,-z,defs)
     build_for_arm64(agent-checks "${program_sources}" ${program_options} -mbranch-protection=standard)
