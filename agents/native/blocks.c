@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { SHARD_BITS = 8, NEIGHBOURHOOD_BITS = 18, FIRST_CAPACITY = 256 };
+enum { SHARD_BITS = 8, NEIGHBOURHOOD_BITS = 18, FIRST_CAPACITY = 256, SPARSE_CAPACITY = 4096 };
 
 typedef struct {
     uintptr_t address;
@@ -32,8 +32,7 @@ static Shard *shard_of(uintptr_t address) {
 }
 
 static size_t home_of(const Shard *shard, uintptr_t address) {
-    uint64_t mixed = address * GOLDEN_RATIO;
-    return ((mixed ^ mixed >> 32) * GOLDEN_RATIO >> 32) & (shard->capacity - 1);
+    return (address >> 4) * GOLDEN_RATIO >> __builtin_clzl(shard->capacity - 1);
 }
 
 /* The address's entry, or the empty one where it belongs. */
@@ -42,6 +41,11 @@ static Entry *probe(const Shard *shard, uintptr_t address) {
     while (shard->entries[slot].address && shard->entries[slot].address != address)
         slot = (slot + 1) & (shard->capacity - 1);
     return &shard->entries[slot];
+}
+
+/* A collision costs a mispredicted branch, so a table stays sparse while that takes little memory. */
+static bool has_room(const Shard *shard) {
+    return shard->count < (shard->capacity < SPARSE_CAPACITY ? shard->capacity / 8 : shard->capacity / 2);
 }
 
 static bool grow(Shard *shard) {
@@ -77,7 +81,7 @@ void blocks_add(const void *address, Block block) {
         return;
     Shard *shard = shard_of((uintptr_t)address);
     lock_take(&shard->lock);
-    if (shard->count < shard->capacity / 2 || grow(shard)) {
+    if (has_room(shard) || grow(shard)) {
         Entry *entry = probe(shard, (uintptr_t)address);
         if (entry->address) /* it was freed by some way that has no hook */
             record_tally(entry->block.site, -1, -(int64_t)entry->block.bytes);

@@ -41,7 +41,7 @@ void unwind_adopt_main_stack(void) {
 }
 
 /* The kernel reads the new signal mask before it rejects the invalid request. */
-static bool is_readable(uintptr_t address) {
+__attribute__((cold, noinline)) static bool is_readable(uintptr_t address) {
     int saved_errno = errno;
     bool readable = address && syscall(SYS_rt_sigprocmask, -1L, address, NULL, sizeof(uint64_t)) && errno == EINVAL;
     errno = saved_errno;
@@ -50,8 +50,7 @@ static bool is_readable(uintptr_t address) {
 
 /* Tables can be wrong, as in handwritten assembly, so every address is checked. */
 static inline bool read_word(Span *readable, uintptr_t address, uintptr_t *word) {
-    if (__builtin_expect(address % sizeof *word != 0, 0))
-        return false;
+    address &= ~(sizeof *word - 1);
     if (__builtin_expect(address - readable->begin >= readable->bytes, 0)) {
         if (!is_readable(address))
             return false;
@@ -62,12 +61,17 @@ static inline bool read_word(Span *readable, uintptr_t address, uintptr_t *word)
 }
 
 static inline bool step_out(Caller *at, const Step *step, Span *readable) {
-    uintptr_t cfa = (step->kind == STEP_FROM_SP ? at->sp : at->fp) + (uintptr_t)step->cfa_offset;
-    if (step->kind == STEP_NONE)
-        return false;
-    if (step->kind == STEP_REALIGNED && !(read_word(readable, cfa, &cfa) && read_word(readable, at->fp, &at->fp)))
-        return false;
-    if (cfa <= at->sp || (step->fp_offset && !read_word(readable, cfa + (uintptr_t)step->fp_offset, &at->fp)))
+    uintptr_t cfa = at->sp + (uintptr_t)step->cfa_offset;
+    if (__builtin_expect(step->kind != STEP_FROM_SP, 0)) {
+        if (step->kind == STEP_NONE)
+            return false;
+        cfa = at->fp + (uintptr_t)step->cfa_offset;
+        if (step->kind == STEP_REALIGNED && !(read_word(readable, cfa, &cfa) && read_word(readable, at->fp, &at->fp)))
+            return false;
+        if (cfa <= at->sp)
+            return false;
+    }
+    if (step->fp_offset && !read_word(readable, cfa + (uintptr_t)step->fp_offset, &at->fp))
         return false;
     at->sp = cfa;
     return read_word(readable, cfa + (uintptr_t)step->return_offset, &at->pc) && at->pc;
@@ -85,9 +89,9 @@ void unwind(const Caller *caller, Stack *stack) {
     uint64_t hash = GOLDEN_RATIO;
     for (unsigned steps = 0; steps < MOST_STEPS; steps++) {
         const Rule *rule = last_rules[steps];
-        if (!rule_applies(rule, at.pc & ADDRESS_MASK))
+        if (__builtin_expect(!rule_applies(rule, at.pc & ADDRESS_MASK), 0))
             last_rules[steps] = rule = rules_find(at.pc & ADDRESS_MASK);
-        if (rule->frame != FRAME_OF_AGENT) {
+        if (__builtin_expect(rule->frame != FRAME_OF_AGENT, 1)) {
             stack->frames[depth++] = rule->frame;
             hash = mix(hash, rule->frame);
         }

@@ -127,7 +127,7 @@ static void check_sockets(void) {
     memcpy(control, &part, sizeof part);
     memcpy(control + CMSG_LEN(0), ends, sizeof ends);
     REQUIRE(sendmsg(ends[0], &message, 0) == 1);
-    CHANGES(2, recvmsg(ends[1], &message, 0));
+    CHANGES(2, REQUIRE(recvmsg(ends[1], &message, 0) == 1));
 }
 
 static void check_numbers(void) {
