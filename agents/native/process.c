@@ -22,6 +22,9 @@ static Process unconfigured;
 Process *process = &unconfigured;
 _Thread_local volatile bool inside_hook;
 
+/* Another preloaded library may allocate within a function that the start calls. */
+static _Thread_local volatile bool is_starting;
+
 /* Absolute, and a copy: a child may start after the program has changed its directory and its environment. */
 static char folder[PATH_MAX];
 
@@ -81,12 +84,14 @@ bool process_start(void) {
             return false;
         configure();
     }
-    if (process_is_borrowed())
+    if (is_starting || process_is_borrowed())
         return false;
     EXCLUSIVE(&process->starting);
     if (process->phase == PROCESS_FRESH) {
         __atomic_store_n(&process->pid, getpid(), __ATOMIC_RELAXED);
+        is_starting = true;
         __atomic_store_n(&process->phase, begin_record() ? PROCESS_RECORDING : PROCESS_PASSING, __ATOMIC_RELEASE);
+        is_starting = false;
     }
     return process_is_recording();
 }
