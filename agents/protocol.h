@@ -23,7 +23,7 @@ typedef enum {
     SITE_KINDS,
 } SiteKind;
 
-/* A frame is a module's number, and a return address less that module's load bias: an address as its ELF file has it. */
+/* A frame is a module's number, and a return address less that module's load bias: an address as in its ELF file. */
 enum { AGENT_MODULE_SHIFT = 48, AGENT_NO_MODULE = 0xFFFF };
 
 typedef struct {

@@ -200,8 +200,7 @@ static StepKind kind_of(const Row *row) {
     return row->cfa_base == SP_REGISTER ? STEP_FROM_SP : row->cfa_base == FP_REGISTER ? STEP_FROM_FP : STEP_NONE;
 }
 
-/* A stack ends at a signal's frame: what the signal interrupted is chance, and would scatter one leak over many sites.
- */
+/* A stack ends at a signal's frame: what was interrupted is chance, and would scatter one leak over many sites. */
 Step cfi_step(const uint8_t *header, uintptr_t address) {
     Fde fde;
     if (!fde_find(header, address, &fde) || fde.is_signal_frame)

@@ -25,8 +25,6 @@ typedef struct {
 void unwind_reset(void);
 void unwind(const Caller *caller, Stack *stack);
 
-/* Tell where the calling thread's stack is. On any other, such as a coroutine's, a walk asks the kernel about each
- * page.
- */
+/* Where the calling thread's stack is. On any other, such as a coroutine's, a walk asks the kernel about each page. */
 void unwind_adopt_stack(const void *top, size_t bytes);
 void unwind_adopt_main_stack(void);
