@@ -18,13 +18,13 @@ typedef struct {
 
 typedef struct {
     uint32_t depth;
+    uint64_t hash; /* of the frames */
     uint64_t frames[AGENT_MOST_FRAMES];
 } Stack;
 
+void unwind_reset(void);
 void unwind(const Caller *caller, Stack *stack);
 
-/* Tell where the calling thread's stack is. On any other, such as a coroutine's, a walk asks the kernel about each
- * page.
- */
+/* Where the calling thread's stack is. On any other, such as a coroutine's, a walk asks the kernel about each page. */
 void unwind_adopt_stack(const void *top, size_t bytes);
 void unwind_adopt_main_stack(void);
