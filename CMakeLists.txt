@@ -55,6 +55,9 @@ target_link_libraries(leaklab PRIVATE orchestrator)
 
 add_subdirectory(agents)
 add_dependencies(leaklab leaklab-native)
+if(TARGET leaklab-watcher)
+    add_dependencies(leaklab leaklab-watcher)
+endif()
 
 include(GNUInstallDirs)
 file(RELATIVE_PATH agents_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/leaklab")

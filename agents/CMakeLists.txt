@@ -14,3 +14,17 @@ target_link_options(leaklab-native PRIVATE LINKER:-z,now,-z,defs,-z,nodelete,--e
 
 include(GNUInstallDirs)
 install(TARGETS leaklab-native LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/leaklab")
+
+find_program(JAVAC javac)
+get_filename_component(jdk "${JAVAC}" REALPATH)
+get_filename_component(jdk "${jdk}/../.." ABSOLUTE)
+find_path(JVMTI_HEADERS jvmti.h HINTS "$ENV{JAVA_HOME}/include" "${jdk}/include")
+if(JVMTI_HEADERS AND NOT CMAKE_CROSSCOMPILING)
+    add_library(leaklab-watcher SHARED watcher/registry.c watcher/watcher.c watcher/watches.c)
+    target_include_directories(leaklab-watcher PRIVATE .)
+    target_include_directories(leaklab-watcher SYSTEM PRIVATE "${JVMTI_HEADERS}" "${JVMTI_HEADERS}/linux")
+    target_compile_options(leaklab-watcher PRIVATE -O2 -fvisibility=hidden)
+    install(TARGETS leaklab-watcher LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/leaklab")
+else()
+    message(STATUS "Without a JDK, the watcher agent is not built")
+endif()

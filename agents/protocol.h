@@ -50,3 +50,20 @@ typedef struct {
     AgentModule modules[AGENT_MOST_MODULES];
     AgentSite sites[AGENT_MOST_SITES]; /* the file is sparse */
 } AgentRecord;
+
+/* The watcher's file is named PREFIX and the process id. Its objects are in the heap dump: see watcher/registry.h. */
+#define WATCHER_FILE_PREFIX "watcher."
+/* Lines of a class's binary name, a space, and the method that ends its objects' life. */
+#define WATCHER_LIST_VARIABLE "LEAKLAB_WATCH"
+/* The percentage of the heap that, when still in use after a collection, raises `heap_alarms`. */
+#define WATCHER_MARK_VARIABLE "LEAKLAB_WATCH_HEAP"
+
+enum { WATCHER_MOST_WATCHES = 32, WATCHER_PATIENCE_SECONDS = 5 };
+
+typedef struct {
+    char magic[8];
+    uint64_t retained; /* objects that outlived their end by the patience and a collection */
+    uint64_t heap_alarms;
+    uint64_t untracked;
+    uint64_t ended[WATCHER_MOST_WATCHES]; /* objects, by line of the list */
+} WatcherRecord;

@@ -30,6 +30,9 @@ typedef struct {
     Sample sample;  /* its share of the latest one */
 } AppProcess;
 
+/* What an agent asks for from inside. */
+typedef enum { ALARM_NONE, ALARM_HEAP, ALARM_RETAINED } Alarm;
+
 typedef struct {
     const char *kind;
     const char *dump_extension;         /* NULL, like `dump`, for a target without a managed heap */
@@ -48,6 +51,8 @@ typedef struct {
     Error *(*catch_up)(Driver *driver);
     /* Fails once the measured process has ended, even if another has taken its place. Cheap. */
     Error *(*check)(Driver *driver);
+    /* Cheap. May be NULL. */
+    Alarm (*listen)(Driver *driver);
     /* Leaves out what cannot be had right now. */
     Error *(*sample)(Driver *driver, Sample *sample);
     Error *(*collect)(Driver *driver);

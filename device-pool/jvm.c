@@ -1,11 +1,17 @@
 /* A HotSpot JVM. */
 #include "base/files.h"
 #include "device-pool/hotspot.h"
+#include "device-pool/watcher.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 static const double SAMPLE_SECONDS = 1, COLLECT_SECONDS = 120, DUMP_SECONDS = 900;
+
+typedef struct {
+    Local local;
+    Watching watching;
+} Jvm;
 
 static bool runs_java(pid_t pid) {
     return procfs_maps_file(pid, "/libjvm.so");
@@ -29,7 +35,10 @@ static bool is_java_launcher(const char *command_line) {
 static const Runtime JAVA = {"Java", runs_java, is_java_launcher, WORDS("java.lang.OutOfMemoryError")};
 
 static Error *jvm_start(Driver *driver) {
-    return local_start((Local *)driver, &JAVA, NULL);
+    AUTO_STRINGS Strings environment = {0};
+    if (target_has_agent(&driver->scenario->target, "watcher"))
+        TRY(watcher_prepare((Local *)driver, &environment));
+    return local_start((Local *)driver, &JAVA, &environment);
 }
 
 static Error *jvm_connect(Driver *driver) {
@@ -40,7 +49,12 @@ static Error *jvm_connect(Driver *driver) {
     TRY(hotspot_command(local, "printflag", "MaxHeapSize", "", COLLECT_SECONDS, &flag));
     const char *value = strchr(text_string(&flag), '=');
     driver->heap_limit = value ? strtod(value + 1, NULL) : 0;
-    return NULL;
+    return target_has_agent(&driver->scenario->target, "watcher") ? watcher_connect(local, &((Jvm *)driver)->watching)
+                                                                  : NULL;
+}
+
+static Alarm jvm_listen(Driver *driver) {
+    return watcher_listen(&((Jvm *)driver)->watching);
 }
 
 static Error *jvm_sample(Driver *driver, Sample *sample) {
@@ -52,6 +66,7 @@ static Error *jvm_sample(Driver *driver, Sample *sample) {
     sample->values[METRIC_HEAP] = hotspot_heap_used(error ? "" : text_string(&heap_info));
     error_free(error); /* a JVM in a long pause answers late; the check notices one that is gone */
     local_sample(local, sample);
+    sample->values[METRIC_THREADS] -= ((Jvm *)driver)->watching.path != NULL;
     return NULL;
 }
 
@@ -99,22 +114,33 @@ static Error *jvm_dump(Driver *driver, size_t process, const char *path) {
     return error;
 }
 
+static void jvm_coverage(Driver *driver, Coverage *coverage) {
+    local_coverage(driver, coverage);
+    watcher_coverage((Local *)driver, &((Jvm *)driver)->watching, coverage);
+}
+
+static void jvm_stop(Driver *driver) {
+    local_stop(driver);
+    free(((Jvm *)driver)->watching.path);
+}
+
 const DriverType JVM_DRIVER = {
     .kind = "jvm",
     .dump_extension = "hprof",
     .runtime_modules = WORDS("libjvm.so"),
     .high_water = 0.9,
     .metrics = PROCESS_METRICS,
-    .size = sizeof(Local),
+    .size = sizeof(Jvm),
     .start = jvm_start,
     .connect = jvm_connect,
     .step = local_step,
     .catch_up = local_catch_up,
     .check = local_check,
+    .listen = jvm_listen,
     .sample = jvm_sample,
     .collect = jvm_collect,
     .dump = jvm_dump,
-    .coverage = local_coverage,
+    .coverage = jvm_coverage,
     .autopsy = local_autopsy,
-    .stop = local_stop,
+    .stop = jvm_stop,
 };

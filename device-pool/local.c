@@ -29,7 +29,7 @@ static Error *launch(Local *local, const Strings *environment) {
     }
     for (size_t i = 0; environment && i < environment->count; i++)
         strings_add(&settings, environment->items[i]);
-    if (strings_contain(&scenario->target.agents, "native")) {
+    if (target_has_agent(&scenario->target, "native")) {
         AUTO_FREE char *preloads = NULL;
         TRY(local_environment(local, "LD_PRELOAD", &preloads));
         TRY(preload_prepare(preloads, &local->agent_folder, &settings));
@@ -182,8 +182,9 @@ Error *local_find_process(Local *local) {
         TRY(wait_seconds(RETRY_SECONDS));
     }
     local->start_time = procfs_start_time(local->pid);
-    return local->agent_folder ? preload_find_record(local->agent_folder, local->pid, &local->driver.agent_record)
-                               : NULL;
+    return target_has_agent(&scenario->target, "native")
+               ? preload_find_record(local->agent_folder, local->pid, &local->driver.agent_record)
+               : NULL;
 }
 
 static bool has_ended(const Local *local) {
@@ -260,13 +261,16 @@ static bool is_ancestor(pid_t ancestor, pid_t pid) {
 
 void local_coverage(Driver *driver, Coverage *coverage) {
     const Local *local = (Local *)driver;
-    if (!local->agent_folder)
+    if (!driver->agent_record)
         strings_add(&coverage->unmeasured, "native memory");
     else
         strings_add(&coverage->unmeasured,
                     driver->type->dump ? "the runtime's own native memory" : "growth inside the program's own pools");
+    if (driver->agent_record &&
+        (procfs_maps_file(local->pid, "/libjemalloc") || procfs_maps_file(local->pid, "/libtcmalloc")))
+        strings_add(&coverage->unmeasured, "C++ new, which this allocator serves by itself");
     vector_each (agent, &driver->scenario->target.agents) {
-        if (string_equal(*agent, "native"))
+        if (!string_equal(*agent, "handles"))
             continue;
         strings_addf(&coverage->unmeasured, "what the %s agent would see", *agent);
         string_replace(&coverage->doubt,

@@ -22,7 +22,7 @@ typedef struct {
     uint64_t start_time;
     double checked_at;
     bool port_chose_it;
-    char *agent_folder; /* NULL without the native agent */
+    char *agent_folder; /* NULL without an agent */
 } Local;
 
 /* Launches with these extra settings, which may be NULL, or finds the process to attach to. */

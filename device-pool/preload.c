@@ -11,27 +11,34 @@
 
 static const double RECORD_SECONDS = 2;
 
-static Error *find_agent(char **path) {
+static Error *find_agent(const char *library, char **path) {
     static const char *const places[] = {"agents", LEAKLAB_AGENTS_FROM_PROGRAM}; /* as built, and as installed */
     AUTO_FREE char *program = procfs_link(getpid(), "exe"), *folder = path_folder(program ? program : ".");
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        string_replace(path, string_format("%s/%s/" AGENT_LIBRARY, folder, places[i]));
+        string_replace(path, string_format("%s/%s/%s", folder, places[i], library));
         if (file_exists(*path))
             return NULL;
     }
-    return error_new(ERROR_FAILED, "the native agent is missing: there is no %s", *path);
+    return error_new(ERROR_FAILED, "an agent is missing: there is no %s", *path);
 }
 
-/* LD_PRELOAD cannot hold a space or a colon, so the agent is named by a link. */
+Error *agent_locate(const char *library, char **folder, Strings *environment, char **path) {
+    TRY(find_agent(library, path));
+    if (!*folder) {
+        TRY(folder_scratch(folder));
+        strings_addf(environment, AGENT_FOLDER_VARIABLE "=%s", *folder);
+    }
+    if (!strpbrk(*path, " :="))
+        return NULL;
+    AUTO_FREE char *real = *path;
+    *path = path_join(*folder, library);
+    return symlink(real, *path) == 0 ? NULL : error_system(ERROR_FAILED, "cannot link to %s", real);
+}
+
 Error *preload_prepare(const char *already, char **folder, Strings *environment) {
     AUTO_FREE char *agent = NULL;
-    TRY(find_agent(&agent));
-    TRY(folder_scratch(folder));
-    AUTO_FREE char *link = path_join(*folder, AGENT_LIBRARY);
-    if (strpbrk(agent, " :") && symlink(agent, link) != 0)
-        return error_system(ERROR_FAILED, "cannot link to %s", agent);
-    strings_addf(environment, "LD_PRELOAD=%s%s%s", strpbrk(agent, " :") ? link : agent, *already ? ":" : "", already);
-    strings_addf(environment, AGENT_FOLDER_VARIABLE "=%s", *folder);
+    TRY(agent_locate(AGENT_LIBRARY, folder, environment, &agent));
+    strings_addf(environment, "LD_PRELOAD=%s%s%s", agent, *already ? ":" : "", already);
     return NULL;
 }
 

@@ -1,4 +1,4 @@
-/* The native agent in a program that a scan launches. */
+/* Loading agents into a program that a scan launches. */
 #pragma once
 
 #include "base/error.h"
@@ -6,7 +6,9 @@
 
 #include <sys/types.h>
 
-/* Makes the folder for the records, and adds the settings that load the agent before `already`, the target's own
+/* Gives a path without the characters that loaders split at. Makes the folder for the records, unless there is one. */
+Error *agent_locate(const char *library, char **folder, Strings *environment, char **path);
+/* Adds the settings that load the native agent before `already`, the target's own
  * preloads. */
 Error *preload_prepare(const char *already, char **folder, Strings *environment);
 /* An exec keeps the process id, and leaves the earlier program's record behind. */

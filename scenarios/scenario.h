@@ -28,6 +28,7 @@ typedef struct {
     char *process; /* picks among several processes, by a part of the command line */
     bool ignores_workers;
     Strings agents;
+    Variables watches; /* classes, each with a method that ends its objects' life; a class may come twice */
     ReadyKind ready;
     char *ready_when;
     double ready_timeout;
@@ -108,6 +109,10 @@ static inline bool target_is_phone(const Target *target) {
 
 static inline bool target_has_command(const Target *target) {
     return target->command.shell || target->command.words.count;
+}
+
+static inline bool target_has_agent(const Target *target, const char *agent) {
+    return strings_contain(&target->agents, agent);
 }
 
 static inline bool target_is_launched(const Target *target) {

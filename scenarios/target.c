@@ -1,4 +1,5 @@
 /* The `target` of a scenario. */
+#include "agents/protocol.h"
 #include "scenarios/reading.h"
 
 enum { LARGEST_PID = 1 << 22, LARGEST_PORT = 65535, LARGEST_API = 1000 };
@@ -7,7 +8,8 @@ static const char *const KINDS[] = {"node", "jvm", "native", "web", "android", "
 static const Platform PLATFORM_OF_KIND[] = {PLATFORM_PROCESS, PLATFORM_PROCESS, PLATFORM_PROCESS,
                                             PLATFORM_WEB,     PLATFORM_ANDROID, PLATFORM_HARMONY};
 static const char *const *const KEYS[] = {
-    [PLATFORM_PROCESS] = WORDS("kind", "command", "pid", "pidfile", "ready", "env", "process", "workers", "agents"),
+    [PLATFORM_PROCESS] =
+        WORDS("kind", "command", "pid", "pidfile", "ready", "env", "process", "workers", "agents", "watch"),
     [PLATFORM_WEB] = WORDS("kind", "url", "command", "ready", "env", "browser", "viewport", "workers", "device"),
     [PLATFORM_ANDROID] = WORDS("kind", "app", "install", "mapping", "activity", "processes", "device"),
     [PLATFORM_HARMONY] = WORDS("kind", "app", "install", "ability", "processes", "device"),
@@ -55,14 +57,42 @@ static Error *read_agents(const Reading *reading, const Yaml *list, Target *targ
     return NULL;
 }
 
+static Error *read_java_name(const Reading *reading, const Yaml *watch, const char *key, char **name) {
+    enum { LONGEST = 500 };
+    const Yaml *node;
+    TRY(read_required(watch, "a watch", key, &node));
+    TRY(read_fixed(reading, node, name));
+    return **name && strlen(*name) < LONGEST && !strpbrk(*name, " \t\r\n(/;")
+               ? NULL
+               : yaml_error(node, "expected a plain name, such as com.example.Player or close");
+}
+
+static Error *read_watches(const Reading *reading, const Yaml *list, Target *target) {
+    TRY(read_list(list, "classes to watch"));
+    if (list && list->entries.count > WATCHER_MOST_WATCHES)
+        return yaml_error(list, "at most %d can be watched; name a class that they extend", WATCHER_MOST_WATCHES);
+    for (size_t i = 0; list && i < list->entries.count; i++) {
+        const Yaml *watch = list->entries.items[i].value;
+        TRY(read_keys(watch, "a watch", WORDS("class", "method")));
+        vector_push(&target->watches, (Variable){0});
+        TRY(read_java_name(reading, watch, "class", &vector_last(&target->watches)->name));
+        TRY(read_java_name(reading, watch, "method", &vector_last(&target->watches)->value));
+        strings_add_once(&target->agents, "watcher");
+    }
+    return NULL;
+}
+
 static Error *read_process(const Reading *reading, const Yaml *node, Target *target) {
     TRY(read_source(reading, node, target));
     TRY(read_fixed(reading, yaml_get(node, "process"), &target->process));
     TRY(read_agents(reading, yaml_get(node, "agents"), target));
     if (string_equal(target->kind, "native"))
         strings_add_once(&target->agents, "native");
-    return strings_contain(&target->agents, "native") && !target_is_launched(target)
-               ? yaml_error(node, "the native agent is loaded as a program starts, so it needs \"command\"")
+    TRY(read_watches(reading, yaml_get(node, "watch"), target));
+    if (target_has_agent(target, "watcher") && !string_equal(target->kind, "jvm"))
+        return yaml_error(node, "the watcher agent is for a target of kind jvm");
+    return target->agents.count && !target_is_launched(target)
+               ? yaml_error(node, "an agent is loaded as a program starts, so it needs \"command\"")
                : NULL;
 }
 
@@ -175,6 +205,7 @@ void target_free(Target *target) {
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     strings_free(&target->agents);
+    variables_free(&target->watches);
     strings_free(&target->install);
     strings_free(&target->processes);
     command_line_free(&target->command);

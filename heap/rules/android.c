@@ -155,10 +155,11 @@ Match android_root_view(Inspection *inspection, Node node, const char *base_clas
                : MATCH_NO;
 }
 
-/* LeakCanary 2 sets a time once it finds the object retained; LeakCanary 1 dumps only when it has. */
+/* LeakCanary 2 sets a time once it finds the object retained; LeakCanary 1 dumps only when it has. A scan
+ * with the watcher agent waits by itself. */
 void android_watched_objects(Inspection *inspection) {
-    static const char *const classes[] = {"leakcanary.KeyedWeakReference",
-                                          "com.squareup.leakcanary.KeyedWeakReference"};
+    static const char *const classes[] = {"leakcanary.KeyedWeakReference", "com.squareup.leakcanary.KeyedWeakReference",
+                                          "leaklab.Watched"};
     const Graph *graph = inspection->graph;
     for (size_t i = 0; graph->hprof && i < COUNT_OF(classes); i++) {
         AUTO_FREE bool *is_watch = values_subtypes(graph->hprof, classes[i]);
@@ -169,7 +170,8 @@ void android_watched_objects(Inspection *inspection) {
                 continue;
             Value retained_since = field(inspection, node, classes[i], "retainedUptimeMillis");
             if (!retained_since.known || retained_since.number != -1)
-                inspection_add(inspection, (Hit){watched, .is_certain = retained_since.known});
+                inspection_add(inspection, (Hit){watched, .is_certain = retained_since.known ||
+                                                                        string_starts(classes[i], "leaklab.")});
         }
     }
 }

@@ -84,7 +84,7 @@ const Rule RULES[] = {
      android_window, NULL},
     {"root_view", "removed from its window, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1,
      WORDS("android.view.View"), android_root_view, NULL},
-    {"watched", "watched by LeakCanary, and still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1, NULL, NULL,
+    {"watched", "watched past its end, and still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1, NULL, NULL,
      android_watched_objects},
     {"detached_dom", "out of the document, but still held", SEVERITY_LEAK, THRESHOLD_OBJECTS, 1, NULL, NULL,
      detached_dom},

@@ -59,6 +59,14 @@ static void describe_rise(Finding *finding, const Trend *count, const Trend *byt
                                  units_bytes(finding->bytes_per_iteration).text, finding_unit(finding)));
 }
 
+/* The last object of a loop may linger in a variable. */
+static bool is_only_a_local(const Finding *finding) {
+    vector_each (step, &finding->path)
+        if (step->kind != HOLD_ROOT && step != finding->path.items)
+            return false;
+    return finding->confidence == CONFIDENCE_SUSPECTED;
+}
+
 static void judge_one(const Looks *looks, const Finding *seen, bool by_minute, Findings *out) {
     AUTO_JSON json_t *document = finding_to_json(seen);
     Finding finding = finding_from_json(document);
@@ -78,7 +86,7 @@ static void judge_one(const Looks *looks, const Finding *seen, bool by_minute, F
         finding.curve.count = 0;
         if (is_leak) {
             finding.confidence = CONFIDENCE_SUSPECTED;
-            finding.severity = seen->is_platform_leak ? SEVERITY_ADVICE : SEVERITY_LEAK;
+            finding.severity = seen->is_platform_leak || is_only_a_local(seen) ? SEVERITY_ADVICE : SEVERITY_LEAK;
             strings_addf(&finding.notes, "it outlived %d s and a collection, but its number does not rise",
                          LIFECYCLE_AGE_SECONDS);
         }

@@ -38,11 +38,12 @@ static bool any_lifecycle_is_open(const Scanner *scanner) {
     return false;
 }
 
-/* On Android one destroyed screen is a finding, so every deciding dump waits. */
+/* One destroyed screen or watched object is a finding, so every deciding dump waits. */
 static bool needs_ageing(const Scanner *scanner) {
+    const Target *target = &scanner->scenario->target;
     bool decides = scanner->subjects.count && scanner->subjects.items[0].looks.count >= 2;
     return decides && (any_lifecycle_is_open(scanner) ||
-                       (scanner->scenario->target.platform == PLATFORM_ANDROID && scanner->plan.dumps >= 2));
+                       ((target->platform == PLATFORM_ANDROID || target->watches.count) && scanner->plan.dumps >= 2));
 }
 
 static Error *check_up(Scanner *scanner, CheckupKind kind, const char *detail) {

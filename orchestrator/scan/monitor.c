@@ -206,7 +206,12 @@ Error *monitor_tick(void *context) {
                          units_duration(scanner->plan.time_limit).text);
     if (!scanner->connected)
         return scanner_elapsed(scanner) > CONNECT_ANYWAY_SECONDS ? monitor_connect(scanner) : NULL;
-    return clock_seconds() >= scanner->monitor.next_poll_at ? poll_target(scanner) : NULL;
+    Alarm alarm = scanner->driver->type->listen ? scanner->driver->type->listen(scanner->driver) : ALARM_NONE;
+    if (alarm == ALARM_RETAINED)
+        return scanner_check_up(scanner, CHECKUP_ASIDE, false, "watcher", "a watched object outlived its end");
+    return (alarm == ALARM_HEAP && !scanner->monitor.near_the_limit) || clock_seconds() >= scanner->monitor.next_poll_at
+               ? poll_target(scanner)
+               : NULL;
 }
 
 static double heap_allowance(const Scanner *scanner) {

@@ -54,6 +54,7 @@ MISTAKES = [
     ("target: {kind: android, app: 'a; reboot'}\n" + LOOP, "1:30", "expected an app's id", False),
     ("target: {kind: android, app: a, device: {api: new}}\n" + LOOP, "1:47", "expected API levels", False),
     ("target: {kind: native, pid: 5}\n" + LOOP, "1:9", 'needs "command"', False),
+    ("target: {kind: node, command: a, watch: [{class: A, method: b}]}\n" + LOOP, "1:9", "of kind jvm", False),
     ("appId: a\n---\n- back\n", "1:1", "runFlow: bad.yaml", False),
     ("", "1:1", "empty", False),
 ]
