@@ -43,6 +43,7 @@ Stack stack_from_json(const json_t *frames) {
                     (Frame){json_require_text(frame, "function"), json_copy_text(frame, "file"),
                             json_require_text(frame, "module"), json_integer_value(json_object_get(frame, "line")),
                             json_is_true(json_object_get(frame, "named")),
-                            json_is_true(json_object_get(frame, "inlined")), json_is_true(json_object_get(frame, "suspect"))});
+                            json_is_true(json_object_get(frame, "inlined")),
+                            json_is_true(json_object_get(frame, "suspect"))});
     return stack;
 }

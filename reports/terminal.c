@@ -76,7 +76,8 @@ void terminal_finding(Terminal *out, const Finding *finding, size_t number) {
     for (size_t i = 0; i < MIN(finding->stack.count, SHOWN_FRAMES); i++) {
         bool is_suspect = finding->stack.items[i].is_suspect;
         AUTO_FREE char *frame = frame_spell(&finding->stack.items[i]);
-        terminal_put(out, is_suspect ? STYLE_RED : STYLE_PLAIN, "%*s %s %s\n", INDENT, "", is_suspect ? "▶" : " ", frame);
+        terminal_put(out, is_suspect ? STYLE_RED : STYLE_PLAIN, "%*s %s %s\n", INDENT, "", is_suspect ? "▶" : " ",
+                     frame);
     }
     vector_each (path, &finding->other_paths) {
         put_detail(out, STYLE_PLAIN, string_copy("also held through:"));

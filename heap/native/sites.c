@@ -118,7 +118,8 @@ static Frame *find_suspect(const Stack *stack) {
     Frame *suspect = stack->items;
     for (size_t i = 0; i + 1 < stack->count && i < DEEPEST_WRAPPER; i++) {
         const char *name = stack->items[i].function;
-        if (stack->items[i].is_named && (strcasestr(name, "malloc") || strcasestr(name, "calloc") || strcasestr(name, "realloc")))
+        if (stack->items[i].is_named &&
+            (strcasestr(name, "malloc") || strcasestr(name, "calloc") || strcasestr(name, "realloc")))
             suspect = &stack->items[i + 1];
     }
     return stack->count ? suspect : NULL;
@@ -128,7 +129,8 @@ static Frame *find_suspect(const Stack *stack) {
 static void sign(Finding *finding, const Frame *suspect) {
     vector_each (frame, &finding->stack)
         if (frame >= suspect && finding->signature.count < SIGNED_FRAMES && !is_standard(frame))
-            vector_push(&finding->signature, frame->is_named ? string_until(frame->function, "(") : string_copy(path_name(frame->module)));
+            vector_push(&finding->signature,
+                        frame->is_named ? string_until(frame->function, "(") : string_copy(path_name(frame->module)));
     finding_seal(finding);
 }
 

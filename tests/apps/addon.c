@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 typedef void *Callback(void *environment, void *call);
-int napi_create_function(void *environment, const char *name, size_t length, Callback *callback, void *data, void **result);
+int napi_create_function(void *environment, const char *name, size_t length, Callback *callback, void *data,
+                         void **result);
 void *napi_register_module_v1(void *environment, void *exports);
 
 static void *volatile latest;
