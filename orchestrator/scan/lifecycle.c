@@ -62,7 +62,7 @@ static void describe_rise(Finding *finding, const Trend *count, const Trend *byt
 /* The last object of a loop may linger in a variable. */
 static bool is_only_a_local(const Finding *finding) {
     vector_each (step, &finding->path)
-        if (step->kind != HOLD_ROOT && step != finding->path.items)
+        if (step->kind != HOLD_ROOT)
             return false;
     return finding->confidence == CONFIDENCE_SUSPECTED;
 }
