@@ -72,7 +72,9 @@ static void JNICALL keep_watch(jvmtiEnv *jvmti, JNIEnv *jni, void *unused) {
         jni, type, (*jni)->GetStaticMethodID(jni, type, "getRuntime", "()Ljava/lang/Runtime;"));
     (void)unused;
     (*jni)->ExceptionClear(jni);
-    for (double swept_at = 0, forced_at = 0; runtime;) {
+    if (!runtime)
+        return;
+    for (double swept_at = 0, forced_at = 0;;) {
         (*jvmti)->RawMonitorEnter(jvmti, alarm_clock);
         if (!has_collected)
             (*jvmti)->RawMonitorWait(jvmti, alarm_clock, SWEEP_MILLISECONDS);

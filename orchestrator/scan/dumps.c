@@ -90,9 +90,9 @@ static Error *take(Scanner *scanner, Subject *subject, const Checkup *checkup, b
     if (driver->agent_record) { /* first, since dumping allocates */
         TRY(checkup->kind == CHECKUP_ASIDE ? NULL : driver->type->catch_up(scanner->driver));
         TRY(sites_add(&subject->sites, driver->agent_record, checkup->position, dump->seconds));
-        if (!driver->type->dump)
-            return keep_stacks(subject, checkup, path, dump);
     }
+    if (!driver->type->dump)
+        return keep_stacks(subject, checkup, path, dump);
     TRY(capture(scanner, (size_t)(subject - scanner->subjects.items), path));
     progress_status("  reading the dump");
     Graph *graph = NULL;
