@@ -54,7 +54,7 @@ target_compile_definitions(leaklab PRIVATE LEAKLAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(leaklab PRIVATE orchestrator)
 
 add_subdirectory(agents)
-add_dependencies(leaklab leaklab-native)
+add_dependencies(leaklab leaklab-native leaklab-handles)
 if(TARGET leaklab-watcher)
     add_dependencies(leaklab leaklab-watcher)
 endif()

@@ -15,6 +15,12 @@ target_link_options(leaklab-native PRIVATE LINKER:-z,now,-z,defs,-z,nodelete,--e
 include(GNUInstallDirs)
 install(TARGETS leaklab-native LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/leaklab")
 
+file(GLOB handles_sources CONFIGURE_DEPENDS handles/*.c)
+add_library(leaklab-handles SHARED ${handles_sources})
+target_include_directories(leaklab-handles PRIVATE .)
+target_compile_options(leaklab-handles PRIVATE -O2 -fvisibility=hidden -ftls-model=initial-exec)
+install(TARGETS leaklab-handles LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/leaklab")
+
 find_program(JAVAC javac)
 get_filename_component(jdk "${JAVAC}" REALPATH)
 get_filename_component(jdk "${jdk}/../.." ABSOLUTE)

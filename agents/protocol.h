@@ -20,6 +20,9 @@ typedef enum {
     SITE_DESCRIPTOR, /* no bytes */
     SITE_THREAD,     /* threads that run; the bytes are their stacks' */
     SITE_UNJOINED,   /* threads that ended, and were neither joined nor detached */
+    SITE_UNSCOPED,   /* the handles agent's, from here on: values made with no scope open, ever */
+    SITE_OPEN_SCOPE,
+    SITE_REFERENCE,
     SITE_KINDS,
 } SiteKind;
 
@@ -41,7 +44,7 @@ typedef struct {
 
 typedef struct {
     char magic[8]; /* written last */
-    uint32_t pid, spare;
+    uint32_t pid, flags;
     uint64_t created; /* CLOCK_MONOTONIC in nanoseconds: after an exec, the later file of a process is the live one */
     uint32_t module_count, site_count;
     uint64_t own_bytes; /* what the agent has made resident in the process, this file included */
@@ -50,6 +53,18 @@ typedef struct {
     AgentModule modules[AGENT_MOST_MODULES];
     AgentSite sites[AGENT_MOST_SITES]; /* the file is sparse */
 } AgentRecord;
+
+/* The handles agent keeps such a record too, named PREFIX and the process id, from the first addon on. Files with a
+ * suffix lie beside it. */
+#define HANDLES_FILE_PREFIX "handles."
+/* And a site's number: its JavaScript stack, as V8 writes one. */
+#define HANDLES_SCRIPT_SUFFIX ".script"
+/* Lines of a site's number and the snapshot id of an object that one of its references holds. They are written when the
+ * main thread tries to load the REQUEST as an addon, which then fails. */
+#define HANDLES_OBJECTS_SUFFIX ".objects"
+#define HANDLES_OBJECTS_REQUEST "/dev/null/leaklab.node"
+
+enum { HANDLES_ADDON_SEEN = 1 << 0, HANDLES_SCOPES_UNSEEN = 1 << 1 };
 
 /* The watcher's file is named PREFIX and the process id. Its objects are in the heap dump: see watcher/registry.h. */
 #define WATCHER_FILE_PREFIX "watcher."

@@ -23,5 +23,6 @@ void driver_free(Driver *driver) {
     vector_free(&driver->processes);
     free(driver->why_no_dumps);
     free(driver->agent_record);
+    free(driver->handles_record);
     free(driver);
 }

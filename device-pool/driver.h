@@ -77,6 +77,7 @@ struct Driver {
     VECTOR(AppProcess) processes; /* only added to while measuring; empty for a target of one process */
     char *why_no_dumps;           /* set when the target can be scanned only by its counters */
     char *agent_record;           /* the native agent's file, once connected */
+    char *handles_record;         /* the handles agent's, which exists from the first addon on */
     bool in_background;           /* so that samples must not wake it */
 };
 

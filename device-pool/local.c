@@ -29,11 +29,9 @@ static Error *launch(Local *local, const Strings *environment) {
     }
     for (size_t i = 0; environment && i < environment->count; i++)
         strings_add(&settings, environment->items[i]);
-    if (target_has_agent(&scenario->target, "native")) {
-        AUTO_FREE char *preloads = NULL;
-        TRY(local_environment(local, "LD_PRELOAD", &preloads));
-        TRY(preload_prepare(preloads, &local->agent_folder, &settings));
-    }
+    AUTO_FREE char *preloads = NULL;
+    TRY(local_environment(local, "LD_PRELOAD", &preloads));
+    TRY(preload_prepare(&scenario->target.agents, preloads, &local->agent_folder, &settings));
     return launch_command(scenario, &scenario->target.command, local->driver.variables, &settings, &local->process);
 }
 
@@ -269,13 +267,6 @@ void local_coverage(Driver *driver, Coverage *coverage) {
     if (driver->agent_record &&
         (procfs_maps_file(local->pid, "/libjemalloc") || procfs_maps_file(local->pid, "/libtcmalloc")))
         strings_add(&coverage->unmeasured, "C++ new, which this allocator serves by itself");
-    vector_each (agent, &driver->scenario->target.agents) {
-        if (!string_equal(*agent, "handles"))
-            continue;
-        strings_addf(&coverage->unmeasured, "what the %s agent would see", *agent);
-        string_replace(&coverage->doubt,
-                       string_format("the heap does not grow, but this version of leaklab has no %s agent", *agent));
-    }
     Pids candidates = {0};
     list_candidates(local, &candidates);
     vector_each (pid, &candidates) {

@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "device-pool/inspector.h"
 #include "device-pool/local.h"
+#include "model/tallies.h"
 
 #include <signal.h>
 
@@ -177,6 +178,9 @@ static Error *learn_heap_limit(NodeDriver *node) {
 static Error *node_connect(Driver *driver) {
     NodeDriver *node = (NodeDriver *)driver;
     TRY(local_find_process(&node->local));
+    if (target_has_agent(&driver->scenario->target, "handles"))
+        driver->handles_record =
+            string_format("%s/" HANDLES_FILE_PREFIX "%d", node->local.agent_folder, node->local.pid);
     Ports seen = {0};
     Error *error = open_inspector(node, &seen);
     vector_free(&seen);
@@ -224,12 +228,34 @@ static Error *node_dump(Driver *driver, size_t process, const char *path) {
     NodeDriver *node = (NodeDriver *)driver;
     (void)process;
     TRY(forget_console(node));
-    return inspector_take_snapshot(node->inspector, path);
+    TRY(inspector_take_snapshot(node->inspector, path));
+    AUTO_JSON json_t *nothing = NULL;
+    return driver->handles_record
+               ? inspector_evaluate(node->inspector,
+                                    "try { process.dlopen({exports: {}}, '" HANDLES_OBJECTS_REQUEST "') } catch {}",
+                                    CALL_SECONDS, &nothing)
+               : NULL;
+}
+
+static void cover_handles(Driver *driver, Coverage *coverage) {
+    CLEANUP(tallies_free) Tallies tallies = {0};
+    error_free(tallies_read(driver->handles_record, &tallies));
+    if (tallies.flags & HANDLES_SCOPES_UNSEEN) {
+        strings_add(driver->warnings,
+                    "this Node failed the handles agent's self-test, so it did not look for missing scopes");
+        strings_add(&coverage->unmeasured, "values made without a handle scope");
+    }
+    if (!coverage->doubt && !(tallies.flags & HANDLES_ADDON_SEEN))
+        coverage->doubt = string_copy("the handles agent saw no addon that imports Node-API, so it watched nothing");
+    if (!coverage->doubt && tallies.untracked > 0)
+        coverage->doubt = string_copy("the handles agent had no room for some call sites");
 }
 
 static void node_coverage(Driver *driver, Coverage *coverage) {
     const NodeDriver *node = (NodeDriver *)driver;
     local_coverage(driver, coverage);
+    if (driver->handles_record)
+        cover_handles(driver, coverage);
     if (node->workers <= 0)
         return;
     strings_addf(&coverage->unmeasured, "the heap of %d worker thread%s", node->workers, node->workers == 1 ? "" : "s");
@@ -251,7 +277,7 @@ static void node_stop(Driver *driver) {
 const DriverType NODE_DRIVER = {
     .kind = "node",
     .dump_extension = "heapsnapshot",
-    .runtime_modules = WORDS("node", "libnode.so", "libuv.so"),
+    .runtime_modules = WORDS("node", "libnode.so", "libuv.so", "libleaklab-"),
     .high_water = 0.75, /* from 80%, V8 gives up when collections gain little */
     .metrics = PROCESS_METRICS,
     .size = sizeof(NodeDriver),

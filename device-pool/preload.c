@@ -35,10 +35,17 @@ Error *agent_locate(const char *library, char **folder, Strings *environment, ch
     return symlink(real, *path) == 0 ? NULL : error_system(ERROR_FAILED, "cannot link to %s", real);
 }
 
-Error *preload_prepare(const char *already, char **folder, Strings *environment) {
-    AUTO_FREE char *agent = NULL;
-    TRY(agent_locate(AGENT_LIBRARY, folder, environment, &agent));
-    strings_addf(environment, "LD_PRELOAD=%s%s%s", agent, *already ? ":" : "", already);
+Error *preload_prepare(const Strings *agents, const char *already, char **folder, Strings *environment) {
+    AUTO_TEXT Text libraries = {0};
+    for (const char *const *name = WORDS("handles", "native"); *name; name++) {
+        AUTO_FREE char *library = string_format("libleaklab-%s.so", *name), *path = NULL;
+        if (!strings_contain(agents, *name))
+            continue;
+        TRY(agent_locate(library, folder, environment, &path));
+        text_addf(&libraries, "%s%s", libraries.length ? ":" : "", path);
+    }
+    if (libraries.length)
+        strings_addf(environment, "LD_PRELOAD=%s%s%s", libraries.data, *already ? ":" : "", already);
     return NULL;
 }
 

@@ -50,6 +50,7 @@ void finding_free(Finding *finding) {
     strings_free(&finding->object_ids);
     strings_free(&finding->notes);
     stack_free(&finding->stack);
+    stack_free(&finding->script_stack);
     path_free(&finding->path);
     vector_each (path, &finding->other_paths)
         path_free(path);
@@ -75,6 +76,8 @@ static void put_evidence(json_t *object, const Finding *finding) {
     json_object_set_new(object, "other_paths", other_paths);
     if (finding->stack.count)
         json_object_set_new(object, "stack", stack_to_json(&finding->stack));
+    if (finding->script_stack.count)
+        json_object_set_new(object, "js_stack", stack_to_json(&finding->script_stack));
     json_object_set_new(object, "curve", curve);
     json_object_set_new(object, "notes", json_texts(&finding->notes));
 }
@@ -128,6 +131,7 @@ Finding finding_from_json(const json_t *object) {
         .bytes_per_iteration = json_get_number(object, "bytes_per_iteration"),
         .path = path_from_json(json_object_get(object, "path")),
         .stack = stack_from_json(json_object_get(object, "stack")),
+        .script_stack = stack_from_json(json_object_get(object, "js_stack")),
     };
     json_copy_texts(object, "signature", &finding.signature);
     json_copy_texts(object, "object_ids", &finding.object_ids);

@@ -65,8 +65,9 @@ Error *tallies_read(const char *path, Tallies *tallies) {
     Header header;
     if (!read_header(fd, &header) || HEADER_FIELD(&header, module_count) > AGENT_MOST_MODULES ||
         HEADER_FIELD(&header, site_count) > AGENT_MOST_SITES)
-        return error_new(ERROR_FAILED, "the native agent's record is missing or damaged");
+        return error_new(ERROR_FAILED, "an agent's record is missing or damaged");
     tallies->created = HEADER_FIELD(&header, created);
+    tallies->flags = (uint32_t)HEADER_FIELD(&header, flags);
     tallies->own_bytes = (double)HEADER_FIELD(&header, own_bytes);
     tallies->untracked = (double)HEADER_FIELD(&header, untracked);
     tallies->modules.count = tallies->modules.capacity = HEADER_FIELD(&header, module_count);
@@ -77,7 +78,7 @@ Error *tallies_read(const char *path, Tallies *tallies) {
         read_at(fd, tallies->modules.items, tallies->modules.count * sizeof(AgentModule),
                 offsetof(AgentRecord, modules)) &&
         read_at(fd, tallies->sites.items, tallies->sites.count * sizeof(AgentSite), offsetof(AgentRecord, sites));
-    return is_whole && is_sane(tallies) ? NULL : error_new(ERROR_FAILED, "the native agent's record is damaged");
+    return is_whole && is_sane(tallies) ? NULL : error_new(ERROR_FAILED, "an agent's record is damaged");
 }
 
 double tallies_bytes(const Tallies *tallies, SiteKind kind) {

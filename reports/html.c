@@ -81,8 +81,18 @@ static void add_finding(Text *out, const Finding *finding) {
     vector_each (note, &finding->notes)
         markup(out, "<p class=\"quiet\">%s</p>\n", *note);
     markup(out, "<div class=\"evidence\"><div>");
+    if (finding->path.count && finding->stack.count)
+        markup(out,
+               "<p id=\"objects-%s\"><b>The objects</b> · <a href=\"#line-%s\">the line that made their handle</a></p>",
+               finding->fingerprint, finding->fingerprint);
     html_path(out, &finding->path, finding->class_name);
+    if (finding->path.count && finding->stack.count)
+        markup(out, "<p id=\"line-%s\"><b>The line</b> · <a href=\"#objects-%s\">the objects that it holds</a></p>",
+               finding->fingerprint, finding->fingerprint);
     add_stack(out, &finding->stack);
+    if (finding->script_stack.count)
+        markup(out, "<p><b>Called or scheduled from JavaScript</b></p>");
+    add_stack(out, &finding->script_stack);
     vector_each (path, &finding->other_paths) {
         markup(out, "<details><summary>Also held through another path</summary>");
         html_path(out, path, "…");

@@ -57,6 +57,16 @@ static void put_detail(Terminal *out, Style style, char *owned) {
     free(owned);
 }
 
+static void put_stack(Terminal *out, const Stack *stack, const char *heading) {
+    put_detail(out, STYLE_PLAIN, string_copy(stack->count ? heading : ""));
+    for (size_t i = 0; i < MIN(stack->count, SHOWN_FRAMES); i++) {
+        bool is_suspect = stack->items[i].is_suspect;
+        AUTO_FREE char *frame = frame_spell(&stack->items[i]);
+        terminal_put(out, is_suspect ? STYLE_RED : STYLE_PLAIN, "%*s %s %s\n", INDENT, "", is_suspect ? "▶" : " ",
+                     frame);
+    }
+}
+
 void terminal_finding(Terminal *out, const Finding *finding, size_t number) {
     AUTO_FREE char *title = wording_title(finding);
     bool is_leak = finding->severity == SEVERITY_LEAK && !finding->ignored;
@@ -73,12 +83,8 @@ void terminal_finding(Terminal *out, const Finding *finding, size_t number) {
     vector_each (note, &finding->notes)
         put_detail(out, STYLE_PLAIN, string_copy(*note));
     terminal_path(out, &finding->path, finding->class_name, INDENT + 1);
-    for (size_t i = 0; i < MIN(finding->stack.count, SHOWN_FRAMES); i++) {
-        bool is_suspect = finding->stack.items[i].is_suspect;
-        AUTO_FREE char *frame = frame_spell(&finding->stack.items[i]);
-        terminal_put(out, is_suspect ? STYLE_RED : STYLE_PLAIN, "%*s %s %s\n", INDENT, "", is_suspect ? "▶" : " ",
-                     frame);
-    }
+    put_stack(out, &finding->stack, finding->path.count ? "made by:" : "");
+    put_stack(out, &finding->script_stack, "called or scheduled from JavaScript:");
     vector_each (path, &finding->other_paths) {
         put_detail(out, STYLE_PLAIN, string_copy("also held through:"));
         terminal_path(out, path, "…", INDENT + 1);

@@ -91,6 +91,8 @@ static Error *read_process(const Reading *reading, const Yaml *node, Target *tar
     TRY(read_watches(reading, yaml_get(node, "watch"), target));
     if (target_has_agent(target, "watcher") && !string_equal(target->kind, "jvm"))
         return yaml_error(node, "the watcher agent is for a target of kind jvm");
+    if (target_has_agent(target, "handles") && !string_equal(target->kind, "node"))
+        return yaml_error(node, "the handles agent is for a target of kind node");
     return target->agents.count && !target_is_launched(target)
                ? yaml_error(node, "an agent is loaded as a program starts, so it needs \"command\"")
                : NULL;

@@ -14,6 +14,9 @@ static const struct {
     [SITE_DESCRIPTOR] = {"descriptor", "file descriptors", "opened"},
     [SITE_THREAD] = {"thread", "running threads", "started"},
     [SITE_UNJOINED] = {"unjoined_thread", "ended threads, never joined or detached", "started"},
+    [SITE_UNSCOPED] = {"no_scope", "values without a handle scope", "made"},
+    [SITE_OPEN_SCOPE] = {"open_scope", "handle scopes, never closed", "scope opened"},
+    [SITE_REFERENCE] = {"global_handle", "references, never deleted", "napi_ref made"},
 };
 
 /* One leak can spread over so many stacks that none of them grows, so what is left is judged again by ever fewer of its
@@ -43,7 +46,7 @@ typedef struct {
 
 Error *sites_add(Sites *sites, const char *record, double iteration, double seconds) {
     CLEANUP(tallies_free) Tallies read = {0};
-    TRY(tallies_read(record, &read));
+    TRY(record ? tallies_read(record, &read) : NULL);
     if (sites->censuses.count && read.created != sites->latest.created)
         return error_new(ERROR_FAILED, "the measured process replaced itself by exec, which frees whatever had leaked");
     Census census = {.iteration = iteration, .seconds = seconds};
@@ -94,7 +97,8 @@ static bool is_standard(const Frame *frame) {
                  WORDS("libc.so", "libc-2", "libstdc++.so", "libc++", "libgcc_s.so", "ld-linux", "libpthread")) ||
            (frame->file && (strstr(frame->file, "/include/c++/") || string_starts(frame->file, "/usr/include/") ||
                             string_starts(frame->file, "/rustc/"))) ||
-           string_starts(frame->function, "std::") || string_starts(frame->function, "__gnu_cxx::");
+           string_starts(frame->function, "Napi::") || string_starts(frame->function, "std::") ||
+           string_starts(frame->function, "__gnu_cxx::");
 }
 
 /* The stack starts at the program's own line, and a note keeps what that line called. */
@@ -145,8 +149,8 @@ static void measure(const Judge *judge, const Bundle *bundle, SiteKind kind, Fin
     finding->retained_bytes = bundle->bytes.value[last];
     finding->objects_per_iteration = MAX(0, trend_rate(&bundle->count, 0));
     finding->bytes_per_iteration = MAX(0, trend_rate(&bundle->bytes, 0));
-    bool needs_no_long_run =
-        kind == SITE_UNJOINED || growth_is_long_enough(bundle->count.iteration[last], judge->options->by_minute);
+    bool needs_no_long_run = kind == SITE_UNJOINED || kind == SITE_OPEN_SCOPE ||
+                             growth_is_long_enough(bundle->count.iteration[last], judge->options->by_minute);
     finding->confidence = last >= 2 && needs_no_long_run && trend_keeps_pace(by_count ? &bundle->count : &bundle->bytes)
                               ? CONFIDENCE_CONFIRMED
                               : CONFIDENCE_SUSPECTED;
@@ -164,6 +168,7 @@ static void measure(const Judge *judge, const Bundle *bundle, SiteKind kind, Fin
 static Finding describe(Judge *judge, size_t site_number) {
     const AgentSite *site = &judge->sites->latest.sites.items[site_number];
     Finding finding = finding_new(KINDS[site->kind].rule, KINDS[site->kind].things);
+    finding.site = site_number;
     finding.stack = symbols_resolve(&judge->sites->symbols, &judge->sites->latest, site);
     skip_standard_frames(&finding);
     Frame *suspect = find_suspect(&finding.stack);
@@ -181,13 +186,24 @@ static bool is_runtimes_own(const Judge *judge, const Finding *finding) {
            (!finding->stack.count || is_in(finding->stack.items, judge->runtime) || is_standard(finding->stack.items));
 }
 
+static Finding *finding_with(const Findings *findings, const char *fingerprint) {
+    vector_each (finding, findings)
+        if (string_equal(finding->fingerprint, fingerprint))
+            return finding;
+    return NULL;
+}
+
+static void add_finding(Judge *judge, Finding finding) {
+    if (judge->options->ignore)
+        finding.ignored = string_copy(judge->options->ignore(&finding, judge->options->context));
+    vector_push(judge->out, finding);
+}
+
 /* Lines of one function, such as those that make an object and its parts, are one finding under the largest. */
 static void report(Judge *judge, Bundle bundle) {
     Finding finding = describe(judge, bundle.example);
     SiteKind kind = judge->sites->latest.sites.items[bundle.example].kind;
-    Finding *same = NULL;
-    vector_each (known, judge->out)
-        same = string_equal(known->fingerprint, finding.fingerprint) ? known : same;
+    Finding *same = finding_with(judge->out, finding.fingerprint);
     if (same) {
         AUTO_FREE char *also = string_format("also %s", finding.holder);
         if (!string_equal(same->holder, finding.holder))
@@ -203,9 +219,7 @@ static void report(Judge *judge, Bundle bundle) {
         return;
     }
     measure(judge, &bundle, kind, &finding);
-    if (judge->options->ignore)
-        finding.ignored = string_copy(judge->options->ignore(&finding, judge->options->context));
-    vector_push(judge->out, finding);
+    add_finding(judge, finding);
 }
 
 static uint64_t key_of(const AgentSite *site, size_t frames) {
@@ -276,6 +290,27 @@ static void advise_of_unjoined(Judge *judge) {
     }
 }
 
+/* What the agent saw happen needs no growth to be a finding. */
+static void report_acts(Judge *judge, SiteKind kind) {
+    for (size_t site = 0; site < judge->sites->latest.sites.count; site++) {
+        const AgentSite *tally = &judge->sites->latest.sites.items[site];
+        if (tally->kind != kind || tally->count <= 0 || judge->resolved >= MOST_RESOLVED)
+            continue;
+        Finding finding = describe(judge, site);
+        Finding *same = finding_with(judge->out, finding.fingerprint);
+        if (same) {
+            same->count += (double)tally->count;
+            finding_free(&finding);
+            continue;
+        }
+        finding.count = (double)tally->count;
+        finding.message =
+            string_copy(kind == SITE_UNSCOPED ? "Node would abort here, and ArkTS would keep each value for ever"
+                                              : "it was open when the process ended");
+        add_finding(judge, finding);
+    }
+}
+
 /* A bounded cache that changes hands between stacks makes some of them grow, but not the whole. */
 static void pass_over_what_cannot_leak(Judge *judge) {
     const Tallies *latest = &judge->sites->latest;
@@ -287,7 +322,8 @@ static void pass_over_what_cannot_leak(Judge *judge) {
     for (size_t site = 0; site < latest->sites.count; site++) {
         SiteKind kind = latest->sites.items[site].kind;
         bool is_flat = trend_gain(&totals[kind].count, 0) == 0 && trend_gain(&totals[kind].bytes, 0) <= 0;
-        judge->is_explained[site] = !has_been_live(judge, site) || (is_flat && kind != SITE_UNJOINED);
+        judge->is_explained[site] =
+            !has_been_live(judge, site) || (is_flat && kind != SITE_UNJOINED) || kind == SITE_UNSCOPED;
     }
 }
 
@@ -299,8 +335,16 @@ void sites_judge(Sites *sites, const GrowthOptions *options, const char *const *
     for (size_t level = 0; level < COUNT_OF(LEVELS); level++)
         judge_level(&judge, level);
     advise_of_unjoined(&judge);
+    report_acts(&judge, SITE_UNSCOPED);
     findings_sort(&found);
     findings_move(&found, out);
+}
+
+void sites_judge_acts(Sites *sites, const GrowthOptions *options, bool has_ended, Findings *out) {
+    Judge judge = {sites, options, .out = out};
+    report_acts(&judge, SITE_UNSCOPED);
+    if (has_ended)
+        report_acts(&judge, SITE_OPEN_SCOPE);
 }
 
 static int most_held_first(const void *first, const void *second) {

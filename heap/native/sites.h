@@ -12,10 +12,12 @@ typedef struct {
     Symbols symbols;
 } Sites;
 
-/* Reads the record again. */
+/* Reads the record again; NULL stands for an empty one. */
 Error *sites_add(Sites *sites, const char *record, double iteration, double seconds);
 /* With `runtime` set, leaves out what the modules of those names make by themselves: a heap dump judges that better. */
 void sites_judge(Sites *sites, const GrowthOptions *options, const char *const *runtime, Findings *out);
+/* For a scan that was cut short: only what the handles agent saw happen. */
+void sites_judge_acts(Sites *sites, const GrowthOptions *options, bool has_ended, Findings *out);
 /* The stacks that hold most, in the latest census. */
 json_t *sites_to_json(Sites *sites);
 void sites_free(Sites *sites);

@@ -14,6 +14,7 @@ void scanner_forget_subjects(Scanner *scanner) {
         free(subject->name);
         series_free(&subject->series);
         sites_free(&subject->sites);
+        sites_free(&subject->handles);
         vector_free(&subject->checkups);
         looks_free(&subject->looks);
         findings_free(&subject->asides);
@@ -91,6 +92,9 @@ static Error *take(Scanner *scanner, Subject *subject, const Checkup *checkup, b
         TRY(checkup->kind == CHECKUP_ASIDE ? NULL : driver->type->catch_up(scanner->driver));
         TRY(sites_add(&subject->sites, driver->agent_record, checkup->position, dump->seconds));
     }
+    if (driver->handles_record)
+        TRY(sites_add(&subject->handles, file_exists(driver->handles_record) ? driver->handles_record : NULL,
+                      checkup->position, dump->seconds));
     if (!driver->type->dump)
         return keep_stacks(subject, checkup, path, dump);
     TRY(capture(scanner, (size_t)(subject - scanner->subjects.items), path));

@@ -1,5 +1,6 @@
 /* From a scan's checkups to findings, for each process: the leak rules, growth, and the counters. */
 #include "heap/growth/growth.h"
+#include "heap/native/handles.h"
 #include "orchestrator/scan/counters.h"
 #include "orchestrator/scan/ignores.h"
 #include "orchestrator/scan/scanner.h"
@@ -98,6 +99,12 @@ static bool find_growth(const Scanner *scanner, Subject *subject, const Evidence
     bool rises_late = subject->series.graph && evidence->count >= 2 && growth_judge(&subject->series, &options, out);
     if (subject->sites.censuses.count && evidence->count >= 2)
         sites_judge(&subject->sites, &options, scanner->driver->type->runtime_modules, out);
+    if (subject->handles.censuses.count && evidence->count >= 2) {
+        Findings of_agent = {0};
+        sites_judge(&subject->handles, &options, NULL, &of_agent);
+        handles_link(scanner->driver->handles_record, &subject->series, &of_agent, out);
+        findings_move(&of_agent, out);
+    }
     return rises_late;
 }
 
@@ -226,6 +233,19 @@ void judge_after_death(Scanner *scanner) {
         return;
     vector_push(&subject->checkups, (Checkup){CHECKUP_ASIDE, scanner_position(scanner), sample_empty()});
     judge_all(scanner, CHECKUP_ASIDE, DECIDING_DUMPS, DECIDING_DUMPS);
+}
+
+void judge_handles_after_failure(Scanner *scanner, bool has_ended) {
+    const char *record = scanner->driver->handles_record;
+    CLEANUP(sites_free) Sites last = {0};
+    AUTO_ERROR Error *unread = sites_add(&last, record, 0, 0);
+    if (unread || findings_leak_count(&scanner->findings))
+        return;
+    Findings acts = {0};
+    sites_judge_acts(&last, &(GrowthOptions){.ignore = ignores_reason, .context = (void *)scanner->scenario}, has_ended,
+                     &acts);
+    handles_link(record, NULL, &acts, &(Findings){0});
+    findings_move(&acts, &scanner->findings);
 }
 
 static bool is_reported(const Scan *scan, const Finding *wanted) {

@@ -30,7 +30,7 @@ typedef struct {
     char *name; /* NULL for a target of one process */
     Sample settled;
     Series series;
-    Sites sites;
+    Sites sites, handles; /* of the two agents that tally */
     VECTOR(Checkup) checkups;
     Looks looks;
     Findings asides; /* what the rules found in the latest dump that no plan asked for */
@@ -146,6 +146,8 @@ Outcome judge_checkups(Scanner *scanner, CheckupKind kind);
 void judge_after_exhaustion(Scanner *scanner, bool ran_out);
 /* The native agent's record outlives its process, and serves as a last checkup. */
 void judge_after_death(Scanner *scanner);
+/* What the handles agent saw stands even if the scan was cut short. */
+void judge_handles_after_failure(Scanner *scanner, bool has_ended);
 void judge_add_warnings(Scanner *scanner);
 
 /* verdict.c */

@@ -119,8 +119,8 @@ static char *describe_leaks(const Scanner *scanner) {
     AUTO_FREE char *length = describe_length(scanner);
     Text reason = {0};
     if (leaks)
-        text_addf(&reason, "%zu %sleak%s still %s after %s", leaks, confirmed ? "" : "suspected ",
-                  leaks == 1 ? "" : "s", growing ? "growing" : "held", length);
+        text_addf(&reason, scanner->judged_at > 0 ? "%zu %sleak%s still %s after %s" : "%zu %sleak%s", leaks,
+                  confirmed ? "" : "suspected ", leaks == 1 ? "" : "s", growing ? "growing" : "held", length);
     if (confirmed && confirmed < leaks)
         text_addf(&reason, " (%zu only suspected)", leaks - confirmed);
     if (budgets)
@@ -183,6 +183,8 @@ void verdict_conclude(Scanner *scanner, Error *failure, const Autopsy *autopsy, 
     bool ran_out = was_full && (autopsy->out_of_memory || (autopsy->ending && !autopsy->output));
     if (autopsy->ending && scanner->connected)
         judge_after_death(scanner);
+    if (failure && scanner->connected)
+        judge_handles_after_failure(scanner, autopsy->ending && !was_full);
     if (was_full && scanner->connected)
         judge_after_exhaustion(scanner, ran_out);
     check_budgets(scanner, coverage);

@@ -43,8 +43,8 @@ class NeverCleanTest(LabCase):
         target = node(command=["node", "-e", "console.log('ready'); setInterval(() => {}, 1e6)"])
         self.assertIn("does not read its input", self.reason(target=target, loop=[{"send": "a"}], step_timeout="2s"))
 
-    def test_an_agent_that_does_not_exist(self):
-        self.assertIn("no handles agent", self.reason(target=node(agents=["handles"]), loop=do("0")))
+    def test_an_agent_that_had_nothing_to_watch(self):
+        self.assertIn("saw no addon", self.reason(target=node(agents=["handles"]), loop=do("0")))
 
     def test_too_few_iterations(self):
         self.assertIn("fewer than 5 iterations", self.reason(target=node(), loop=LEAK, iterations=2))

@@ -1,0 +1,98 @@
+#include "heap/native/handles.h"
+
+#include "agents/protocol.h"
+#include "base/files.h"
+#include "heap/graph/cut.h"
+#include "heap/graph/route.h"
+
+enum { LARGEST_FILE = 256 << 20, MOST_EXAMPLES = 10 };
+
+/* "at open (/app/player.js:12:5)", or without a name "at /app/player.js:12:5". */
+static Frame read_frame(const char *line) {
+    const char *start = string_after(line, "at ") ? string_after(line, "at ") : line,
+               *place = string_after(start, " (");
+    Frame frame = {place ? string_copy_bytes(start, (size_t)(place - start) - strlen(" ("))
+                         : string_copy("(anonymous)"),
+                   string_copy(place ? place : start), string_copy(""), .is_named = true};
+    for (int part = 0; part < 2 && frame.file; part++) { /* the column, then the line */
+        char *colon = strrchr(frame.file, ':');
+        frame.line = colon ? strtoll(colon + 1, NULL, 10) : 0;
+        if (colon)
+            *colon = '\0';
+    }
+    if (!frame.line)
+        string_replace(&frame.file, NULL);
+    return frame;
+}
+
+static void add_script_stack(const char *record, Finding *finding) {
+    AUTO_FREE char *path = string_format("%s" HANDLES_SCRIPT_SUFFIX "%zu", record, finding->site);
+    AUTO_TEXT Text text = {0};
+    AUTO_STRINGS Strings lines = {0};
+    error_free(file_read(path, LARGEST_FILE, &text));
+    strings_split(&lines, text_string(&text), "\n");
+    vector_each (line, &lines)
+        vector_push(&finding->script_stack, read_frame(*line));
+}
+
+static void read_sites_by_id(const char *record, IntMap *site_of) {
+    AUTO_FREE char *path = string_format("%s" HANDLES_OBJECTS_SUFFIX, record);
+    AUTO_TEXT Text text = {0};
+    error_free(file_read(path, LARGEST_FILE, &text));
+    for (char *at = text.data, *end; at && *at; at = end + (*end != '\0')) {
+        uint32_t site = (uint32_t)strtoul(at, &end, 10);
+        *intmap_slot(site_of, strtoull(end, &end, 10)) = site;
+    }
+}
+
+static void add_objects(Series *series, const IntMap *site_of, Finding *finding) {
+    const Graph *graph = series->graph;
+    AUTO_PAGES uint64_t *objects = bits_new(graph->node_count);
+    for (Node node = 1; node < graph->node_count; node++) {
+        if (intmap_get(site_of, graph->id[node]) != finding->site || !walk_reaches(&series->walk, node))
+            continue;
+        bits_set(objects, node);
+        if (!finding->object_ids.count) {
+            string_replace(&finding->class_name, string_copy(graph_name(graph, node)));
+            finding->path = route_path_to(&series->walk, walk_visit_of(&series->walk, node));
+        }
+        if (finding->object_ids.count < MOST_EXAMPLES)
+            vector_push(&finding->object_ids, graph_id_text(graph, node));
+    }
+    if (finding->object_ids.count)
+        cut_objects(&series->walk, objects, finding);
+    else
+        strings_add(&finding->notes, "they hold no object of the dump: they are weak, or belong to a worker");
+}
+
+/* An unclosed scope's objects have no reference to be numbered by, but only a scope holds them. */
+static bool explains(const Finding *of_agent, const IntMap *site_of, const Finding *growth) {
+    vector_each (id, &growth->object_ids)
+        if (intmap_get(site_of, strtoull(*id + 1, NULL, 10)) == of_agent->site)
+            return true;
+    return string_equal(of_agent->rule, "open_scope") &&
+           string_starts(growth->holder ? growth->holder : "", "(Handle scope)");
+}
+
+void handles_link(const char *record, Series *series, Findings *of_agent, Findings *growth) {
+    CLEANUP(intmap_free) IntMap site_of = {0};
+    read_sites_by_id(record, &site_of);
+    vector_each (finding, of_agent) {
+        add_script_stack(record, finding);
+        if (series && series->graph && string_equal(finding->rule, "global_handle"))
+            add_objects(series, &site_of, finding);
+        vector_each (grown, growth) {
+            if (!grown->rule || !explains(finding, &site_of, grown))
+                continue;
+            if (!finding->path.count) {
+                finding->path = path_copy(&grown->path);
+                finding->retained_bytes = grown->retained_bytes;
+                string_replace(&finding->class_name, string_copy(grown->class_name));
+            }
+            finding->bytes_per_iteration = MAX(finding->bytes_per_iteration, grown->bytes_per_iteration);
+            strings_addf(&finding->notes, "in the heap: %s", grown->message);
+            finding_free(grown);
+        }
+    }
+    findings_close_gaps(growth);
+}
