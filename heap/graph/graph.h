@@ -52,6 +52,7 @@ enum {
     TYPE_WEAK_TABLE = 1 << 8,
     TYPE_VALUE = 1 << 9,    /* freely shared, such as a string or a boxed number */
     TYPE_BROWSER = 1 << 10, /* a DOM node or another of the browser's objects, whose references have no names */
+    TYPE_THREADS = 1 << 11, /* the set of roots whose members are the running threads */
 };
 
 /* Names are numbers in `Graph.names`. */

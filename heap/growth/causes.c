@@ -146,8 +146,7 @@ static uint32_t group_to_show(const Causes *causes, uint32_t group) {
     }
     for (uint32_t below; (groups[group].traits & TYPE_PLUMBING) && (below = best_below(causes, group, 1, 0)) != NONE;)
         group = below;
-    bool is_thread = causes->series->graph->hprof && (groups[group].traits & TYPE_GENERIC) &&
-                     (groups[groups[group].parent].traits & TYPE_ROOTS);
+    bool is_thread = (groups[group].traits & TYPE_GENERIC) && (groups[groups[group].parent].traits & TYPE_THREADS);
     uint32_t callback = is_thread || (groups[group].traits & TYPE_BROWSER)
                             ? best_below(causes, group, DEEPEST_CALLBACK, TYPE_GENERIC | TYPE_PLUMBING | TYPE_BROWSER)
                             : NONE;

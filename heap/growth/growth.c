@@ -114,7 +114,7 @@ static void mark_suspects(const Judge *judge, const Route *route, size_t anchor,
             finding->own_steps_from = i + 1;
     finding->holder = route_suspect_name(&finding->path);
     const Link *link = &route->items[anchor];
-    bool is_thread = graph->hprof && graph_is(graph, link->holder, TYPE_ROOTS) && anchor + 1 < route->count;
+    bool is_thread = graph_is(graph, link->holder, TYPE_THREADS) && anchor + 1 < route->count;
     if (is_thread || (graph_is(graph, link->holder, TYPE_BROWSER) && !route_is_named(graph, link->holder, link->edge)))
         name_nameless_holder(graph, route, anchor, finding);
 }

@@ -59,8 +59,8 @@ void roots_link(Hprof *hprof, const IdIndex *ids, const Mapping *mapping) {
     find_passing_threads(hprof, &passing_threads);
     for (uint32_t i = 0; i < COUNT_OF(SETS); i++) {
         Node set = hprof->object_count + 1 + i;
-        graph->type[set] =
-            graph_add_type(graph, ROOT_FORMATS[SETS[i].tag].name, NULL, NULL, TYPE_ROOTS | TYPE_INVENTED);
+        uint32_t traits = TYPE_ROOTS | TYPE_INVENTED | (SETS[i].tag == ITEM_THREAD ? TYPE_THREADS : 0);
+        graph->type[set] = graph_add_type(graph, ROOT_FORMATS[SETS[i].tag].name, NULL, NULL, traits);
         vector_last(&graph->types)->rank = SETS[i].rank;
         vector_push(&hprof->class_of_type, NONE);
         graph->id[set] = 0;
