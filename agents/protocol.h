@@ -64,7 +64,7 @@ typedef struct {
 #define HANDLES_OBJECTS_SUFFIX ".objects"
 #define HANDLES_OBJECTS_REQUEST "/dev/null/leaklab.node"
 
-enum { HANDLES_ADDON_SEEN = 1 << 0, HANDLES_SCOPES_UNSEEN = 1 << 1 };
+enum { HANDLES_ADDON_SEEN = 1 << 0, HANDLES_SCOPES_UNSEEN = 1 << 1, HANDLES_ADDON_MISSED = 1 << 2 };
 
 /* The watcher's file is named PREFIX and the process id. Its objects are in the heap dump: see watcher/registry.h. */
 #define WATCHER_FILE_PREFIX "watcher."

@@ -245,6 +245,9 @@ static void cover_handles(Driver *driver, Coverage *coverage) {
                     "this Node failed the handles agent's self-test, so it did not look for missing scopes");
         strings_add(&coverage->unmeasured, "values made without a handle scope");
     }
+    if (!coverage->doubt && (tallies.flags & HANDLES_ADDON_MISSED))
+        coverage->doubt = string_copy("the handles agent cannot watch an addon that does not import Node-API itself, "
+                                      "but looks it up at run time or leaves it to another library");
     if (!coverage->doubt && !(tallies.flags & HANDLES_ADDON_SEEN))
         coverage->doubt = string_copy("the handles agent saw no addon that imports Node-API, so it watched nothing");
     if (!coverage->doubt && tallies.untracked > 0)

@@ -47,10 +47,12 @@ static uintptr_t dynamic_entry(const struct link_map *addon, ElfW(Sxword) tag) {
     return 0;
 }
 
-static void patch_table(const struct link_map *addon, ElfW(Sxword) table_tag, ElfW(Sxword) size_tag) {
+/* Returns whether a Node-API function was among the imports. */
+static bool patch_table(const struct link_map *addon, ElfW(Sxword) table_tag, ElfW(Sxword) size_tag) {
     const ElfW(Sym) *symbols = at(dynamic_entry(addon, DT_SYMTAB));
     const char *names = at(dynamic_entry(addon, DT_STRTAB));
     const ElfW(Rela) *table = at(dynamic_entry(addon, table_tag));
+    bool imports_node_api = false;
     for (size_t i = 0; table && symbols && i < dynamic_entry(addon, size_tag) / sizeof *table; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
         void *hook = symbol->st_name && symbol->st_shndx == SHN_UNDEF && !table[i].r_addend
@@ -58,25 +60,31 @@ static void patch_table(const struct link_map *addon, ElfW(Sxword) table_tag, El
                          : NULL;
         if (hook) {
             *(void **)at(addon->l_addr + table[i].r_offset) = hook;
-            tally_set_flag(strncmp(names + symbol->st_name, "napi_", strlen("napi_")) == 0 ? HANDLES_ADDON_SEEN : 0);
+            imports_node_api |= strncmp(names + symbol->st_name, "napi_", strlen("napi_")) == 0;
         }
     }
+    return imports_node_api;
 }
 
 /* Two workers may load one addon at once. */
 static void patch(void *library) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     Sealed sealed = {0};
+    bool is_watched = false;
     if (dlinfo(library, RTLD_DI_LINKMAP, &sealed.addon) != 0)
         return;
     dl_iterate_phdr(find_sealed, &sealed);
     pthread_mutex_lock(&lock);
     if (mprotect(at(sealed.start), sealed.end - sealed.start, PROT_READ | PROT_WRITE) == 0) {
-        patch_table(sealed.addon, DT_JMPREL, DT_PLTRELSZ);
-        patch_table(sealed.addon, DT_RELA, DT_RELASZ);
+        is_watched |= patch_table(sealed.addon, DT_JMPREL, DT_PLTRELSZ);
+        is_watched |= patch_table(sealed.addon, DT_RELA, DT_RELASZ);
         mprotect(at(sealed.start), sealed.end - sealed.start, PROT_READ);
     }
     pthread_mutex_unlock(&lock);
+    if (is_watched)
+        tally_set_flag(HANDLES_ADDON_SEEN);
+    else if (dlsym(library, "napi_register_module_v1"))
+        tally_set_flag(HANDLES_ADDON_MISSED);
 }
 
 static __attribute__((noinline)) void *open_addon(void *(*real)(const char *, int), const char *path, int flags) {

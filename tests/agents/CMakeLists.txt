@@ -27,6 +27,8 @@ foreach(workload IN ITEMS malloc_loop million_blocks)
     target_include_directories(${workload} PRIVATE "${agents}")
     target_compile_options(${workload} PRIVATE ${program_options})
 endforeach()
+add_library(make_values MODULE ../bench/workloads/make_values.c)
+set_target_properties(make_values PROPERTIES PREFIX "" SUFFIX .node)
 
 find_program(ARM64_COMPILER aarch64-linux-gnu-gcc)
 if(ARM64_COMPILER)
@@ -53,7 +55,7 @@ endif()
 
 foreach(class IN ITEMS Tallies Arm64 Lifetime Programs)
     string(TOLOWER ${class} name)
-    add_test(NAME agents.${name} COMMAND "${PYTHON}" -B ../e2e/run_class.py test_native.${class}Test
+    add_test(NAME agents.${name} COMMAND "${PYTHON}" -B ../e2e/run_class.py test_preload.${class}Test
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(agents.${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT
         "PYTHONPATH=.;AGENT=$<TARGET_FILE:leaklab-native>;AGENT_CHECKS=$<TARGET_FILE:agent-checks>")

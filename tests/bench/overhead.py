@@ -1,4 +1,4 @@
-"""What the native agent costs, beside heaptrack."""
+"""What the native agent costs, beside heaptrack, and what the handles agent adds to making a value."""
 
 import os
 import resource
@@ -29,8 +29,8 @@ WORKLOADS = {
 }
 
 
-def with_agent(folder):
-    return {**os.environ, "LD_PRELOAD": str(AGENT), "LEAKLAB_AGENT_FOLDER": folder}
+def with_agent(folder, agent=AGENT):
+    return {**os.environ, "LD_PRELOAD": str(agent), "LEAKLAB_AGENT_FOLDER": folder}
 
 
 def children_seconds():
@@ -100,7 +100,25 @@ def snapshot_table():
     print(f"| longest stall while the agent's tables grew | | {filling:.2f} ms |")
 
 
+def value_nanoseconds(is_watched):
+    with tempfile.TemporaryDirectory() as folder:
+        environment = with_agent(folder, AGENT.with_name("libleaklab-handles.so")) if is_watched else None
+        command = ["node", "--require", PROGRAMS / "make_values.node", "--eval", "0"]
+        done = subprocess.run(command, env=environment, check=True, capture_output=True, timeout=600)
+        if is_watched and not os.listdir(folder):
+            raise RuntimeError("the handles agent recorded nothing")
+        return float(done.stdout)
+
+
+def handles_table():
+    rounds = [(value_nanoseconds(False), value_nanoseconds(True)) for _ in range(ROUNDS)]
+    plain, agent = map(statistics.median, zip(*rounds))
+    print("\n| | plain | handles agent | adds under 20 ns |\n|---|---:|---:|---|")
+    print(f"| a value in a scope | {plain:.1f} ns | {agent:.1f} ns | {'met' if agent - plain < 20 else 'missed'} |")
+
+
 def overhead():
     """Median CPU time of five rounds in which the tools take turns; then the cost of a snapshot."""
     cpu_table()
     snapshot_table()
+    handles_table()

@@ -9,9 +9,9 @@ SOURCE = APPS / "handles.c"
 
 
 class HandlesTest(NativeCase):
-    def scan_addon(self, verdict, mode, linking="", agents=("handles",), **keys):
+    def scan_addon(self, verdict, mode, linking="", agents=("handles",), options=(), **keys):
         self.shell(f"cc -g -O2 -shared -fPIC {linking} -o handles.node '{SOURCE}'")
-        target = {"kind": "node", "command": ["node", str(APPS / "handles.js")], "ready": {"output": "ready"}}
+        target = {"kind": "node", "command": ["node", *options, str(APPS / "handles.js")], "ready": {"output": "ready"}}
         return self.scan(verdict, target={**target, "agents": list(agents)}, loop=do(mode), **keys)
 
     def assert_made_at(self, finding, rule, function, mark):
@@ -61,3 +61,9 @@ class HandlesTest(NativeCase):
     def test_the_correct_twin_with_its_cached_function_is_clean_beside_the_native_agent(self):
         scan = self.scan_addon("clean", "now", agents=["handles", "native"], iterations=2100)
         self.assertEqual([scan["findings"], scan["warnings"]], [[], []])
+
+    def test_an_addon_that_cannot_be_watched_rules_out_clean(self):
+        self.write("thin.c", "void *napi_register_module_v1(void *env, void *exports) { return exports; }")
+        self.shell("cc -shared -fPIC -o thin.node thin.c")
+        scan = self.scan_addon("not_measured", "now", options=["--require", "./thin.node"])
+        self.assertIn("does not import Node-API itself", scan["reason"])
