@@ -65,7 +65,8 @@ class Formats(LabCase):
 
     def node_snapshot(self, script, name="node.heapsnapshot"):
         self.write("write.js", f"{script}; setTimeout(() => require('v8').writeHeapSnapshot('{name}'))")
-        subprocess.run(["node", "write.js"], cwd=self.folder, check=True, timeout=120)
+        # With one seed, the dumps order their tables alike, as the dumps of one process do.
+        subprocess.run(["node", "--hash-seed=1", "write.js"], cwd=self.folder, check=True, timeout=120)
         return self.folder / name
 
 
