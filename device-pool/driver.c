@@ -24,5 +24,6 @@ void driver_free(Driver *driver) {
     free(driver->why_no_dumps);
     free(driver->agent_record);
     free(driver->handles_record);
+    free(driver->why_unrecorded);
     free(driver);
 }

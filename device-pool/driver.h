@@ -58,6 +58,9 @@ typedef struct {
     Error *(*collect)(Driver *driver);
     /* Collects garbage first. Succeeds only with a whole dump at `path`. `process` is an index into `processes`. */
     Error *(*dump)(Driver *driver, size_t process, const char *path);
+    /* Where the system itself records handles: the clock of its events, and ending the recording to fetch it. */
+    Error *(*read_clock)(Driver *driver, double *seconds);
+    Error *(*fetch_recording)(Driver *driver, const char *path);
     void (*coverage)(Driver *driver, Coverage *coverage);
     void (*autopsy)(Driver *driver, Autopsy *autopsy);
     /* Ends what `start` launched, and leaves an attached process as it was found. Safe at any stage. */
@@ -78,6 +81,7 @@ struct Driver {
     char *why_no_dumps;           /* set when the target can be scanned only by its counters */
     char *agent_record;           /* the native agent's file, once connected */
     char *handles_record;         /* the handles agent's, which exists from the first addon on */
+    char *why_unrecorded;         /* set when the system was to record handles, and does not */
     bool in_background;           /* so that samples must not wake it */
 };
 

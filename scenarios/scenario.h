@@ -36,7 +36,7 @@ typedef struct {
     char *url, *browser; /* web */
     Spot viewport;
     char *app, *entry, *mapping; /* phones; the entry is an activity or an ability */
-    Strings install, processes;
+    Strings install, processes, symbols;
     VECTOR(DeviceChoice) devices; /* one scan, or more, for each */
 } Target;
 

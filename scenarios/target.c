@@ -12,7 +12,7 @@ static const char *const *const KEYS[] = {
         WORDS("kind", "command", "pid", "pidfile", "ready", "env", "process", "workers", "agents", "watch"),
     [PLATFORM_WEB] = WORDS("kind", "url", "command", "ready", "env", "browser", "viewport", "workers", "device"),
     [PLATFORM_ANDROID] = WORDS("kind", "app", "install", "mapping", "activity", "processes", "device"),
-    [PLATFORM_HARMONY] = WORDS("kind", "app", "install", "ability", "processes", "device"),
+    [PLATFORM_HARMONY] = WORDS("kind", "app", "install", "ability", "processes", "device", "agents", "symbols"),
 };
 
 static Error *read_ready(const Reading *reading, const Yaml *node, Target *target) {
@@ -92,7 +92,7 @@ static Error *read_process(const Reading *reading, const Yaml *node, Target *tar
     if (target_has_agent(target, "watcher") && !string_equal(target->kind, "jvm"))
         return yaml_error(node, "the watcher agent is for a target of kind jvm");
     if (target_has_agent(target, "handles") && !string_equal(target->kind, "node"))
-        return yaml_error(node, "the handles agent is for a target of kind node");
+        return yaml_error(node, "the handles agent is for a target of kind node or harmony");
     return target->agents.count && !target_is_launched(target)
                ? yaml_error(node, "an agent is loaded as a program starts, so it needs \"command\"")
                : NULL;
@@ -128,6 +128,10 @@ static Error *read_phone(const Reading *reading, const Yaml *node, Target *targe
     TRY(read_fixed_list(reading, yaml_get(node, "install"), &target->install));
     TRY(read_fixed_list(reading, yaml_get(node, "processes"), &target->processes));
     TRY(read_fixed(reading, yaml_get(node, "mapping"), &target->mapping));
+    TRY(read_fixed_list(reading, yaml_get(node, "symbols"), &target->symbols));
+    TRY(read_agents(reading, yaml_get(node, "agents"), target));
+    if (target_has_agent(target, "native") || target_has_agent(target, "watcher"))
+        return yaml_error(yaml_get(node, "agents"), "only the handles agent is for a target of kind harmony");
     return read_fixed(reading, yaml_get(node, target->platform == PLATFORM_ANDROID ? "activity" : "ability"),
                       &target->entry);
 }
@@ -209,6 +213,7 @@ void target_free(Target *target) {
     strings_free(&target->agents);
     variables_free(&target->watches);
     strings_free(&target->install);
+    strings_free(&target->symbols);
     strings_free(&target->processes);
     command_line_free(&target->command);
     variables_free(&target->environment);

@@ -2,6 +2,7 @@
 #include "device-pool/harmony/harmony.h"
 
 #include "device-pool/harmony/hdc.h"
+#include "device-pool/harmony/profiler.h"
 #include "device-pool/phone/meminfo.h"
 
 #include <ctype.h>
@@ -113,6 +114,8 @@ static Error *harmony_start(Driver *driver) {
         driver->why_no_dumps = string_copy("the app is not signed for debugging");
     driver->screen = &HARMONY_SCREEN;
     TRY(driver->screen->stop(driver, NULL, false));
+    if (target_has_agent(&driver->scenario->target, "handles"))
+        TRY(profiler_start(phone));
     return error_prefix(driver->screen->launch(driver, NULL, &(Variables){0}), "cannot launch %s", phone->app);
 }
 
@@ -125,6 +128,11 @@ static Error *harmony_collect(Driver *driver) {
 static void harmony_coverage(Driver *driver, Coverage *coverage) {
     phone_coverage(driver, coverage);
     strings_add(&coverage->unmeasured, "the heaps of worker and task pool threads");
+}
+
+static void harmony_stop(Driver *driver) {
+    profiler_abandon((Phone *)driver);
+    phone_stop(driver);
 }
 
 const DriverType HARMONY_DRIVER = {
@@ -140,7 +148,9 @@ const DriverType HARMONY_DRIVER = {
     .sample = phone_sample,
     .collect = harmony_collect,
     .dump = phone_dump,
+    .read_clock = profiler_read_clock,
+    .fetch_recording = profiler_fetch,
     .coverage = harmony_coverage,
     .autopsy = phone_autopsy,
-    .stop = phone_stop,
+    .stop = harmony_stop,
 };

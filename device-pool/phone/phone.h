@@ -26,7 +26,7 @@ struct Phone {
     const char *list_command;
     char *as_app;  /* goes before a command that reads the app's private parts of /proc */
     char *scratch; /* the start of this scan's file names on the phone */
-    bool is_pinned;
+    bool is_pinned, is_recording;
     double checked_at;
     const AppProcess *ended;
     double width, height; /* of the screen, when upright */

@@ -5,6 +5,8 @@
 #include "heap/graph/cut.h"
 #include "heap/graph/route.h"
 
+#define ARKTS_REFERENCE "ReferenceAddress:"
+
 enum { LARGEST_FILE = 256 << 20, MOST_EXAMPLES = 10 };
 
 /* "at open (/app/player.js:12:5)", or without a name "at /app/player.js:12:5". */
@@ -74,15 +76,12 @@ static bool explains(const Finding *of_agent, const IntMap *site_of, const Findi
            string_starts(growth->holder ? growth->holder : "", "(Handle scope)");
 }
 
-void handles_link(const char *record, Series *series, Findings *of_agent, Findings *growth) {
-    CLEANUP(intmap_free) IntMap site_of = {0};
-    read_sites_by_id(record, &site_of);
+static void link_objects(const IntMap *site_of, Series *series, Findings *of_agent, Findings *growth) {
     vector_each (finding, of_agent) {
-        add_script_stack(record, finding);
         if (series && series->graph && string_equal(finding->rule, "global_handle"))
-            add_objects(series, &site_of, finding);
+            add_objects(series, site_of, finding);
         vector_each (grown, growth) {
-            if (!grown->rule || !explains(finding, &site_of, grown))
+            if (!grown->rule || !explains(finding, site_of, grown))
                 continue;
             if (!finding->path.count) {
                 finding->path = path_copy(&grown->path);
@@ -95,4 +94,28 @@ void handles_link(const char *record, Series *series, Findings *of_agent, Findin
         }
     }
     findings_close_gaps(growth);
+}
+
+void handles_link(const char *record, Series *series, Findings *of_agent, Findings *growth) {
+    CLEANUP(intmap_free) IntMap site_of = {0};
+    read_sites_by_id(record, &site_of);
+    vector_each (finding, of_agent)
+        add_script_stack(record, finding);
+    link_objects(&site_of, series, of_agent, growth);
+}
+
+void handles_link_by_address(const IntMap *site_of_address, Series *series, Findings *of_agent, Findings *growth) {
+    const Graph *graph = series->graph;
+    CLEANUP(intmap_free) IntMap site_of = {0};
+    for (Node node = 1; graph && node < graph->node_count; node++) {
+        const char *name = graph_text(graph, graph_type(graph, node)->name);
+        uint32_t site = string_starts(name, ARKTS_REFERENCE)
+                            ? intmap_get(site_of_address, strtoull(name + strlen(ARKTS_REFERENCE), NULL, 16))
+                            : NONE;
+        if (site != NONE)
+            graph_each_edge (edge, graph, node)
+                *intmap_slot(&site_of, graph->id[graph->target[edge]]) = site;
+    }
+    if (site_of.count)
+        link_objects(&site_of, series, of_agent, growth);
 }

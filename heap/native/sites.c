@@ -97,8 +97,8 @@ static bool is_standard(const Frame *frame) {
                  WORDS("libc.so", "libc-2", "libstdc++.so", "libc++", "libgcc_s.so", "ld-linux", "libpthread")) ||
            (frame->file && (strstr(frame->file, "/include/c++/") || string_starts(frame->file, "/usr/include/") ||
                             string_starts(frame->file, "/rustc/"))) ||
-           string_starts(frame->function, "Napi::") || string_starts(frame->function, "std::") ||
-           string_starts(frame->function, "__gnu_cxx::");
+           string_starts(frame->module, SITES_SYSTEM_MODULE) || string_starts(frame->function, "Napi::") ||
+           string_starts(frame->function, "std::") || string_starts(frame->function, "__gnu_cxx::");
 }
 
 /* The stack starts at the program's own line, and a note keeps what that line called. */
@@ -298,8 +298,9 @@ static void report_acts(Judge *judge, SiteKind kind) {
             continue;
         Finding finding = describe(judge, site);
         Finding *same = finding_with(judge->out, finding.fingerprint);
-        if (same) {
+        if (same)
             same->count += (double)tally->count;
+        if (same || is_runtimes_own(judge, &finding)) {
             finding_free(&finding);
             continue;
         }

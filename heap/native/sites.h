@@ -5,6 +5,9 @@
 #include "heap/growth/growth.h"
 #include "heap/native/symbols.h"
 
+/* Starts the name of a module that belongs to a phone's system. */
+#define SITES_SYSTEM_MODULE "system:"
+
 /* A zeroed one is empty. */
 typedef struct {
     VECTOR(Census) censuses; /* tallies by site */

@@ -54,7 +54,8 @@ uint32_t arkts_add_type(Graph *graph, NodeKind kind, const char *type_name, cons
                               TYPE_VALUE | TYPE_GENERIC | (kind == NODE_STRING ? TYPE_STRING : 0));
     AUTO_FREE char *class_name = class_of(*name && kind != NODE_REGEXP ? name : bracketed);
     AUTO_FREE char *stable = stable_name(class_name);
-    uint32_t type = graph_add_type(graph, class_name, NULL, stable, traits_of(kind, class_name));
+    const char *shown = string_equal(class_name, "ReferenceAddress") ? name : class_name;
+    uint32_t type = graph_add_type(graph, shown, class_name, stable, traits_of(kind, class_name));
     if (kind == NODE_CODE || string_starts(name, "HiddenClass") || string_starts(name, "ArkInternalConstantPool"))
         graph->types.items[type].rank = RANK_ENGINE;
     for (size_t i = 0; i < COUNT_OF(ROOT_SETS); i++) {

@@ -151,9 +151,11 @@ Error *scanner_check_up(Scanner *scanner, CheckupKind kind, bool is_aged, const 
         Subject *subject = &scanner->subjects.items[i];
         Checkup checkup = {kind, scanner_position(scanner), kind == CHECKUP_ASIDE ? sample_empty() : subject->settled,
                            scanner->proof.rows, scanner->proof.first_seen_rows};
+        if (recording_is_wanted(scanner))
+            error = scanner->driver->type->read_clock(scanner->driver, &checkup.device_time);
         if (why_not)
             vector_push(&subject->checkups, checkup);
-        else
+        else if (!error)
             error = dump_subject(scanner, subject, &checkup, is_aged, cause, detail);
     }
     scanner->monitor.busy = was_busy;

@@ -178,6 +178,7 @@ static Outcome judge_all(Scanner *scanner, CheckupKind kind, size_t fewest, size
     vector_each (subject, &scanner->subjects) {
         Evidence evidence = choose_evidence(subject, kind, most);
         evidence.count = evidence.count < fewest ? 0 : evidence.count;
+        subject->evidence = evidence;
         subject->is_judged = evidence.count && kind != CHECKUP_SCREENING;
         judge_subject(scanner, subject, &evidence, kind == CHECKUP_SCREENING, &outcome);
         if (evidence.count && (subject->is_judged || findings_leak_count(&scanner->findings)))

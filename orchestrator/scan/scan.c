@@ -66,6 +66,8 @@ static Error *start(Scanner *scanner) {
         AUTO_FREE char *path = path_join(scenario->folder, target->mapping);
         TRY(mapping_load(path, &scanner->mapping));
     }
+    AUTO_STRINGS Strings libraries = {0}; /* a misspelt path should not cost a whole scan */
+    TRY(recording_list_libraries(scenario, &libraries));
     TRY(claim_device(scanner));
     scanner->started_at = clock_seconds();
     scanner->driver = scanner->sight.driver =
@@ -154,6 +156,8 @@ Scan scan_scenario(const Scenario *scenario, const ScanOptions *options) {
         driver->type->autopsy(driver, &autopsy);
     if (driver && (scanner.connected || scanner.plan.done))
         driver->type->coverage(driver, &coverage);
+    if (!failure && driver && recording_is_wanted(&scanner))
+        recording_judge(&scanner, &coverage);
     Proof of_loop = scanner.proof; /* the teardown's work is no evidence */
     scanner.proof = (Proof){0};
     waiting_set_tick(started ? monitor_tick : NULL, &scanner);

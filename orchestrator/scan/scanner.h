@@ -23,6 +23,7 @@ typedef struct {
     double position; /* the iteration, or in a timed run the minute */
     Sample settled;  /* just after the collection that came before it */
     double rows, first_seen_rows;
+    double device_time; /* while the system records handles */
 } Checkup;
 
 /* One process of the target. It has the same number among the driver's. */
@@ -33,7 +34,8 @@ typedef struct {
     Sites sites, handles; /* of the two agents that tally */
     VECTOR(Checkup) checkups;
     Looks looks;
-    Findings asides; /* what the rules found in the latest dump that no plan asked for */
+    Findings asides;   /* what the rules found in the latest dump that no plan asked for */
+    Evidence evidence; /* of the latest judgement */
     bool is_judged;
 } Subject;
 
@@ -93,6 +95,13 @@ typedef struct {
     double since, position;
     int64_t checks;
 } Backdrop;
+
+/* recording.c */
+static inline bool recording_is_wanted(const Scanner *scanner) {
+    return scanner->driver->type->fetch_recording && target_has_agent(&scanner->scenario->target, "handles");
+}
+Error *recording_list_libraries(const Scenario *scenario, Strings *libraries);
+void recording_judge(Scanner *scanner, Coverage *coverage);
 
 /* steps.c */
 Error *scanner_run_steps(Scanner *scanner, const Steps *steps);

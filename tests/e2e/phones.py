@@ -200,7 +200,8 @@ def start_harmony(case, hdc, leaks=(), installed=True, debuggable=True, **settin
 
     More settings: api=12, model="ALN-AL00", serial="FMR0223C13000649" (give a second phone another),
         hiview=False (True moves dumps from /data/log/faultlog/temp to /data/log/reliability/resource_leak/memory_leak),
-        stale_ui_dumps=0 (the next N print "DumpLayout failed:..." and leave the old file)
+        stale_ui_dumps=0 (the next N print "DumpLayout failed:..." and leave the old file),
+        library=None (a build of app/entry.c, to record handles), spoil_trace=bytes (changes the recording's file)
     More to do: crash(); restart() (a crash, then the app is in front again under a new pid)
     `screen` is "Launcher", "Index" (Home; ids title, open_player, broken, search) or "Player" (also music://player).
     Hooks also see "install FILE" and "uninstall BUNDLE". Shell output has LF line ends and both streams in one; a

@@ -1,7 +1,12 @@
 """Scans through a stand-in for hdc, of a phone whose app is a live Node process."""
 
+import subprocess
+
 from lab import leaks
-from phones import APP, PhoneCase, start_harmony, start_hdc, write_package
+from phones import APP, STANDINS, PhoneCase, start_harmony, start_hdc, write_package
+from test_native import line_of, top_of
+
+ENTRY = STANDINS / "harmony_phone/app/entry.c"
 
 
 class HarmonyTest(PhoneCase):
@@ -41,3 +46,61 @@ class HarmonyTest(PhoneCase):
     def test_a_release_build_is_scanned_by_counters(self):
         self.harmony(debuggable=False)
         self.assertIn("by counters alone", self.scan_hap("clean")["reason"])
+
+
+class RecordedHandlesTest(PhoneCase):
+    def library(self, folder, *options):
+        """Its code's addresses differ from its offsets in the file, as the SDK's linker has them."""
+        path = self.folder / folder / "libentry.so"
+        path.parent.mkdir()
+        command = ["cc", "-g", "-shared", "-fPIC", "-Wl,-Ttext-segment=0x10000", *options, "-o", path, ENTRY]
+        subprocess.run(command, check=True, timeout=120)
+        return path
+
+    def harmony(self, *planted, api=23):
+        self.library("unstripped")
+        return start_harmony(self, start_hdc(self), planted, api=api, library=self.library("installed", "-s"))
+
+    def record(self, verdict, symbols="unstripped"):
+        target = {"kind": "harmony", "app": APP, "agents": ["handles"], "symbols": symbols}
+        return self.scan_app(verdict, target=target, step_timeout="2s")
+
+    def test_a_global_handle_is_tied_to_its_line_and_its_objects(self):
+        self.harmony("global_handle", "tracked")
+        [found] = self.record("leak")["findings"]
+        self.assertEqual(top_of(found), [("keep_player", "entry.c", line_of(ENTRY, "/* refers"))])
+        self.assertEqual([found["rule"], found["count"], found["objects_per_iteration"]], ["global_handle", 10, 1])
+        self.assertEqual([len(found["object_ids"]), found["js_stack"][0]["function"]], [10, "aboutToAppear"])
+        self.assertIn("PlayerPage", found["class"])
+
+    def test_a_local_handle_gets_its_line_but_not_from_another_build(self):
+        self.harmony("local_handle")
+        [found] = [found for found in self.record("leak")["findings"] if found["rule"] != "growth"]
+        self.assertEqual(top_of(found), [("draw_cover", "entry.c", line_of(ENTRY, "/* makes"))])
+        self.assertEqual([found["rule"], found["handle"], found["count"]], ["no_scope", "local", 10])
+        self.library("other", "-O2")
+        scan = self.record("leak", symbols="other/libentry.so")
+        [found] = [found for found in scan["findings"] if found["rule"] != "growth"]
+        self.assertIsNone(found["stack"][0]["file"])
+        self.assertIn("no lines for libentry.so", " ".join(scan["warnings"]))
+
+    def test_only_a_recording_that_ran_can_be_clean(self):
+        phone = self.harmony()
+        self.assertEqual(self.record("clean")["findings"], [])
+        empty = b"OHOSPROF" + (1024).to_bytes(8, "little") + bytes(1008)
+        for phone.spoil_trace, reason in ((lambda _: empty, "may not have run"), (lambda data: data[:-9], "cut short")):
+            self.assertIn(reason, self.record("not_measured")["reason"])
+        self.assertEqual(phone.files.names("/data/local/tmp"), [])
+
+    def test_an_old_system_cannot_record(self):
+        self.harmony(api=12)
+        self.assertIn("needs API level 23", self.record("not_measured")["reason"])
+        self.assertIn("missing to take symbols from", self.record("not_measured", symbols="missing")["reason"])
+
+    def test_a_failed_scan_ends_the_recording(self):
+        phone = self.harmony()
+        phone.on("uiInput click", do=phone.crash, nth=2, after=True)
+        self.record("not_measured")
+        self.assertEqual(
+            [any("hiprofiler_cmd start" in line for line in phone.commands), phone.recording], [True, None]
+        )

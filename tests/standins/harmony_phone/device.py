@@ -10,6 +10,7 @@ from handset.process import Process
 from handset.screen import View, parse_views, png
 from handset.shell import Failure
 from harmony_phone.hidumper import DUMP_FOLDERS, hidumper
+from harmony_phone.profiler import GLOBAL, LOCAL, date, hiprofiler_cmd
 
 DESKTOP = "com.ohos.sceneboard"
 
@@ -17,6 +18,7 @@ DESKTOP = "com.ohos.sceneboard"
 class HarmonyPhone(Phone):
     WRITABLE = ("/data/local/tmp", *DUMP_FOLDERS)
     api, model, serial, hiview, stale_ui_dumps = 12, "ALN-AL00", "FMR0223C13000649", False, 0
+    library, recording, players, spoil_trace = None, None, 0, bytes
 
     def tool(self, name):
         return TOOLS.get(name)
@@ -33,12 +35,29 @@ class HarmonyPhone(Phone):
                 command = ["node", Path(__file__).parent / "app" / "runtime.js", *self.package["leaks"]]
                 self.processes[APP] = Process(APP, command, self.folder)
                 self.record(self.pid(), "I", f"A00000/{APP}/testTag", "Ability onCreate")
+                self.players = 0
+                if self.recording:
+                    self.recording.attach(self.library, self.pid())
             self.processes[APP].ask("open", page or "")
             self.foreground = True
 
     def send(self, *event):
         if self.foreground and not self.locked:
+            before = self.recording and self.screen
             self.foreground = "leave" not in self.processes[APP].ask(*event)
+            if self.recording and self.screen != before:
+                self.record_handles()
+
+    def record_handles(self):
+        leaks = self.package["leaks"]
+        if self.screen == "Player":
+            self.players += 1
+            self.recording.note(GLOBAL, 0x5000 + 16 * self.players, "keep_player")
+            self.recording.note(LOCAL, 0x9000)
+            if "local_handle" in leaks:
+                self.recording.note(LOCAL, 0x9008, "draw_cover")
+        elif "global_handle" not in leaks:
+            self.recording.note(GLOBAL, 0x5000 + 16 * self.players, is_deleted=True)
 
     def window(self):
         """The window's attributes, and its views."""
@@ -172,4 +191,6 @@ def hilog(phone, call):
     call.say(*(line for _, line in phone.log))
 
 
-TOOLS = toolbox.TOOLS | {tool.__name__: tool for tool in (param, bm, aa, uitest, ps, hilog, hidumper)}
+TOOLS = toolbox.TOOLS | {
+    tool.__name__: tool for tool in (param, bm, aa, uitest, ps, hilog, hidumper, hiprofiler_cmd, date)
+}

@@ -2,7 +2,7 @@
 // The app. The installed build says which of its leaks are planted.
 const leaks = new Set(process.argv.slice(2));
 const listeners = [];
-const handles = { global: [], local: [] };
+const handles = { global: [], local: [], tracked: [] };
 
 class Component {
   constructor(type, id, text, flags, top, bottom, children = []) {
@@ -34,6 +34,7 @@ class PlayerPage {
     this.waveform = new Array(1024).fill(0);
     listeners.push(this);
     if (leaks.has('global_handle')) handles.global.push(this);
+    if (leaks.has('tracked')) handles.tracked.push({ address: 0x5010 + 16 * handles.tracked.length, JSObject: this });
     if (leaks.has('local_handle')) handles.local.push(this);
   }
 

@@ -7,7 +7,13 @@ const { walk, serialise } = require('./snapshot');
 
 const topPage = () => router.pages.at(-1);
 const heap = () =>
-  walk({ LocalHandleRoot: handles.local, GlobalHandleRoot: handles.global, VMRoot: [moduleRecord], FrameRoot: [] });
+  walk({
+    LocalHandleRoot: handles.local,
+    GlobalHandleRoot: handles.global,
+    VMRoot: [moduleRecord],
+    FrameRoot: [],
+    ...(handles.tracked.length && { GlobalHandleObject: handles.tracked }),
+  });
 
 function describe({ type, id, text, flags, top, bottom, children }, depth) {
   const line = [depth, type, id, text, flags, 40, top, 1040, bottom].join('\t');

@@ -23,6 +23,7 @@ function idOf(value) {
 
 function className(object) {
   const name = object.constructor.name;
+  if (object.address) return `ReferenceAddress:0x${object.address.toString(16)}`;
   if (!PLACES[name]) return name === 'Object' ? 'JSObject' : name;
   const [file, line] = PLACES[name];
   return `com.example.music/entry@1.0.0/src/main/ets/${file}.ets#${name}(line:${line})[entry]`;

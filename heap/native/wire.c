@@ -1,0 +1,54 @@
+#include "heap/native/wire.h"
+
+enum { VARINT = 0, FIXED_64 = 1, SIZED = 2, FIXED_32 = 5 };
+
+bool wire_take(Wire *wire, uint64_t length, Wire *taken) {
+    if (!wire->at || length > wire->left)
+        return false;
+    *taken = (Wire){wire->at, length};
+    *wire = (Wire){wire->at + length, wire->left - length};
+    return true;
+}
+
+bool wire_number(Wire *wire, uint64_t *number) {
+    Wire byte;
+    *number = 0;
+    for (int shift = 0; shift < 64 && wire_take(wire, 1, &byte); shift += 7) {
+        *number |= (uint64_t)(*byte.at & 0x7F) << shift;
+        if (*byte.at < 0x80)
+            return true;
+    }
+    return false;
+}
+
+bool wire_field(Wire *wire, WireField *field) {
+    uint64_t tag;
+    if (!wire_number(wire, &tag))
+        return false;
+    *field = (WireField){tag >> 3};
+    switch (tag & 7) {
+    case VARINT:
+        return wire_number(wire, &field->value);
+    case SIZED:
+        return wire_number(wire, &field->value) && wire_take(wire, field->value, &field->bytes);
+    case FIXED_64:
+        return wire_take(wire, 8, &field->bytes);
+    case FIXED_32:
+        return wire_take(wire, 4, &field->bytes);
+    default:
+        return false;
+    }
+}
+
+bool wire_message(Wire wire, WireMessage *message) {
+    *message = (WireMessage){0};
+    for (WireField field; wire.left;) {
+        if (!wire_field(&wire, &field))
+            return false;
+        if (field.number < WIRE_FIELDS) {
+            message->value[field.number] = field.value;
+            message->bytes[field.number] = field.bytes;
+        }
+    }
+    return true;
+}

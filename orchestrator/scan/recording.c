@@ -1,0 +1,89 @@
+/* Handles that the target's own system has recorded. The trace can be read only once the recording has ended, so it is
+ * judged last, at the checkups that the verdict rests on. */
+#include "base/files.h"
+#include "heap/native/handles.h"
+#include "heap/native/htrace.h"
+#include "orchestrator/scan/ignores.h"
+#include "orchestrator/scan/scanner.h"
+
+#include <unistd.h>
+
+static const double LONGEST_RECORDING_SECONDS = 3600;
+
+Error *recording_list_libraries(const Scenario *scenario, Strings *libraries) {
+    vector_each (name, &scenario->target.symbols) {
+        AUTO_FREE char *path = path_join(scenario->folder, *name);
+        AUTO_STRINGS Strings inside = {0};
+        if (!file_exists(path))
+            return error_new(ERROR_FAILED, "there is no %s to take symbols from", path);
+        if (folder_exists(path))
+            TRY(folder_list(path, &inside));
+        else
+            strings_add(libraries, path);
+        vector_each (file, &inside)
+            vector_push(libraries, path_join(path, *file));
+    }
+    return NULL;
+}
+
+static Error *read_trace(Scanner *scanner, const Subject *subject, int pid, HandleTrace *trace) {
+    AUTO_FREE char *path = string_format("%shandles.htrace", scanner->options->file_prefix);
+    AUTO_FREE double *moments = memory_zeroed(subject->checkups.count, sizeof *moments);
+    AUTO_STRINGS Strings libraries = {0};
+    vector_each (checkup, &subject->checkups) {
+        moments[trace->sites.censuses.count] = checkup->device_time;
+        vector_push(&trace->sites.censuses, (Census){.iteration = checkup->position, .seconds = checkup->device_time});
+    }
+    TRY(recording_list_libraries(scanner->scenario, &libraries));
+    Error *error = scanner->driver->type->fetch_recording(scanner->driver, path);
+    error =
+        error ? error : htrace_read(path, &(TraceOptions){pid, &libraries, &scanner->scan->warnings}, moments, trace);
+    unlink(path);
+    return error;
+}
+
+static Error *judge(Scanner *scanner, Subject *subject, int pid) {
+    const Evidence *evidence = &subject->evidence;
+    CLEANUP(htrace_free) HandleTrace trace = {0};
+    Findings found = {0};
+    TRY(read_trace(scanner, subject, pid, &trace));
+    sites_judge(&trace.sites,
+                &(GrowthOptions){*evidence, false, scanner->by_minute, ignores_reason, (void *)scanner->scenario},
+                WORDS(SITES_SYSTEM_MODULE), &found);
+    vector_each (finding, &found) {
+        finding->script_stack = trace.script_stacks.items[finding->site];
+        trace.script_stacks.items[finding->site] = (Stack){0};
+        finding->process = string_copy(subject->name);
+        finding->handle = string_copy(string_equal(finding->rule, "no_scope") ? "local" : "global");
+    }
+    handles_link_by_address(&trace.site_of_address, &subject->series, &found, &scanner->findings);
+    findings_move(&found, &scanner->findings);
+    if (scanner_seconds(scanner) > LONGEST_RECORDING_SECONDS)
+        return error_new(ERROR_FAILED, "the system ends a recording after an hour, and the scan took longer");
+    /* A recording that never began or ended early would look like one of an app that leaks nothing. */
+    if (trace.last_event <= subject->checkups.items[evidence->census[evidence->count - 2]].device_time)
+        return error_new(ERROR_FAILED, "the recording has no event from the last interval, so it may not have run");
+    return trace.sites.latest.untracked > 0 ? error_new(ERROR_FAILED, "some were recorded without a stack") : NULL;
+}
+
+void recording_judge(Scanner *scanner, Coverage *coverage) {
+    const Driver *driver = scanner->driver;
+    AUTO_FREE char *trouble = string_copy(driver->why_unrecorded);
+    bool has_app = false;
+    for (size_t i = 0; i < scanner->subjects.count && !driver->why_unrecorded; i++) {
+        Subject *subject = &scanner->subjects.items[i];
+        if (!string_equal(subject->name, scanner->scenario->target.app)) {
+            strings_addf(&coverage->unmeasured, "the handles of %s", subject->name);
+        } else if (subject->evidence.count >= 2) {
+            AUTO_ERROR Error *error = judge(scanner, subject, driver->processes.items[i].pid);
+            string_replace(&trouble, error ? string_copy(error->message) : NULL);
+            has_app = true;
+        }
+    }
+    if (!trouble && !has_app)
+        trouble = string_copy("the app's main process was not dumped often enough");
+    if (trouble)
+        strings_addf(&coverage->unmeasured, "handles (%s)", trouble);
+    if (trouble && !coverage->doubt)
+        coverage->doubt = string_format("handles were not measured: %s", trouble);
+}
