@@ -60,7 +60,7 @@ typedef struct {
     Error *(*dump)(Driver *driver, size_t process, const char *path);
     /* Where the system itself records handles: the clock of its events, and ending the recording to fetch it. */
     Error *(*read_clock)(Driver *driver, double *seconds);
-    Error *(*fetch_recording)(Driver *driver, const char *path);
+    Error *(*fetch_recording)(Driver *driver, const char *path, Text *log);
     void (*coverage)(Driver *driver, Coverage *coverage);
     void (*autopsy)(Driver *driver, Autopsy *autopsy);
     /* Ends what `start` launched, and leaves an attached process as it was found. Safe at any stage. */

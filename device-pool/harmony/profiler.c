@@ -58,9 +58,12 @@ Error *profiler_read_clock(Driver *driver, double *seconds) {
     return NULL;
 }
 
-Error *profiler_fetch(Driver *driver, const char *path) {
+Error *profiler_fetch(Driver *driver, const char *path, Text *log) {
     Phone *phone = (Phone *)driver;
     AUTO_FREE char *remote = string_format("%s.htrace", phone->scratch);
+    AUTO_REPLY Reply reply = {0};
     TRY(stop(phone));
+    TRY(link_ask(phone->link, &reply, "%s", phone->type->log_command));
+    text_add(log, reply.text);
     return link_pull(phone->link, remote, path);
 }

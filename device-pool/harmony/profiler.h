@@ -10,4 +10,4 @@ void profiler_abandon(Phone *phone);
 
 /* These fit a DriverType. */
 Error *profiler_read_clock(Driver *driver, double *seconds);
-Error *profiler_fetch(Driver *driver, const char *path);
+Error *profiler_fetch(Driver *driver, const char *path, Text *log);

@@ -12,7 +12,7 @@ enum { FILE_NAME = 8, SYMBOL_NAME = 9, MAPPING = 11, SYMBOLS = 12, FRAME = 13, S
 enum { ID = 1, DEFINED = 2, DEFINED_PID = 3, STACK_ADDRESS = 3, STACK_PID = 4, FRAME_SYMBOL = 7, FRAME_FILE = 8 };
 enum { MAPPING_PID = 1, MAPPING_START, MAPPING_END, MAPPING_OFFSET, MAPPING_FILE };
 enum { SYMBOLS_TEXT_ADDRESS = 2, SYMBOLS_TEXT_OFFSET = 3, SYMBOLS_TABLE = 5, SYMBOLS_PID = 7 };
-enum { EVENT_PID = 1, EVENT_ADDRESS = 3, EVENT_TAG = 5, EVENT_STACK = 9 };
+enum { EVENT_PID = 1, EVENT_ADDRESS = 3, EVENT_TAG = 5, EVENT_SIZE = 6, EVENT_STACK = 9 };
 /* A stack's entry with these bits set is the id of an ArkTS frame. */
 static const uint64_t SCRIPT_FRAME = 0xFFFFFE0000000000;
 
@@ -106,6 +106,10 @@ static char *name_of(const Reader *reader, int kind, uint64_t id) {
     return text_of(fields_of(definition(reader, kind, id)).bytes[DEFINED]);
 }
 
+const char *htrace_module_prefix(const char *path) {
+    return string_starts(path, "/data/") ? "device:" : SITES_SYSTEM_MODULE;
+}
+
 /* The trace has no build ids, but it has each library's symbol table, which another build would hardly share. */
 static const char *copy_on_host(const Reader *reader, const char *path, Wire table) {
     vector_each (library, reader->options->libraries) {
@@ -126,14 +130,9 @@ static uint32_t module_of(Reader *reader, uint64_t file, Wire table) {
         return MIN(*number, AGENT_NO_MODULE);
     AUTO_FREE char *path = name_of(reader, FILE_NAME, file);
     const char *copy = copy_on_host(reader, path, table);
-    bool is_apps = string_starts(path, "/data/");
     AgentModule module = {0};
-    snprintf(module.path, sizeof module.path, "%s%s",
-             copy      ? ""
-             : is_apps ? "device:"
-                       : SITES_SYSTEM_MODULE,
-             copy ? copy : path);
-    if (is_apps && !copy)
+    snprintf(module.path, sizeof module.path, "%s%s", copy ? "" : htrace_module_prefix(path), copy ? copy : path);
+    if (!copy && !string_starts(module.path, SITES_SYSTEM_MODULE))
         strings_addf(reader->options->warnings, "no lines for %.200s: \"symbols\" has no copy of the installed build",
                      path_name(path));
     vector_push(&tallies->modules, module);
@@ -194,7 +193,8 @@ static void count(const Reader *reader, uint32_t site, double time, int change) 
         sites->censuses.items[i].tallies.items[site].count += time <= reader->moments[i] ? change : 0;
 }
 
-/* The runtime reports a local handle only when it is made outside every scope, and so never goes. */
+/* The runtime reports a local handle only when it is made outside every scope, and so never goes. One of size 1
+ * stands for a scope that ended while another inside it was open. */
 static bool count_event(Reader *reader, const WireMessage *record) {
     HandleTrace *trace = reader->trace;
     bool is_made = record->bytes[MADE].at != NULL;
@@ -209,8 +209,8 @@ static bool count_event(Reader *reader, const WireMessage *record) {
     trace->last_event = MAX(trace->last_event, time);
     if (time > reader->moments[trace->sites.censuses.count - 1])
         return true;
-    uint32_t site =
-        is_made ? site_of(reader, event.value[EVENT_STACK], is_local ? SITE_UNSCOPED : SITE_REFERENCE) : NONE;
+    SiteKind kind = is_global ? SITE_REFERENCE : event.value[EVENT_SIZE] == 1 ? SITE_OPEN_SCOPE : SITE_UNSCOPED;
+    uint32_t site = is_made ? site_of(reader, event.value[EVENT_STACK], kind) : NONE;
     if (is_made) {
         count(reader, site, time, 1);
         trace->sites.latest.untracked += !trace->sites.latest.sites.items[site].depth;

@@ -20,4 +20,6 @@ typedef struct {
 /* Fills in the censuses that `trace->sites` already has; `moments` has the device's clock at each. Free the trace
  * either way. */
 Error *htrace_read(const char *path, const TraceOptions *options, const double *moments, HandleTrace *trace);
+/* Keeps a path of the device from being opened on this host. */
+const char *htrace_module_prefix(const char *path);
 void htrace_free(HandleTrace *trace);

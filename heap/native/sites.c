@@ -181,8 +181,9 @@ static Finding describe(Judge *judge, size_t site_number) {
     return finding;
 }
 
+/* ArkTS notices an unclosed scope only as its own scope around it ends, so that stack is always the runtime's. */
 static bool is_runtimes_own(const Judge *judge, const Finding *finding) {
-    return judge->runtime &&
+    return judge->runtime && !string_equal(finding->rule, KINDS[SITE_OPEN_SCOPE].rule) &&
            (!finding->stack.count || is_in(finding->stack.items, judge->runtime) || is_standard(finding->stack.items));
 }
 

@@ -1,6 +1,7 @@
 /* Handles that the target's own system has recorded. The trace can be read only once the recording has ended, so it is
  * judged last, at the checkups that the verdict rests on. */
 #include "base/files.h"
+#include "heap/native/handle_log.h"
 #include "heap/native/handles.h"
 #include "heap/native/htrace.h"
 #include "orchestrator/scan/ignores.h"
@@ -35,10 +36,12 @@ static Error *read_trace(Scanner *scanner, const Subject *subject, int pid, Hand
         vector_push(&trace->sites.censuses, (Census){.iteration = checkup->position, .seconds = checkup->device_time});
     }
     TRY(recording_list_libraries(scanner->scenario, &libraries));
-    Error *error = scanner->driver->type->fetch_recording(scanner->driver, path);
-    error =
-        error ? error : htrace_read(path, &(TraceOptions){pid, &libraries, &scanner->scan->warnings}, moments, trace);
+    TraceOptions options = {pid, &libraries, &scanner->scan->warnings};
+    AUTO_TEXT Text log = {0};
+    Error *error = scanner->driver->type->fetch_recording(scanner->driver, path, &log);
+    error = error ? error : htrace_read(path, &options, moments, trace);
     unlink(path);
+    handle_log_read(text_string(&log), &options, trace);
     return error;
 }
 
@@ -54,7 +57,11 @@ static Error *judge(Scanner *scanner, Subject *subject, int pid) {
         finding->script_stack = trace.script_stacks.items[finding->site];
         trace.script_stacks.items[finding->site] = (Stack){0};
         finding->process = string_copy(subject->name);
-        finding->handle = string_copy(string_equal(finding->rule, "no_scope") ? "local" : "global");
+        finding->handle = string_copy(string_equal(finding->rule, "global_handle") ? "global" : "local");
+        if (string_equal(finding->rule, "open_scope")) {
+            string_replace(&finding->holder, string_copy("scope left open by native code"));
+            strings_add(&finding->notes, "the stack shows where the scope around it ended, not where it was opened");
+        }
     }
     handles_link_by_address(&trace.site_of_address, &subject->series, &found, &scanner->findings);
     findings_move(&found, &scanner->findings);

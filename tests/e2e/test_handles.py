@@ -39,6 +39,15 @@ class HandlesTest(NativeCase):
         scan = self.scan_addon("leak", "worker unscoped", iterations=6)
         self.assertEqual([scan["iterations"], self.only_finding(scan)["count"]], [6, 6])
 
+    def test_in_a_child_process(self):
+        start = f"require('child_process').spawn('node', ['{APPS}/handles.js'], {{stdio: 'inherit'}})"
+        self.write("parent.js", start)
+        self.shell(f"cc -g -O2 -shared -fPIC -o handles.node '{SOURCE}'")
+        target = {"kind": "node", "command": ["node", "parent.js"], "ready": {"output": "ready"}}
+        target |= {"agents": ["handles"], "process": "handles.js"}
+        scan = self.scan("leak", target=target, loop=do("unscoped"), iterations=20)
+        self.assert_made_at(self.only_finding(scan), "no_scope", "make_value", "makes")
+
     def test_a_scope_that_is_never_closed_also_when_node_aborts_for_it(self):
         self.assert_made_at(self.only_finding(self.scan_addon("leak", "unclosed")), "open_scope", "make_value", "opens")
         scan = self.scan_addon("leak", "unclosed now")

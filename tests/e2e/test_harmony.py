@@ -58,8 +58,9 @@ class RecordedHandlesTest(PhoneCase):
         return path
 
     def harmony(self, *planted, api=23):
-        self.library("unstripped")
-        return start_harmony(self, start_hdc(self), planted, api=api, library=self.library("installed", "-s"))
+        installed = self.folder / "installed.so"
+        subprocess.run(["strip", "-o", installed, self.library("unstripped")], check=True, timeout=60)
+        return start_harmony(self, start_hdc(self), planted, api=api, library=installed)
 
     def record(self, verdict, symbols="unstripped"):
         target = {"kind": "harmony", "app": APP, "agents": ["handles"], "symbols": symbols}
@@ -83,6 +84,14 @@ class RecordedHandlesTest(PhoneCase):
         [found] = [found for found in scan["findings"] if found["rule"] != "growth"]
         self.assertIsNone(found["stack"][0]["file"])
         self.assertIn("no lines for libentry.so", " ".join(scan["warnings"]))
+
+    def test_what_only_the_log_or_only_the_systems_stack_shows(self):
+        phone = self.harmony("logged_handle", "open_scope")
+        found = {finding["rule"]: finding for finding in self.record("leak")["findings"]}
+        self.assertEqual(top_of(found["no_scope"]), [("draw_cover", "entry.c", line_of(ENTRY, "/* makes"))])
+        self.assertEqual([len(found), found["open_scope"]["count"]], [2, 10])
+        phone.package["leaks"] = []
+        self.record("clean")  # the log still has the earlier process's lines
 
     def test_only_a_recording_that_ran_can_be_clean(self):
         phone = self.harmony()

@@ -10,7 +10,7 @@ from handset.process import Process
 from handset.screen import View, parse_views, png
 from handset.shell import Failure
 from harmony_phone.hidumper import DUMP_FOLDERS, hidumper
-from harmony_phone.profiler import GLOBAL, LOCAL, date, hiprofiler_cmd
+from harmony_phone.profiler import GLOBAL, LOCAL, date, hiprofiler_cmd, logged_stack
 
 DESKTOP = "com.ohos.sceneboard"
 
@@ -56,6 +56,10 @@ class HarmonyPhone(Phone):
             self.recording.note(LOCAL, 0x9000)
             if "local_handle" in leaks:
                 self.recording.note(LOCAL, 0x9008, "draw_cover")
+            if "open_scope" in leaks:
+                self.recording.note(LOCAL, 0x9010, size=1)
+            if "logged_handle" in leaks and self.players == 1:
+                self.record(self.pid(), "E", f"C03F00/{APP}/ArkCompiler", *logged_stack(self.library))
         elif "global_handle" not in leaks:
             self.recording.note(GLOBAL, 0x5000 + 16 * self.players, is_deleted=True)
 

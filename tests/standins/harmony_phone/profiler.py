@@ -55,6 +55,17 @@ def definitions(library, pid):
         yield {14: {1: number, 3: b"".join(map(varint, entries)), 4: pid}}
 
 
+def logged_stack(library):
+    """draw_cover's call, as the runtime writes a stack to the log."""
+    listing = subprocess.check_output(["objdump", "--disassemble=draw_cover", library], text=True, timeout=60)
+    notes = subprocess.check_output(["readelf", "-n", library], text=True, timeout=60)
+    call, build_id = re.search(r"(\w+):.*\t(?:call|bl)", listing)[1], re.search(r"Build ID: (\w+)", notes)[1]
+    return [
+        "[ecmascript] LOCAL_HANDLE_LEAK #00 pc 0000000000063e1c /system/lib64/platformsdk/libace_napi.z.so(0a1b)",
+        f"#01 pc {call:0>16} /data/storage/el1/bundle/libs/arm64/libentry.so(draw_cover+4)({build_id})",
+    ]
+
+
 class Recording:
     def __init__(self, path, configuration):
         self.path, self.tags = path, re.findall(r'restrace_tag: "(\w+)"', configuration)
@@ -66,11 +77,11 @@ class Recording:
             self.pid, self.records = pid, list(definitions(library, pid))
             self.note(GLOBAL, 0x4000, "cache_class")
 
-    def note(self, tag, address, function=None, is_deleted=False):
+    def note(self, tag, address, function=None, is_deleted=False, size=8):
         seconds, nanoseconds = divmod(time.time_ns(), 10**9)
         event = {1: self.pid, 3: address, 5: tag}
         if not is_deleted:
-            event[9] = [*FUNCTIONS, None].index(function) + 1
+            event |= {6: size, 9: [*FUNCTIONS, None].index(function) + 1}
         if self.pid and tag in self.tags:
             self.records.append({1: seconds, 2: nanoseconds, 17 if is_deleted else 16: event})
 
