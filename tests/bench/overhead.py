@@ -1,4 +1,4 @@
-"""What the native agent costs, beside heaptrack, and what the handles agent adds to making a value."""
+"""What the native agent costs, beside heaptrack, and what the other two add to a call."""
 
 import os
 import resource
@@ -14,6 +14,7 @@ BUILD = Path(__file__).resolve().parents[2] / "build"
 AGENT, PROGRAMS = BUILD / "agents/libleaklab-native.so", BUILD / "tests/agents"
 ROUNDS, READS = 5, 20
 SITE_COUNT_AT, SITES_AT, SITE = 28, 64 + 1024 * 512, struct.Struct("q248x")  # see agents/protocol.h
+WATCHED_COUNT = slice(32, 40)
 
 QUERY = """
     create table t as select value id, json_object('group', value % 1000, 'name', 'row ' || value) body
@@ -117,8 +118,27 @@ def handles_table():
     print(f"| a value in a scope | {plain:.1f} ns | {agent:.1f} ns | {'met' if agent - plain < 20 else 'missed'} |")
 
 
+def close_nanoseconds(is_watched):
+    with tempfile.TemporaryDirectory() as folder:
+        environment = {**os.environ, "LEAKLAB_AGENT_FOLDER": folder, "LEAKLAB_WATCH": "ClosePlayers$Player close\n"}
+        options = [f"-agentpath:{AGENT.with_name('libleaklab-watcher.so')}"] * is_watched
+        command = ["java", *options, Path(__file__).parent / "workloads/ClosePlayers.java"]
+        done = subprocess.run(command, env=environment, check=True, capture_output=True, timeout=600)
+        if is_watched and not any(record.read_bytes()[WATCHED_COUNT].strip(b"\0") for record in Path(folder).iterdir()):
+            raise RuntimeError("the watcher recorded nothing")
+        return [float(line) for line in done.stdout.split()]
+
+
+def watcher_table():
+    rounds = [close_nanoseconds(False) + close_nanoseconds(True) for _ in range(ROUNDS)]
+    plain, plain_other, watched, other = map(statistics.median, zip(*rounds))
+    print("\n| making and closing an object | plain | watcher |\n|---|---:|---:|")
+    print(f"| watched | {plain:,.0f} ns | {watched:,.0f} ns |\n| unwatched | {plain_other:.1f} ns | {other:.1f} ns |")
+
+
 def overhead():
     """Median CPU time of five rounds in which the tools take turns; then the cost of a snapshot."""
     cpu_table()
     snapshot_table()
     handles_table()
+    watcher_table()
