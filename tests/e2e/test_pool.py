@@ -207,7 +207,9 @@ class FarmsTest(Background):
         stf = self.farm(longest_idle=3)
         self.hold("killed", target={"install": "app.apk"}).kill()
         eventually(lambda: ("expired", "A1") in stf.events and "device" not in self.adb.states().values())
-        stf.slots["A1"].owner = "lab@example.com"
+        with stf.lock:
+            stf.longest_idle = None
+            stf.take(stf.slots["A1"], "reserve")
         self.assertEqual(self.devices()["A1"]["state"], "leased")
         self.assertNotIn(("release", "A1"), stf.events)
 

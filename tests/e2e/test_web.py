@@ -53,7 +53,10 @@ class PageVerdictsTest(PageCase):
 
     def test_what_the_console_the_history_a_timer_or_a_small_pool_holds_is_no_leak(self):
         loop = DIALOG[:1] + [{"tapOn": "Name"}, {"inputText": "é"}] + DIALOG[2:]
-        self.assertEqual(leaks(self.scan_page("clean", "passing", loop=loop, iterations=20, idle=None)), [])
+        scan = self.scan_page("clean", "passing", loop=loop, iterations=20, idle=None)
+        self.assertEqual(leaks(scan), [])
+        seen = [self.document("analyze", dump["file"], code=1)["findings"] for dump in scan["dumps"]]
+        self.assertEqual(len({found["count"] for each in seen for found in each if found["holder"] == "pool"}), 1)
 
     def test_work_that_did_not_happen_is_not_measured(self):
         for loop, cause in (
