@@ -166,6 +166,13 @@ void findings_sort(Findings *findings) {
     vector_sort(findings, compare_findings);
 }
 
+Finding *findings_find(const Findings *findings, const char *fingerprint) {
+    vector_each (finding, findings)
+        if (string_equal(finding->fingerprint, fingerprint))
+            return finding;
+    return NULL;
+}
+
 size_t findings_leak_count(const Findings *findings) {
     size_t count = 0;
     vector_each (finding, findings)

@@ -54,6 +54,8 @@ void finding_free(Finding *finding);
 json_t *finding_to_json(const Finding *finding);
 Finding finding_from_json(const json_t *object);
 
+/* The first with this fingerprint, or NULL. */
+Finding *findings_find(const Findings *findings, const char *fingerprint);
 /* By severity, then size. */
 void findings_sort(Findings *findings);
 /* Those of severity `leak` that are not ignored. */

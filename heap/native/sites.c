@@ -187,13 +187,6 @@ static bool is_runtimes_own(const Judge *judge, const Finding *finding) {
            (!finding->stack.count || is_in(finding->stack.items, judge->runtime) || is_standard(finding->stack.items));
 }
 
-static Finding *finding_with(const Findings *findings, const char *fingerprint) {
-    vector_each (finding, findings)
-        if (string_equal(finding->fingerprint, fingerprint))
-            return finding;
-    return NULL;
-}
-
 static void add_finding(Judge *judge, Finding finding) {
     if (judge->options->ignore)
         finding.ignored = string_copy(judge->options->ignore(&finding, judge->options->context));
@@ -204,7 +197,7 @@ static void add_finding(Judge *judge, Finding finding) {
 static void report(Judge *judge, Bundle bundle) {
     Finding finding = describe(judge, bundle.example);
     SiteKind kind = judge->sites->latest.sites.items[bundle.example].kind;
-    Finding *same = finding_with(judge->out, finding.fingerprint);
+    Finding *same = findings_find(judge->out, finding.fingerprint);
     if (same) {
         AUTO_FREE char *also = string_format("also %s", finding.holder);
         if (!string_equal(same->holder, finding.holder))
@@ -298,7 +291,7 @@ static void report_acts(Judge *judge, SiteKind kind) {
         if (tally->kind != kind || tally->count <= 0 || judge->resolved >= MOST_RESOLVED)
             continue;
         Finding finding = describe(judge, site);
-        Finding *same = finding_with(judge->out, finding.fingerprint);
+        Finding *same = findings_find(judge->out, finding.fingerprint);
         if (same)
             same->count += (double)tally->count;
         if (same || is_runtimes_own(judge, &finding)) {

@@ -90,12 +90,16 @@ static bool judge_counters(const Scanner *scanner, const Subject *subject, const
     return is_scarce;
 }
 
+GrowthOptions judge_options(const Scanner *scanner, const Evidence *evidence) {
+    return (GrowthOptions){.evidence = *evidence,
+                           .by_minute = scanner->by_minute,
+                           .ignore = ignores_reason,
+                           .context = (void *)scanner->scenario};
+}
+
 /* Returns whether something rose only in the last interval. */
 static bool find_growth(const Scanner *scanner, Subject *subject, const Evidence *evidence, Findings *out) {
-    GrowthOptions options = {.evidence = *evidence,
-                             .by_minute = scanner->by_minute,
-                             .ignore = ignores_reason,
-                             .context = (void *)scanner->scenario};
+    GrowthOptions options = judge_options(scanner, evidence);
     bool rises_late = subject->series.graph && evidence->count >= 2 && growth_judge(&subject->series, &options, out);
     if (subject->sites.censuses.count && evidence->count >= 2)
         sites_judge(&subject->sites, &options, scanner->driver->type->runtime_modules, out);
@@ -243,17 +247,10 @@ void judge_handles_after_failure(Scanner *scanner, bool has_ended) {
     if (unread || findings_leak_count(&scanner->findings))
         return;
     Findings acts = {0};
-    sites_judge_acts(&last, &(GrowthOptions){.ignore = ignores_reason, .context = (void *)scanner->scenario}, has_ended,
-                     &acts);
+    GrowthOptions options = judge_options(scanner, &(Evidence){0});
+    sites_judge_acts(&last, &options, has_ended, &acts);
     handles_link(record, NULL, &acts, &(Findings){0});
     findings_move(&acts, &scanner->findings);
-}
-
-static bool is_reported(const Scan *scan, const Finding *wanted) {
-    vector_each (finding, &scan->findings)
-        if (string_equal(finding->fingerprint, wanted->fingerprint))
-            return true;
-    return false;
 }
 
 void judge_add_warnings(Scanner *scanner) {
@@ -269,7 +266,7 @@ void judge_add_warnings(Scanner *scanner) {
             strings_addf(&scan->warnings, "PSS rises by %s per %s while the heap does not: native memory may leak",
                          units_bytes(trend_rate(&pss, 0)).text, scanner->by_minute ? "minute" : "iteration");
         vector_each (finding, &subject->asides)
-            if (is_quiet && !is_reported(scan, finding))
+            if (is_quiet && !findings_find(&scan->findings, finding->fingerprint))
                 strings_addf(&scan->warnings, "a dump between steps had %s %s, which may have been on its way out: %s",
                              units_count(finding->count).text, finding->class_name, finding->message);
     }

@@ -4,7 +4,6 @@
 #include "heap/native/handle_log.h"
 #include "heap/native/handles.h"
 #include "heap/native/htrace.h"
-#include "orchestrator/scan/ignores.h"
 #include "orchestrator/scan/scanner.h"
 
 #include <unistd.h>
@@ -50,9 +49,8 @@ static Error *judge(Scanner *scanner, Subject *subject, int pid) {
     CLEANUP(htrace_free) HandleTrace trace = {0};
     Findings found = {0};
     TRY(read_trace(scanner, subject, pid, &trace));
-    sites_judge(&trace.sites,
-                &(GrowthOptions){*evidence, false, scanner->by_minute, ignores_reason, (void *)scanner->scenario},
-                WORDS(SITES_SYSTEM_MODULE), &found);
+    GrowthOptions options = judge_options(scanner, evidence);
+    sites_judge(&trace.sites, &options, WORDS(SITES_SYSTEM_MODULE), &found);
     vector_each (finding, &found) {
         finding->script_stack = trace.script_stacks.items[finding->site];
         trace.script_stacks.items[finding->site] = (Stack){0};

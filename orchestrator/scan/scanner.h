@@ -149,6 +149,7 @@ Error *scanner_check_up(Scanner *scanner, CheckupKind kind, bool is_aged, const 
 void scanner_forget_subjects(Scanner *scanner);
 
 /* judge.c */
+GrowthOptions judge_options(const Scanner *scanner, const Evidence *evidence);
 /* Replaces `findings`. After a screening, only the leak rules count. */
 Outcome judge_checkups(Scanner *scanner, CheckupKind kind);
 /* A full heap makes any two dumps count, but only for growth that could have filled it. */
