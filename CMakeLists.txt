@@ -26,7 +26,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(BZip2 REQUIRED)
 find_library(WSLAY wslay REQUIRED)
-foreach(package IN ITEMS expat jansson libcurl libdw libpcre2-8 libzip libzstd sqlite3 yaml-0.1 zlib)
+foreach(package IN ITEMS expat jansson libcurl libdw libgit2 libpcre2-8 libzip libzstd sqlite3 yaml-0.1 zlib)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 
@@ -45,9 +45,9 @@ leaklab_layer(scenarios scenarios USES base model LINKS PkgConfig::yaml-0.1
            templates/family_resource.yaml templates/family_startup.yaml)
 leaklab_layer(device_pool device-pool USES base model scenarios LINKS PkgConfig::expat EMBEDS web/look.js)
 leaklab_layer(store store USES base model LINKS PkgConfig::sqlite3
-    EMBEDS migrations/001_runs.sql migrations/002_pages_and_processes.sql)
+    EMBEDS migrations/001_runs.sql migrations/002_pages_and_processes.sql migrations/003_commits.sql)
 leaklab_layer(reports reports USES base model EMBEDS assets/report.css assets/icicle.js)
-leaklab_layer(orchestrator orchestrator USES heap scenarios device_pool store reports)
+leaklab_layer(orchestrator orchestrator USES heap scenarios device_pool store reports LINKS PkgConfig::libgit2)
 
 add_executable(leaklab orchestrator/cli/main.c)
 target_compile_definitions(leaklab PRIVATE LEAKLAB_VERSION="${PROJECT_VERSION}")

@@ -103,3 +103,27 @@ void escape_url(Text *out, const char *string) {
     for (; *string; string++)
         text_addf(out, is_plain(*string) ? "%c" : "%%%02X", (unsigned char)*string);
 }
+
+void escape_markdown(Text *out, const char *string) {
+    AUTO_TEXT Text plain = {0};
+    escape_terminal(&plain, string);
+    for (const char *at = text_string(&plain); *at; at++) {
+        if (strchr("\\`*_[]<>|~&#!$%", *at))
+            text_add_char(out, '\\');
+        text_add_char(out, *at);
+        /* Mentions, references and bare links are found after escapes are undone, so they are broken up unseen. */
+        if (strchr("@#!", *at) || string_starts(at, "://") ||
+            (*at == '.' && at - plain.data >= 3 && string_starts(at - 3, "www.")))
+            text_add(out, "&#8203;");
+    }
+}
+
+void escape_markdown_block(Text *out, const char *string) {
+    AUTO_TEXT Text fence = {0};
+    text_add(&fence, "```");
+    while (strstr(string, text_string(&fence)))
+        text_add_char(&fence, '`');
+    text_addf(out, "%stext\n", text_string(&fence));
+    escape_utf8(out, string);
+    text_addf(out, "%s%s\n", string_ends(string, "\n") ? "" : "\n", text_string(&fence));
+}

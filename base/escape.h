@@ -20,3 +20,7 @@ void escape_url(Text *out, const char *string);
 /* One word of a shell command. */
 void escape_shell(Text *out, const char *string);
 char *escape_shell_word(const char *string);
+/* For running text and table cells: no markup, link, mention or line break. */
+void escape_markdown(Text *out, const char *string);
+/* As a fenced block of code, which the text cannot end. */
+void escape_markdown_block(Text *out, const char *string);

@@ -1,10 +1,13 @@
 #include "base/files.h"
 
+#include "base/waiting.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -104,6 +107,28 @@ Error *file_scratch(int *fd) {
     return NULL;
 }
 
+static Error *lock(const char *path, int kind, double seconds, int *fd) {
+    *fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (*fd < 0)
+        return error_system(ERROR_FAILED, "cannot open %s", path);
+    for (Deadline deadline = deadline_in(seconds); flock(*fd, kind | LOCK_NB) != 0;) {
+        if (errno != EWOULDBLOCK && errno != EINTR)
+            return error_system(ERROR_FAILED, "cannot lock %s", path);
+        if (deadline_passed(deadline))
+            return error_new(ERROR_TIMEOUT, "another process still holds %s", path);
+        TRY(wait_briefly(NULL, 0, deadline));
+    }
+    return NULL;
+}
+
+Error *file_lock(const char *path, double seconds, int *fd) {
+    return lock(path, LOCK_EX, seconds, fd);
+}
+
+Error *file_lock_shared(const char *path, double seconds, int *fd) {
+    return lock(path, LOCK_SH, seconds, fd);
+}
+
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
@@ -164,6 +189,13 @@ const char *path_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+const char *path_inside(const char *path, const char *folder) {
+    size_t length = strlen(folder) - string_ends(folder, "/");
+    if (strncmp(path, folder, length) != 0 || (path[length] && path[length] != '/'))
+        return NULL;
+    return path + length + (path[length] == '/');
+}
+
 const char *path_short(const char *path) {
     AUTO_FREE char *here = getcwd(NULL, 0);
     size_t length = here ? strlen(here) : 0;
@@ -179,4 +211,9 @@ char *path_of_program(const char *name) {
             return string_copy(path);
     }
     return NULL;
+}
+
+bool path_has_program(const char *name) {
+    AUTO_FREE char *path = path_of_program(name);
+    return path != NULL;
 }

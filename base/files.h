@@ -15,6 +15,9 @@ Error *file_replace(const char *path, const Text *content);
 Error *file_copy_all(int from, int to);
 /* An open file without a name under $TMPDIR, gone when closed. */
 Error *file_scratch(int *fd);
+/* Makes the file, and locks it until `fd` is closed. Waits up to `seconds` for another holder. */
+Error *file_lock(const char *path, double seconds, int *fd);
+Error *file_lock_shared(const char *path, double seconds, int *fd);
 bool file_exists(const char *path);
 bool folder_exists(const char *path);
 /* Makes missing parents too. Only the owner can enter them, since heap dumps hold user data. */
@@ -30,7 +33,10 @@ char *path_join(const char *folder, const char *path);
 char *path_folder(const char *path);
 /* The program of this name on PATH, or NULL. A name with a slash is taken as a path. */
 char *path_of_program(const char *name);
+bool path_has_program(const char *name);
 char *path_absolute(const char *path);
 const char *path_name(const char *path);
+/* What follows `folder` in the path: empty for the folder itself, NULL for a path outside it. */
+const char *path_inside(const char *path, const char *folder);
 /* Without the working folder in front, for display. */
 const char *path_short(const char *path);

@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include "base/escape.h"
+#include "base/secrets.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -100,4 +101,30 @@ double json_get_number(const json_t *object, const char *key) {
 char *json_require_text(const json_t *object, const char *key) {
     char *text = json_copy_text(object, key);
     return text ? text : string_copy("");
+}
+
+const char *json_view_text(const json_t *object, const char *key) {
+    return json_get_text(object, key) ? json_get_text(object, key) : "";
+}
+
+int64_t json_get_integer(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+bool json_get_flag(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+void json_redact(json_t *value) {
+    const char *key;
+    size_t index;
+    json_t *inner;
+    json_object_foreach (value, key, inner)
+        json_redact(inner);
+    json_array_foreach (value, index, inner)
+        json_redact(inner);
+    AUTO_FREE char *text = string_copy(json_string_value(value));
+    secrets_redact(&text);
+    if (text)
+        json_string_set(value, text);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <jansson.h>
+#include <stdint.h>
 
 #define AUTO_JSON CLEANUP(json_decrefp)
 
@@ -30,3 +31,15 @@ char *json_require_text(const json_t *object, const char *key);
 void json_copy_texts(const json_t *object, const char *key, Strings *out);
 /* Not-a-number when the key holds no number. */
 double json_get_number(const json_t *object, const char *key);
+/* An empty text when the key holds no string. Borrowed. */
+const char *json_view_text(const json_t *object, const char *key);
+/* 0 when the key holds no whole number. */
+int64_t json_get_integer(const json_t *object, const char *key);
+bool json_get_flag(const json_t *object, const char *key);
+/* Takes secrets out of every text in it. */
+void json_redact(json_t *value);
+
+/* `item` is a const json_t *. Accepts NULL. */
+#define json_each(item, array) \
+    for (size_t item##_at = 0, item##_on = 1; item##_on && item##_at < json_array_size(array); item##_at++) \
+        for (const json_t *(item) = (item##_on = 0, json_array_get(array, item##_at)); !item##_on; item##_on = 1)

@@ -15,7 +15,7 @@ enum { UNREAD_LIMIT = 16 << 20, RECENT_LIMIT = 128 << 10, SHOWN_LIMIT = 4000, BL
 struct Process {
     pid_t keeper;
     int input, output, control;
-    Text unread, recent;
+    Text unread, recent, heard;
     size_t consumed, searched; /* offsets into `unread` */
     char *ending;
     bool succeeded;
@@ -133,6 +133,7 @@ void process_stop(Process *process) {
     unwatch_and_close(&process->control);
     text_free(&process->unread);
     text_free(&process->recent);
+    text_free(&process->heard);
     free(process->ending);
     free(process);
 }
@@ -173,6 +174,8 @@ static bool consume_through(Process *process, const char *wanted) {
         return false;
     }
     const char *end = strchrnul(match + strlen(wanted) - string_ends(wanted, "\n"), '\n');
+    text_cut(&process->heard, 0);
+    text_add_bytes(&process->heard, match, (size_t)(end - match));
     process->consumed = (size_t)(end - start) + (*end == '\n');
     return true;
 }
@@ -216,6 +219,10 @@ void process_members(const Process *process, Pids *out) {
 
 const char *process_unread(const Process *process) {
     return text_string(&process->unread) + process->consumed;
+}
+
+const char *process_heard(const Process *process) {
+    return text_string(&process->heard);
 }
 
 bool process_said(const Process *process, const char *text) {

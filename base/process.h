@@ -27,6 +27,8 @@ const char *process_ending(const Process *process);
 void process_members(const Process *process, Pids *out);
 /* All that no `process_expect` has consumed. */
 const char *process_unread(const Process *process);
+/* What the last `process_expect` found, up to the end of its line. */
+const char *process_heard(const Process *process);
 /* Whether the recent output, consumed or not, has this text. */
 bool process_said(const Process *process, const char *text);
 /* The last lines of output, without secrets. */

@@ -34,6 +34,13 @@ void secrets_add(const char *value) {
     }
 }
 
+void secrets_add_from_url(const char *url) {
+    AUTO_FREE char *authority = string_until(string_after(url, "://"), "/");
+    AUTO_FREE char *key = authority && strchr(authority, '@') ? string_until(string_after(authority, ":"), "@") : NULL;
+    if (key && *key)
+        secrets_add(key);
+}
+
 void secrets_redact(char **string) {
     if (!*string || !secrets.count)
         return;

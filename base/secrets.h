@@ -5,6 +5,8 @@
 
 /* Also remembers each line of the value, and how it is spelt inside a URL and inside JSON. */
 void secrets_add(const char *value);
+/* The password in a URL, if it has one. */
+void secrets_add_from_url(const char *url);
 /* Replaces every secret in an owned string with "***". NULL stays NULL. */
 void secrets_redact(char **string);
 void secrets_forget(void);

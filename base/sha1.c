@@ -1,5 +1,7 @@
 #include "base/sha1.h"
 
+#include "base/text.h"
+
 #include "base/cursor.h"
 #include "base/text.h"
 
@@ -50,4 +52,14 @@ void sha1_digest(const void *bytes, size_t length, uint8_t digest[SHA1_BYTES]) {
         absorb(state, (const uint8_t *)padded.data + at);
     for (size_t i = 0; i < SHA1_BYTES; i++)
         digest[i] = (uint8_t)(state[i / 4] >> (24 - 8 * (i % 4)));
+}
+
+char *sha1_brief(const void *bytes, size_t length) {
+    enum { BRIEF_BYTES = 8 };
+    uint8_t digest[SHA1_BYTES];
+    sha1_digest(bytes, length, digest);
+    Text hex = {0};
+    for (size_t i = 0; i < BRIEF_BYTES; i++)
+        text_addf(&hex, "%02x", digest[i]);
+    return text_take(&hex);
 }

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 typedef struct {
     const char *name;
@@ -125,5 +126,12 @@ Spelling units_count(double count) {
             *out++ = ',';
         *out++ = digits[i];
     }
+    return spelling;
+}
+
+Spelling units_moment(double seconds) {
+    Spelling spelling = {0};
+    strftime(spelling.text, sizeof spelling.text, "%Y-%m-%dT%H:%M:%SZ",
+             gmtime_r(&(time_t){(time_t)seconds}, &(struct tm){0}));
     return spelling;
 }

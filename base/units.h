@@ -22,3 +22,5 @@ Spelling units_bytes(double bytes);
 Spelling units_duration(double seconds);
 /* "2,100", and up to three significant digits of a fraction below 100. */
 Spelling units_count(double count);
+/* Epoch seconds as ISO 8601, in UTC. */
+Spelling units_moment(double seconds);

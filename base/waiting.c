@@ -23,6 +23,9 @@ static bool in_tick, tick_is_held;
 static double seconds_in_tick;
 static volatile sig_atomic_t signals_seen;
 static sig_atomic_t signals_reported;
+static const char *cutoff_message;
+static double cutoff_at;
+static bool is_cut_off;
 
 double clock_seconds(void) {
     struct timespec now;
@@ -84,6 +87,10 @@ Error *wait_briefly(struct pollfd *fds, size_t count, Deadline deadline) {
     if (signals_reported != signals_seen) {
         signals_reported = signals_seen;
         return error_new(ERROR_INTERRUPTED, "interrupted");
+    }
+    if (cutoff_message && !is_cut_off && clock_seconds() >= cutoff_at) {
+        is_cut_off = true;
+        return error_new(ERROR_INTERRUPTED, "%s", cutoff_message);
     }
     if (pulse)
         TRY(pulse(pulse_context));
@@ -156,6 +163,11 @@ void interrupt_install(void) {
     signal(SIGPIPE, SIG_IGN);
 }
 
+void interrupt_after(double seconds, const char *message) {
+    cutoff_at = clock_seconds() + seconds;
+    cutoff_message = message;
+}
+
 bool interrupt_seen(void) {
-    return signals_seen != 0;
+    return signals_seen != 0 || is_cut_off;
 }

@@ -42,4 +42,6 @@ void waiting_set_pulse(Tick *pulse, void *context);
 
 /* From here on SIGINT, SIGTERM and SIGHUP end the current wait; a second signal ends the clean-up too. */
 void interrupt_install(void);
+/* An interrupt of its own, with this message, that comes after `seconds`. Borrows the message. */
+void interrupt_after(double seconds, const char *message);
 bool interrupt_seen(void);

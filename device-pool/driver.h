@@ -82,6 +82,7 @@ struct Driver {
     char *agent_record;           /* the native agent's file, once connected */
     char *handles_record;         /* the handles agent's, which exists from the first addon on */
     char *why_unrecorded;         /* set when the system was to record handles, and does not */
+    const char *heard;            /* by the latest `expect` step, from its text to the end of the line */
     bool in_background;           /* so that samples must not wake it */
 };
 

@@ -216,8 +216,11 @@ static size_t line_breaks(const char *text) {
 
 Error *local_step(Driver *driver, const Step *step, const char *text, Deadline deadline) {
     const Local *local = (Local *)driver;
-    if (step->kind == STEP_EXPECT)
-        return process_expect(local->process, text, deadline);
+    if (step->kind == STEP_EXPECT) {
+        TRY(process_expect(local->process, text, deadline));
+        driver->heard = process_heard(local->process);
+        return NULL;
+    }
     if (line_breaks(text) > line_breaks(step->text))
         return error_new(ERROR_FAILED, "a variable's value holds a line break, which would send a line of its own");
     AUTO_FREE char *line = string_format("%s%s", text, string_ends(text, "\n") ? "" : "\n");

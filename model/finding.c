@@ -4,10 +4,13 @@
 
 #include <math.h>
 
-enum { FINGERPRINT_BYTES = 8 };
-
 const char *const SEVERITY_NAMES[] = {"leak", "advice"};
 const char *const CONFIDENCE_NAMES[] = {"confirmed", "suspected"};
+
+bool class_is_named(const char *class_name, const char *name) {
+    size_t length = strlen(class_name), tail = strlen(name);
+    return string_ends(class_name, name) && (length == tail || strchr(".$", class_name[length - tail - 1]));
+}
 
 Finding finding_new(const char *rule, const char *class_name) {
     return (Finding){
@@ -29,12 +32,7 @@ void finding_seal(Finding *finding) {
     text_add_bytes(&hashed, finding->rule, strlen(finding->rule) + 1);
     vector_each (part, &finding->signature)
         text_add_bytes(&hashed, *part, strlen(*part) + 1);
-    uint8_t digest[SHA1_BYTES];
-    sha1_digest(hashed.data, hashed.length, digest);
-    Text hex = {0};
-    for (size_t i = 0; i < FINGERPRINT_BYTES; i++)
-        text_addf(&hex, "%02x", digest[i]);
-    string_replace(&finding->fingerprint, text_take(&hex));
+    string_replace(&finding->fingerprint, sha1_brief(hashed.data, hashed.length));
 }
 
 void finding_free(Finding *finding) {
@@ -46,6 +44,7 @@ void finding_free(Finding *finding) {
     free(finding->ignored);
     free(finding->process);
     free(finding->handle);
+    free(finding->standing);
     strings_free(&finding->signature);
     strings_free(&finding->object_ids);
     strings_free(&finding->notes);
@@ -94,6 +93,7 @@ json_t *finding_to_json(const Finding *finding) {
     json_put_text(object, "ignored", finding->ignored);
     json_put_text(object, "process", finding->process);
     json_put_text(object, "handle", finding->handle);
+    json_put_text(object, "baseline", finding->standing);
     json_put_text(object, "unit", finding->by_minute ? "minute" : NULL);
     put_measure(object, "count", finding->count);
     put_measure(object, "retained_bytes", finding->retained_bytes);
@@ -120,6 +120,7 @@ Finding finding_from_json(const json_t *object) {
         .ignored = json_copy_text(object, "ignored"),
         .process = json_copy_text(object, "process"),
         .handle = json_copy_text(object, "handle"),
+        .standing = json_copy_text(object, "baseline"),
         .by_minute = has_value(object, "unit", "minute"),
         .severity = has_value(object, "severity", "advice") ? SEVERITY_ADVICE : SEVERITY_LEAK,
         .confidence = has_value(object, "confidence", "confirmed") ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED,
@@ -144,6 +145,15 @@ Finding finding_from_json(const json_t *object) {
         vector_push(&finding.curve, (GrowthPoint){json_get_number(item, "iteration"), json_get_number(item, "count"),
                                                   json_get_number(item, "bytes")});
     return finding;
+}
+
+Finding finding_copy(const Finding *finding) {
+    AUTO_JSON json_t *document = finding_to_json(finding);
+    return finding_from_json(document);
+}
+
+bool finding_counts(const Finding *finding) {
+    return finding->severity == SEVERITY_LEAK && !finding->ignored;
 }
 
 static double zero_if_unknown(double value) {
@@ -176,7 +186,7 @@ Finding *findings_find(const Findings *findings, const char *fingerprint) {
 size_t findings_leak_count(const Findings *findings) {
     size_t count = 0;
     vector_each (finding, findings)
-        count += finding->severity == SEVERITY_LEAK && !finding->ignored;
+        count += finding_counts(finding);
     return count;
 }
 

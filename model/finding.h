@@ -23,6 +23,7 @@ typedef struct {
     char *ignored;         /* the scenario's reason for ignoring it, or NULL */
     char *process;         /* of an app that has several */
     char *handle;          /* "local" or "global", when an ArkTS handle is the root of the path */
+    char *standing;        /* beside a baseline: "new", "faster" or "known" */
     bool by_minute;        /* a timed run counts minutes in place of iterations */
     bool is_platform_leak; /* only a known leak of the platform holds it; not stored */
     Severity severity;
@@ -45,9 +46,15 @@ typedef VECTOR(Finding) Findings;
 
 extern const char *const SEVERITY_NAMES[], *const CONFIDENCE_NAMES[];
 
+/* A class may be named with or without its package and outer class. */
+bool class_is_named(const char *class_name, const char *name);
+
 Finding finding_new(const char *rule, const char *class_name);
 /* "iteration" or "minute". */
 const char *finding_unit(const Finding *finding);
+Finding finding_copy(const Finding *finding);
+/* Of severity `leak`, and not ignored. */
+bool finding_counts(const Finding *finding);
 /* Hashes the rule and the signature. */
 void finding_seal(Finding *finding);
 void finding_free(Finding *finding);

@@ -19,6 +19,17 @@ Verdict run_verdict(const Run *run) {
     return verdict;
 }
 
+Verdict scan_outcome(const Scan *scan) {
+    return scan->gate.baseline ? scan->gate.verdict : scan->verdict;
+}
+
+Verdict run_outcome(const Run *run) {
+    Verdict verdict = run->finished && run->scans.count ? VERDICT_CLEAN : VERDICT_NOT_MEASURED;
+    vector_each (scan, &run->scans)
+        verdict = MAX(verdict, scan_outcome(scan));
+    return verdict;
+}
+
 size_t scan_page_figures(const Scan *scan, const char *page, Sample *mean, Sample *peak) {
     double counts[METRIC_COUNT] = {0};
     size_t count = 0;
@@ -76,6 +87,11 @@ void scan_redact(Scan *scan) {
     secrets_redact(&scan->rerun);
     secrets_redact(&scan->reason);
     secrets_redact(&scan->output);
+    secrets_redact(&scan->gap);
+    secrets_redact(&scan->probe);
+    secrets_redact(&scan->gate.reason);
+    vector_each (row, &scan->classes)
+        secrets_redact(&row->name);
     secrets_redact(&scan->hierarchy);
     redact_all(&scan->work);
     redact_all(&scan->unmeasured);
@@ -87,16 +103,13 @@ void scan_redact(Scan *scan) {
 }
 
 void scan_free(Scan *scan) {
-    free(scan->name);
-    free(scan->scenario_file);
-    free(scan->target_kind);
-    free(scan->rerun);
-    free(scan->reason);
-    free(scan->output);
-    free(scan->device);
-    free(scan->device_model);
-    free(scan->screenshot);
-    free(scan->hierarchy);
+    char *texts[] = {scan->name,          scan->scenario_file, scan->target_kind,  scan->rerun,      scan->reason,
+                     scan->output,        scan->device,        scan->device_model, scan->screenshot, scan->hierarchy,
+                     scan->commit,        scan->reuse_key,     scan->steps_digest, scan->probe,      scan->gap,
+                     scan->gate.baseline, scan->gate.reason};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+    class_rows_free(&scan->classes);
     strings_free(&scan->work);
     strings_free(&scan->labels);
     strings_free(&scan->unmeasured);
@@ -119,6 +132,7 @@ void run_free(Run *run) {
         scan_free(scan);
     vector_free(&run->scans);
     free(run->started_at);
+    free(run->purpose);
     free(run->report);
     *run = (Run){0};
 }

@@ -18,14 +18,34 @@ typedef struct {
     HeapSummary summary; /* empty for scheduled dumps, whose evidence is in the findings */
 } Dump;
 
+enum { MOST_SCAN_CLASSES = 2000 };
+
+/* A scan's leaks beside those of a baseline. */
+typedef struct {
+    char *baseline; /* NULL for a scan without one */
+    char *reason;
+    Verdict verdict; /* counting only leaks that are new or faster */
+} Gate;
+
 typedef struct {
     char *name, *scenario_file, *target_kind;
     char *device, *device_model; /* NULL on this host */
+    char *commit;                /* of the repository that held the scenario, or NULL */
+    bool is_modified;            /* the work tree differed from that commit */
+    char *reuse_key;             /* equal for scans of one commit by one scenario; may be NULL */
+    char *steps_digest;          /* equal for scenarios with the same steps */
+    char *probe;                 /* what the scenario's probe read */
     char *rerun;                 /* the command that repeats this scan */
     Verdict verdict;
     char *reason;
     char *output;                 /* the target's last lines, when something went wrong */
     char *screenshot, *hierarchy; /* at a failed step: a PNG file, and an outline of the views */
+    char *gap;                    /* why a leak could have gone unseen; NULL when the scan is whole */
+    bool ran_out;                 /* of memory */
+    bool is_lab_fault;            /* the device or the host failed it, rather than the app or the scenario */
+    double judged_at;             /* the iteration, or minute, of the last dump that was judged */
+    ClassRows classes;            /* reachable in that dump; the largest MOST_SCAN_CLASSES */
+    Gate gate;
     int64_t iterations;
     double seconds;
     Strings work;       /* what the steps were seen to do */
@@ -40,6 +60,7 @@ typedef struct {
 typedef struct {
     int64_t id;
     char *started_at; /* ISO 8601, UTC */
+    char *purpose;    /* "run", or what it was measured for */
     char *report;     /* the HTML file */
     bool finished;
     VECTOR(Scan) scans;
@@ -50,6 +71,13 @@ extern const char *const VERDICT_NAMES[];
 Verdict verdict_named(const char *name);
 /* A run that did not finish, or has no scan, is never clean. */
 Verdict run_verdict(const Run *run);
+/* The same, with each scan's gate in place of its verdict where it has one. */
+Verdict run_outcome(const Run *run);
+Verdict scan_outcome(const Scan *scan);
+/* What is stored of a scan, but never queried. */
+json_t *scan_details_to_json(const Scan *scan);
+/* The scan must already have its verdict, reason and iterations. */
+void scan_details_from_json(const json_t *details, Scan *scan);
 /* The mean and the peak of each metric, over the whole target's samples on one page. Returns how many there are. */
 size_t scan_page_figures(const Scan *scan, const char *page, Sample *mean, Sample *peak);
 /* Takes secrets out of every text that came from the target or the scenario. */

@@ -25,7 +25,7 @@ static double round_step(double range, double ticks, MetricUnit unit) {
 }
 
 static Scale scale_for(const Chart *chart) {
-    Scale scale = {chart, 1, 1, 1, 1};
+    Scale scale = {chart, MAX(1, chart->x_end), MAX(1, chart->y_end), 1, 1};
     vector_each (point, &chart->points) {
         scale.x_end = MAX(scale.x_end, point->x);
         scale.y_end = MAX(scale.y_end, point->y);
@@ -94,7 +94,7 @@ static void draw_line(Text *out, const Scale *scale) {
         if (point->dotted)
             markup(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>%s at %s %s</title></circle>",
                    x_of(scale, point->x), y_of(scale, point->y), spell(scale->chart, point->y).text,
-                   scale->chart->x_name, units_count(point->x).text);
+                   point->label ? "" : scale->chart->x_name, point->label ? point->label : units_count(point->x).text);
     markup(out, "</g>");
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
     double x, y;
     bool dotted;
+    const char *label; /* in place of its x in the tooltip; may be NULL */
 } ChartPoint;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     const char *title, *x_name;
     MetricUnit unit;
     int width, height;
+    double x_end, y_end; /* the least that the axes reach, so that charts can share a scale */
     VECTOR(ChartPoint) points;
     VECTOR(ChartMark) marks;
 } Chart;

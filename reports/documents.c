@@ -3,6 +3,8 @@
 #include <math.h>
 
 enum { SCHEMA = 1 };
+static const char *const GATE_NAMES[] = {
+    [VERDICT_CLEAN] = "passed", [VERDICT_NOT_MEASURED] = "not_measured", [VERDICT_LEAK] = "failed"};
 
 json_t *document_new(void) {
     return json_pack("{s:i}", "schema", SCHEMA);
@@ -46,6 +48,11 @@ static json_t *sample_to_json(const Sample *sample) {
     return put_metrics(object, sample);
 }
 
+static void put_commit(json_t *object, const Scan *scan) {
+    json_object_set_new(object, "commit", json_text(scan ? scan->commit : NULL));
+    json_object_set_new(object, "modified", json_boolean(scan && scan->is_modified));
+}
+
 static json_t *scan_to_json(const Run *run, const Scan *scan) {
     json_t *object = json_object(), *dumps = json_array(), *samples = json_array();
     vector_each (dump, &scan->dumps)
@@ -59,6 +66,13 @@ static json_t *scan_to_json(const Run *run, const Scan *scan) {
     json_put_text(object, "device_model", scan->device_model);
     json_put_text(object, "verdict", VERDICT_NAMES[scan->verdict]);
     json_put_text(object, "reason", scan->reason);
+    put_commit(object, scan);
+    json_put_text(object, "probe", scan->probe);
+    if (scan->gate.baseline)
+        json_object_set_new(object, "gate",
+                            json_pack("{s:s, s:o, s:o}", "verdict", GATE_NAMES[scan->gate.verdict], "baseline",
+                                      json_text(scan->gate.baseline), "reason", json_text(scan->gate.reason)));
+    json_object_set_new(object, "lab_fault", json_boolean(scan->is_lab_fault));
     json_object_set_new(object, "iterations", json_integer(scan->iterations));
     json_object_set_new(object, "seconds", json_measure(scan->seconds));
     json_object_set_new(object, "findings", findings_to_json(&scan->findings, false));
@@ -84,6 +98,9 @@ json_t *document_of_run(const Run *run) {
     json_put_text(document, "started_at", run->started_at);
     json_object_set_new(document, "finished", json_boolean(run->finished));
     json_put_text(document, "verdict", VERDICT_NAMES[run_verdict(run)]);
+    put_commit(document, run->scans.items);
+    json_put_text(document, "gate",
+                  run->scans.count && run->scans.items->gate.baseline ? GATE_NAMES[run_outcome(run)] : NULL);
     json_object_set_new(document, "scenarios", scans);
     return document;
 }

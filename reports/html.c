@@ -28,6 +28,11 @@ void html_fact(Text *out, const char *name, const char *value) {
     markup(out, "<div><dt>%s</dt><dd>%s</dd></div>", name, value);
 }
 
+void html_badge(Text *out, const char *verdict) {
+    AUTO_FREE char *words = wording_verdict(verdict);
+    markup(out, "<span class=\"badge %s\">%s</span>", verdict, words);
+}
+
 void html_notices(Text *out, const Strings *notices) {
     vector_each (notice, notices)
         markup(out, "<p class=\"notice\">%s</p>\n", *notice);
@@ -55,7 +60,7 @@ static void add_stack(Text *out, const Stack *stack) {
         markup(out, "<li%s><code>%s</code> <small>%s", frame->is_suspect ? " class=suspect" : "", frame->function,
                frame->file ? frame->file : frame->module);
         if (frame->file)
-            markup(out, ":%lld", (long long)frame->line);
+            markup(out, ":%d", (int)frame->line);
         markup(out, "%s</small></li>", frame->is_inlined ? " · inlined" : "");
     }
     markup(out, "</ol>\n");
@@ -70,17 +75,7 @@ static void add_curve(Text *out, const Finding *finding) {
     chart_draw(out, &chart);
 }
 
-static void add_finding(Text *out, const Finding *finding) {
-    AUTO_FREE char *title = wording_title(finding), *sizes = wording_sizes(finding), *curve = wording_curve(finding);
-    bool is_leak = finding->severity == SEVERITY_LEAK && !finding->ignored;
-    markup(out, "<article class=\"finding\"><h3><span class=\"badge %s\">%s</span> %s</h3>\n",
-           is_leak ? "leak" : "advice", wording_status(finding), title);
-    markup(out, "<p>%s%s%s</p>\n", finding->message, *sizes ? ". " : "", sizes);
-    if (finding->ignored)
-        markup(out, "<p class=\"notice\">Known: %s</p>\n", finding->ignored);
-    vector_each (note, &finding->notes)
-        markup(out, "<p class=\"quiet\">%s</p>\n", *note);
-    markup(out, "<div class=\"evidence\"><div>");
+void html_evidence(Text *out, const Finding *finding) {
     if (finding->path.count && finding->stack.count)
         markup(out,
                "<p id=\"objects-%s\"><b>The objects</b> · <a href=\"#line-%s\">the line that made their handle</a></p>",
@@ -98,6 +93,20 @@ static void add_finding(Text *out, const Finding *finding) {
         html_path(out, path, "…");
         markup(out, "</details>");
     }
+}
+
+void html_finding(Text *out, const Finding *finding) {
+    AUTO_FREE char *title = wording_title(finding), *sizes = wording_sizes(finding), *curve = wording_curve(finding);
+    bool is_leak = finding_counts(finding) && !string_equal(finding->standing, "known");
+    markup(out, "<article class=\"finding\"><h3><span class=\"badge %s\">%s</span> %s</h3>\n",
+           is_leak ? "leak" : "advice", wording_status(finding), title);
+    markup(out, "<p>%s%s%s</p>\n", finding->message, *sizes ? ". " : "", sizes);
+    if (finding->ignored)
+        markup(out, "<p class=\"notice\">Known: %s</p>\n", finding->ignored);
+    vector_each (note, &finding->notes)
+        markup(out, "<p class=\"quiet\">%s</p>\n", *note);
+    markup(out, "<div class=\"evidence\"><div>");
+    html_evidence(out, finding);
     markup(out, "</div>");
     if (finding->curve.count) {
         markup(out, "<div>");
@@ -113,7 +122,7 @@ static void add_finding(Text *out, const Finding *finding) {
 
 void html_findings(Text *out, const Findings *findings) {
     vector_each (finding, findings)
-        add_finding(out, finding);
+        html_finding(out, finding);
 }
 
 void html_classes(Text *out, const ClassRows *classes, size_t most) {

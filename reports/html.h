@@ -13,6 +13,11 @@ void html_begin(Text *out, const char *title);
 void html_end(Text *out);
 void html_fact(Text *out, const char *name, const char *value);
 void html_notices(Text *out, const Strings *notices);
+/* `verdict` is a name as in JSON. */
+void html_badge(Text *out, const char *verdict);
+/* Its paths and stacks. */
+void html_evidence(Text *out, const Finding *finding);
+void html_finding(Text *out, const Finding *finding);
 void html_findings(Text *out, const Findings *findings);
 void html_path(Text *out, const Path *path, const char *leads_to);
 void html_classes(Text *out, const ClassRows *classes, size_t most);

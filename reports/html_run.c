@@ -11,12 +11,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const char *const VERDICT_WORDS[] = {"clean", "not measured", "leak"};
-
-static void add_badge(Text *out, Verdict verdict) {
-    markup(out, "<span class=\"badge %s\">%s</span>", VERDICT_NAMES[verdict], VERDICT_WORDS[verdict]);
-}
-
 static void add_metric_chart(Text *out, const Scan *scan, Metric metric, const char *process) {
     enum { TALL = 230, LOW = 160 };
     AUTO_FREE char *title = string_copy(metric_title(metric));
@@ -122,13 +116,17 @@ static void add_dumps(Text *out, const Scan *scan) {
 
 static void add_scan(Text *out, const Scan *scan, size_t number) {
     markup(out, "<section id=\"scan%zu\"><h2>", number);
-    add_badge(out, scan->verdict);
+    html_badge(out, VERDICT_NAMES[scan->verdict]);
     AUTO_FREE char *name = wording_scan_name(scan), *work = strings_join(&scan->work, "; "),
                    *unmeasured = strings_join(&scan->unmeasured, "; ");
     markup(out, " %s</h2>\n<p class=\"reason\">%s</p>\n<dl class=\"facts\">", name, scan->reason);
     html_fact(out, "Target", scan->target_kind);
     if (scan->device_model)
         html_fact(out, "Device", scan->device_model);
+    AUTO_FREE char *commit =
+        scan->commit ? string_format("%.10s%s", scan->commit, scan->is_modified ? ", with changes" : "") : NULL;
+    if (commit)
+        html_fact(out, "Commit", commit);
     html_fact(out, "Iterations", units_count((double)scan->iterations).text);
     html_fact(out, "Time", units_duration(scan->seconds).text);
     if (*work)
@@ -136,6 +134,9 @@ static void add_scan(Text *out, const Scan *scan, size_t number) {
     if (*unmeasured)
         html_fact(out, "Not covered", unmeasured);
     markup(out, "</dl>\n");
+    AUTO_FREE char *gate = scan->gate.baseline ? wording_gate(&scan->gate) : NULL;
+    if (gate)
+        markup(out, "<p class=\"notice\">%s</p>\n", gate);
     html_notices(out, &scan->warnings);
     html_findings(out, &scan->findings);
     if (scan->screenshot || scan->hierarchy)
@@ -152,7 +153,8 @@ static void add_scan(Text *out, const Scan *scan, size_t number) {
 }
 
 void html_of_run(Text *out, const Run *run) {
-    AUTO_FREE char *title = string_format("Run %" PRId64 ": %s", run->id, VERDICT_WORDS[run_verdict(run)]);
+    AUTO_FREE char *verdict = wording_verdict(VERDICT_NAMES[run_verdict(run)]),
+                   *title = string_format("Run %" PRId64 ": %s", run->id, verdict);
     html_begin(out, title);
     markup(out, "<header><h1>leaklab <span>%s</span></h1><p class=\"quiet\">started %s</p></header>\n", title,
            run->started_at);
@@ -164,7 +166,7 @@ void html_of_run(Text *out, const Run *run) {
         vector_each (scan, &run->scans) {
             AUTO_FREE char *name = wording_scan_name(scan);
             markup(out, "<tr><td>");
-            add_badge(out, scan->verdict);
+            html_badge(out, VERDICT_NAMES[scan->verdict]);
             markup(out, "<td><a href=\"#scan%zu\">%s</a><td>%s\n", (size_t)(scan - run->scans.items) + 1, name,
                    scan->reason);
         }

@@ -10,11 +10,11 @@ static void add_case(Text *out, const Scan *scan) {
     terminal_scan(&details, scan);
     markup(out, "    <testcase classname=\"leaklab.%s\" name=\"%s\" file=\"%s\" time=\"%.1f\">\n", scan->target_kind,
            name, scan->scenario_file, scan->seconds);
-    const char *element = scan->verdict == VERDICT_LEAK ? "failure" : "error";
-    if (scan->verdict == VERDICT_CLEAN)
+    const char *element = scan_outcome(scan) == VERDICT_LEAK ? "failure" : "error";
+    if (scan_outcome(scan) == VERDICT_CLEAN)
         markup(out, "      <system-out>%s</system-out>\n", text_string(&details.text));
     else
-        markup(out, "      <%s type=\"%s\" message=\"%s\">%s</%s>\n", element, VERDICT_NAMES[scan->verdict],
+        markup(out, "      <%s type=\"%s\" message=\"%s\">%s</%s>\n", element, VERDICT_NAMES[scan_outcome(scan)],
                scan->reason, text_string(&details.text), element);
     markup(out, "    </testcase>\n");
     text_free(&details.text);
@@ -24,7 +24,7 @@ void junit_of_run(Text *out, const Run *run) {
     size_t counts[VERDICT_LEAK + 1] = {0}, unfinished = !run->finished;
     double seconds = 0;
     vector_each (scan, &run->scans) {
-        counts[scan->verdict]++;
+        counts[scan_outcome(scan)]++;
         seconds += scan->seconds;
     }
     markup(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");

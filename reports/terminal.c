@@ -57,19 +57,30 @@ static void put_detail(Terminal *out, Style style, char *owned) {
     free(owned);
 }
 
-static void put_stack(Terminal *out, const Stack *stack, const char *heading) {
-    put_detail(out, STYLE_PLAIN, string_copy(stack->count ? heading : ""));
+static void put_stack(Terminal *out, const Stack *stack, const char *heading, int indent) {
+    if (stack->count && *heading)
+        terminal_put(out, STYLE_PLAIN, "%*s%s\n", indent, "", heading);
     for (size_t i = 0; i < MIN(stack->count, SHOWN_FRAMES); i++) {
         bool is_suspect = stack->items[i].is_suspect;
         AUTO_FREE char *frame = frame_spell(&stack->items[i]);
-        terminal_put(out, is_suspect ? STYLE_RED : STYLE_PLAIN, "%*s %s %s\n", INDENT, "", is_suspect ? "▶" : " ",
+        terminal_put(out, is_suspect ? STYLE_RED : STYLE_PLAIN, "%*s %s %s\n", indent, "", is_suspect ? "▶" : " ",
                      frame);
+    }
+}
+
+void terminal_evidence(Terminal *out, const Finding *finding, int indent) {
+    terminal_path(out, &finding->path, finding->class_name, indent + 1);
+    put_stack(out, &finding->stack, finding->path.count ? "made by:" : "", indent);
+    put_stack(out, &finding->script_stack, "called or scheduled from JavaScript:", indent);
+    vector_each (path, &finding->other_paths) {
+        terminal_put(out, STYLE_PLAIN, "%*salso held through:\n", indent, "");
+        terminal_path(out, path, "…", indent + 1);
     }
 }
 
 void terminal_finding(Terminal *out, const Finding *finding, size_t number) {
     AUTO_FREE char *title = wording_title(finding);
-    bool is_leak = finding->severity == SEVERITY_LEAK && !finding->ignored;
+    bool is_known = string_equal(finding->standing, "known"), is_leak = finding_counts(finding) && !is_known;
     terminal_put(out, STYLE_PLAIN, "\n");
     terminal_put(out, is_leak ? STYLE_RED : STYLE_YELLOW, "%3zu. %s: ", number, wording_status(finding));
     terminal_put(out, STYLE_BOLD, "%s\n", title);
@@ -78,17 +89,13 @@ void terminal_finding(Terminal *out, const Finding *finding, size_t number) {
         put_detail(out, STYLE_DIM, string_format("known: %s", finding->ignored));
         return;
     }
+    if (is_known)
+        return;
     put_detail(out, STYLE_PLAIN, wording_curve(finding));
     put_detail(out, STYLE_PLAIN, wording_sizes(finding));
     vector_each (note, &finding->notes)
         put_detail(out, STYLE_PLAIN, string_copy(*note));
-    terminal_path(out, &finding->path, finding->class_name, INDENT + 1);
-    put_stack(out, &finding->stack, finding->path.count ? "made by:" : "");
-    put_stack(out, &finding->script_stack, "called or scheduled from JavaScript:");
-    vector_each (path, &finding->other_paths) {
-        put_detail(out, STYLE_PLAIN, string_copy("also held through:"));
-        terminal_path(out, path, "…", INDENT + 1);
-    }
+    terminal_evidence(out, finding, INDENT);
     put_detail(out, STYLE_DIM, string_format("rule %s, fingerprint %s", finding->rule, finding->fingerprint));
 }
 
@@ -99,10 +106,11 @@ void terminal_warnings(Terminal *out, const Strings *warnings) {
     }
 }
 
+static const Style VERDICT_STYLES[] = {STYLE_GREEN, STYLE_YELLOW, STYLE_RED};
+
 static void put_verdict(Terminal *out, Verdict verdict) {
-    static const Style styles[] = {STYLE_GREEN, STYLE_YELLOW, STYLE_RED};
     static const char *const words[] = {"CLEAN", "NOT MEASURED", "LEAK"};
-    terminal_put(out, styles[verdict], "%s", words[verdict]);
+    terminal_put(out, VERDICT_STYLES[verdict], "%s", words[verdict]);
 }
 
 static void put_dump(Terminal *out, const Dump *dump) {
@@ -117,7 +125,7 @@ static void put_dump(Terminal *out, const Dump *dump) {
     terminal_path(out, &largest->path, largest->name, INDENT + 1);
 }
 
-static void put_output(Terminal *out, const char *output) {
+void terminal_output(Terminal *out, const char *output) {
     if (!output || !*output)
         return;
     terminal_put(out, STYLE_PLAIN, "  last output:\n");
@@ -143,7 +151,7 @@ void terminal_scan(Terminal *out, const Scan *scan) {
         if (!string_equal(dump->cause, "scheduled"))
             put_dump(out, dump);
     if (scan->verdict == VERDICT_NOT_MEASURED)
-        put_output(out, scan->output);
+        terminal_output(out, scan->output);
     if (scan->screenshot)
         terminal_put(out, STYLE_PLAIN, "  the screen at that moment: %s (its views are in the report)\n",
                      path_short(scan->screenshot));
@@ -152,7 +160,11 @@ void terminal_scan(Terminal *out, const Scan *scan) {
         terminal_put(out, STYLE_DIM, "  work seen: %s\n", work);
     vector_each (kind, &scan->unmeasured)
         terminal_put(out, STYLE_DIM, "%s%s", kind == scan->unmeasured.items ? "  not covered: " : "; ", *kind);
-    text_add(&out->text, scan->unmeasured.count ? "\n\n" : "\n");
+    text_add(&out->text, scan->unmeasured.count ? "\n" : "");
+    AUTO_FREE char *gate = scan->gate.baseline ? wording_gate(&scan->gate) : NULL;
+    if (gate)
+        terminal_put(out, VERDICT_STYLES[scan->gate.verdict], "  %s\n", gate);
+    text_add(&out->text, "\n");
 }
 
 static void put_next_commands(Terminal *out, const Scan *scan) {
@@ -177,7 +189,7 @@ void terminal_run_end(Terminal *out, const Run *run) {
     const Scan *worst = NULL;
     vector_each (scan, &run->scans) {
         counts[scan->verdict]++;
-        worst = worst && worst->verdict >= scan->verdict ? worst : scan;
+        worst = worst && scan_outcome(worst) >= scan_outcome(scan) ? worst : scan;
     }
     if (run->scans.count != 1 || !run->finished) {
         put_verdict(out, run_verdict(run));
@@ -186,6 +198,6 @@ void terminal_run_end(Terminal *out, const Run *run) {
                      run->finished ? "" : "; the run did not finish");
     }
     terminal_put(out, STYLE_PLAIN, "Report:        %s\n", path_short(run->report));
-    if (worst && worst->verdict != VERDICT_CLEAN)
+    if (worst && scan_outcome(worst) != VERDICT_CLEAN)
         put_next_commands(out, worst);
 }

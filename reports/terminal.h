@@ -24,4 +24,8 @@ typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_RED, STYLE_GREEN, STYLE
 /* The result is escaped, except for line breaks at the end of the format. */
 void terminal_put(Terminal *out, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
 void terminal_path(Terminal *out, const Path *path, const char *leads_to, int indent);
+/* Its paths and stacks. */
+void terminal_evidence(Terminal *out, const Finding *finding, int indent);
 void terminal_warnings(Terminal *out, const Strings *warnings);
+/* A program's last lines. Accepts NULL. */
+void terminal_output(Terminal *out, const char *output);

@@ -177,5 +177,36 @@ const char *wording_status(const Finding *finding) {
         return "ignored";
     if (finding->severity == SEVERITY_ADVICE)
         return "advice";
+    if (string_equal(finding->standing, "known"))
+        return "known leak";
+    if (string_equal(finding->standing, "faster"))
+        return "faster leak";
+    if (finding->standing)
+        return finding->confidence == CONFIDENCE_CONFIRMED ? "new leak" : "new suspected leak";
     return finding->confidence == CONFIDENCE_CONFIRMED ? "leak" : "suspected leak";
+}
+
+char *wording_gate(const Gate *gate) {
+    static const char *const words[] = {
+        [VERDICT_CLEAN] = "passes", [VERDICT_NOT_MEASURED] = "is not measured", [VERDICT_LEAK] = "fails"};
+    return string_format("The gate %s against %s: %s", words[gate->verdict], gate->baseline, gate->reason);
+}
+
+char *wording_rate(double objects, double bytes, const char *unit) {
+    Text rate = {0};
+    if (objects > 0)
+        text_addf(&rate, "+%s object%s%s", units_count(objects).text,
+                  string_equal(units_count(objects).text, "1") ? "" : "s", bytes > 0 ? " and " : "");
+    if (bytes > 0)
+        text_addf(&rate, "+%s", units_bytes(bytes).text);
+    if (rate.length)
+        text_addf(&rate, " per %s", unit);
+    return text_take(&rate);
+}
+
+char *wording_verdict(const char *name) {
+    char *words = string_copy(name);
+    for (char *joint = words; (joint = strchr(joint, '_'));)
+        *joint = ' ';
+    return words;
 }

@@ -18,11 +18,11 @@ typedef VECTOR(PathLine) PathLines;
 /* Starts at the last static field: how its class is loaded is of no interest. */
 PathLines wording_path(const Path *path);
 void path_lines_free(PathLines *lines);
-/* "Session, held by EventBus.listeners" */
 /* The scenario, and the device if there is one. */
 char *wording_scan_name(const Scan *scan);
 /* What a finding's curve counts: "iteration", "minute" or "dump". */
 const char *wording_axis(const Finding *finding);
+/* "Session, held by EventBus.listeners" */
 char *wording_title(const Finding *finding);
 /* "2,100 objects retain 2.5 MB; cutting the suspect reference frees 2.5 MB". May be empty. */
 char *wording_sizes(const Finding *finding);
@@ -32,5 +32,10 @@ char *wording_curve(const Finding *finding);
 bool wording_grows_in_number(const Finding *finding);
 /* "EventBus", or "class EventBus" for the class object that holds its statics. */
 char *wording_object(const ObjectRow *object);
-/* "leak", "suspected leak", "advice" or "ignored". */
+/* "leak", "suspected leak", "advice" or "ignored"; beside a baseline, also whether it is new. */
 const char *wording_status(const Finding *finding);
+char *wording_gate(const Gate *gate);
+/* "+1 object and +2.2 KB per iteration". May be empty. */
+char *wording_rate(double objects, double bytes, const char *unit);
+/* "not measured" for "not_measured". */
+char *wording_verdict(const char *name);

@@ -20,10 +20,7 @@ static Error *read_endpoint(const Reading *reading, const Yaml *node, char **url
     TRY(read_fixed(reading, node, url));
     while (string_ends(*url, "/"))
         (*url)[strlen(*url) - 1] = '\0';
-    AUTO_FREE char *authority = string_until(string_after(*url, "://"), "/");
-    AUTO_FREE char *key = authority && strchr(authority, '@') ? string_until(string_after(authority, ":"), "@") : NULL;
-    if (key && *key)
-        secrets_add(key);
+    secrets_add_from_url(*url);
     return NULL;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     Variables fixed; /* known now, so they may also stand for numbers */
     Variables known; /* those, and the names that will have a value by the time this part runs */
     Strings open_files;
+    Text steps_text; /* of every step read so far, for the digest */
     size_t step_count;
     bool in_loop;
 } Reading;
@@ -59,6 +60,12 @@ Error *read_steps(Reading *reading, const Yaml *list, Steps *out);
 Error *read_http_step(Reading *reading, const Yaml *node, Step *step);
 Error *read_target(const Reading *reading, const Yaml *node, Target *target);
 Error *read_popups(const Reading *reading, const Yaml *list);
+/* The probe of a background step, and that of the scenario. */
+Error *read_while(const Reading *reading, const Yaml *node, Step *step);
+Error *read_probe(Reading *reading, const Yaml *node, Steps *out);
+/* Spells a node so that equal content gives equal text. */
+void digest_add_node(Text *text, const Yaml *node);
+void digest_scenario(const Reading *reading, const Yaml *root, const Variables *overrides);
 Error *read_limits(const Reading *reading, const Yaml *root);
 /* Free the value either way. Texts are templates. */
 Error *read_json(const Reading *reading, const Yaml *node, json_t **out);

@@ -8,10 +8,10 @@
 
 enum { LARGEST_SECRET = 64 << 10, PHONE_POLL_SECONDS = 5 };
 
-static const char *const KEYS[] = {"target", "loop",      "setup",    "teardown",   "name",       "tags",
-                                   "build",  "variables", "secrets",  "iterations", "time_limit", "step_timeout",
-                                   "idle",   "poll",      "triggers", "dumps",      "budgets",    "ignore",
-                                   "popups", "page",      "measure",  "account",    NULL};
+static const char *const KEYS[] = {
+    "target",     "loop",       "setup",        "teardown", "name",  "tags",     "build", "variables", "secrets",
+    "iterations", "time_limit", "step_timeout", "idle",     "poll",  "triggers", "dumps", "budgets",   "ignore",
+    "popups",     "page",       "measure",      "account",  "fetch", "probe",    NULL};
 
 static Scenario defaults(const char *path) {
     const char *name = path_name(path), *extension = strrchr(name, '.');
@@ -107,6 +107,7 @@ static Error *read_scenario(Reading *reading, const Yaml *root, const Variables 
     TRY(read_fixed(reading, yaml_get(root, "name"), &scenario->name));
     TRY(read_fixed_list(reading, yaml_get(root, "tags"), &scenario->tags));
     TRY(read_text(yaml_get(root, "build"), &scenario->build));
+    TRY(read_text(yaml_get(root, "fetch"), &scenario->fetch));
     TRY(read_fixed(reading, yaml_get(root, "account"), &scenario->account));
     if (scenario->account) {
         variables_set(&reading->known, "ACCOUNT_USER", "");
@@ -122,6 +123,7 @@ static Error *read_scenario(Reading *reading, const Yaml *root, const Variables 
     TRY(read_popups(reading, yaml_get(root, "popups")));
     variables_set(&reading->known, "ITERATION", "");
     TRY(read_steps(reading, yaml_get(root, "setup"), &scenario->setup));
+    TRY(read_probe(reading, yaml_get(root, "probe"), &scenario->probe));
     TRY(read_required(root, "a scenario", "loop", &loop));
     TRY(read_loop(reading, loop));
     return read_steps(reading, yaml_get(root, "teardown"), &scenario->teardown);
@@ -139,10 +141,20 @@ Error *scenario_load(const char *path, const Variables *overrides, Scenario *sce
     Reading reading = {.scenario = scenario};
     vector_push(&reading.open_files, path_absolute(path));
     Error *error = read_scenario(&reading, document.roots.items[0], overrides);
+    if (!error)
+        digest_scenario(&reading, document.roots.items[0], overrides);
+    text_free(&reading.steps_text);
     variables_free(&reading.fixed);
     variables_free(&reading.known);
     strings_free(&reading.open_files);
     return error;
+}
+
+bool scenario_has_secret(const Scenario *scenario, const char *name) {
+    vector_each (secret, &scenario->secrets)
+        if (string_equal(secret->name, name))
+            return true;
+    return false;
 }
 
 Error *secret_read(const Secret *secret, const char *folder, char **value) {
@@ -192,6 +204,10 @@ void scenario_free(Scenario *scenario) {
     free(scenario->folder);
     free(scenario->name);
     free(scenario->build);
+    free(scenario->fetch);
+    free(scenario->digest);
+    free(scenario->steps_digest);
+    steps_free(&scenario->probe);
     strings_free(&scenario->tags);
     variables_free(&scenario->variables);
     variables_free(&scenario->late_variables);

@@ -67,8 +67,11 @@ typedef struct {
     VECTOR(Secret) secrets;
     Target target;
     char *build;
-    char *account; /* the name of a pool in lab.yaml */
-    char *page;    /* where the target is until a step says otherwise */
+    char *fetch;                 /* gets a commit's ready build, in place of `build` */
+    Steps probe;                 /* none, or one with a ProbeKind; a `send` may come before it */
+    char *digest, *steps_digest; /* of all that makes the scenario what it is, and of its steps alone */
+    char *account;               /* the name of a pool in lab.yaml */
+    char *page;                  /* where the target is until a step says otherwise */
     bool measures_startup;
     VECTOR(Popup) popups;
     Steps setup, loop, teardown;
@@ -94,6 +97,13 @@ void scenario_free(Scenario *scenario);
 /* Adds the secrets' values to the variables, and has them redacted from then on. */
 Error *scenario_read_secrets(Scenario *scenario);
 
+/* Whether the name is that of an APK or a HAP. */
+bool scenario_names_package(const char *name);
+/* Both replace what the target installs or launches, and drop the build. */
+Error *scenario_use_package(Scenario *scenario, const char *path);
+Error *scenario_use_command(Scenario *scenario, const char *line);
+
+bool scenario_has_secret(const Scenario *scenario, const char *name);
 Error *secret_read(const Secret *secret, const char *folder, char **value);
 /* The one background step that is the whole loop, when the scan counts minutes in place of iterations; else NULL. */
 const Step *scenario_timed_step(const Scenario *scenario);
@@ -117,4 +127,9 @@ static inline bool target_has_agent(const Target *target, const char *agent) {
 
 static inline bool target_is_launched(const Target *target) {
     return !target->pid && !target->pidfile;
+}
+
+/* Whether what is measured lies in the scenario's folder, rather than wherever a build has deployed it. */
+static inline bool target_runs_from_folder(const Target *target) {
+    return target_has_command(target) || target->install.count || (target->url && !strstr(target->url, "://"));
 }

@@ -231,25 +231,6 @@ Error *read_scroll_until(Reading *reading, const Yaml *node, Step *step) {
     return read_direction(reading, yaml_get(node, "direction"), step);
 }
 
-static Error *read_probe(const Reading *reading, const Yaml *node, Step *step) {
-    static const char *const sources[] = {"evaluate", "shell", "run", NULL};
-    Platform platform = reading->scenario->target.platform;
-    ScreenStep *screen = &step->screen;
-    const Yaml *value = node;
-    size_t source = platform == PLATFORM_WEB ? 0 : 1;
-    if (node->kind == YAML_MAP) {
-        TRY(read_keys(node, "while", sources));
-        TRY(read_one_of(node, "while", sources, &source, &value));
-    }
-    screen->probe = string_equal(node->text, "playback") ? PROBE_PLAYBACK : (ProbeKind)(PROBE_EVALUATE + source);
-    if (screen->probe == PROBE_RUN)
-        return read_command(reading, value, &step->command);
-    if (screen->probe == PROBE_PLAYBACK ? platform == PLATFORM_HARMONY : (source == 0) != (platform == PLATFORM_WEB))
-        return yaml_error(node, "a %s target takes the probes \"%s\" and \"run\"", reading->scenario->target.kind,
-                          platform == PLATFORM_WEB ? "evaluate" : "shell");
-    return read_text(value, &step->text);
-}
-
 Error *read_background(Reading *reading, const Yaml *node, Step *step) {
     const Yaml *duration = yaml_get(node, "duration") ? yaml_get(node, "duration") : node;
     TRY(read_step_options(reading, node, WORDS("for", "duration", "while", "every", "freeze"), step));
@@ -259,7 +240,7 @@ Error *read_background(Reading *reading, const Yaml *node, Step *step) {
     step->screen.every = MAX(1, MIN(10, step->seconds / 4));
     TRY(read_duration(reading, yaml_get(node, "every"), 0.1, &step->screen.every));
     if (yaml_get(node, "while"))
-        TRY(read_probe(reading, yaml_get(node, "while"), step));
+        TRY(read_while(reading, yaml_get(node, "while"), step));
     step->screen.freezes = step->screen.probe == PROBE_NONE;
     return read_flag(reading, yaml_get(node, "freeze"), &step->screen.freezes);
 }

@@ -75,7 +75,7 @@ typedef struct {
 } Condition;
 
 typedef enum { DIRECTION_DOWN, DIRECTION_UP, DIRECTION_RIGHT, DIRECTION_LEFT } Direction;
-typedef enum { PROBE_NONE, PROBE_PLAYBACK, PROBE_EVALUATE, PROBE_SHELL, PROBE_RUN } ProbeKind;
+typedef enum { PROBE_NONE, PROBE_PLAYBACK, PROBE_EVALUATE, PROBE_SHELL, PROBE_RUN, PROBE_HTTP, PROBE_EXPECT } ProbeKind;
 /* Those after TRIM_RUNNING_CRITICAL are for an app in the background. */
 typedef enum { TRIM_RUNNING_MODERATE, TRIM_RUNNING_LOW, TRIM_RUNNING_CRITICAL } TrimLevel;
 

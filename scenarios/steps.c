@@ -155,6 +155,8 @@ static Error *read_step(Reading *reading, const Yaml *node, Steps *out) {
 
 Error *read_steps(Reading *reading, const Yaml *list, Steps *out) {
     TRY(read_list(list, "steps"));
+    if (list)
+        digest_add_node(&reading->steps_text, list);
     for (size_t i = 0; list && i < list->entries.count; i++)
         TRY(read_step(reading, list->entries.items[i].value, out));
     return NULL;

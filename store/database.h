@@ -1,9 +1,8 @@
 /* SQLite, with values always bound and never spliced into SQL. */
 #pragma once
 
-#include "base/error.h"
+#include "base/json.h"
 
-#include <sqlite3.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -19,19 +18,28 @@ typedef struct {
 #define TEXT(value) ((Bind){BIND_TEXT, .text = (value)})
 #define BINDS(...) ((const Bind[]){__VA_ARGS__, {BIND_END, .text = NULL}})
 
-typedef Error *RowReader(sqlite3_stmt *row, void *context);
-typedef Error *Transaction(sqlite3 *database, const void *context);
+typedef struct Database Database;
+typedef struct Row Row;
+typedef Error *RowReader(const Row *row, void *context);
+typedef Error *Transaction(Database *database, const void *context);
 
 /* Write-ahead logged; waits for other writers. Close it either way. */
-Error *database_open(const char *path, sqlite3 **out);
+Error *database_open(const char *path, Database **out);
+void database_close(Database *database);
 /* One statement. `binds` and `reader` may be NULL. */
-Error *database_query(sqlite3 *database, const char *sql, const Bind *binds, RowReader *reader, void *context);
+Error *database_query(Database *database, const char *sql, const Bind *binds, RowReader *reader, void *context);
 /* Leaves `out` as it is when there is no row. */
-Error *database_integer(sqlite3 *database, const char *sql, const Bind *binds, int64_t *out);
-Error *database_script(sqlite3 *database, const char *sql);
+Error *database_integer(Database *database, const char *sql, const Bind *binds, int64_t *out);
+Error *database_script(Database *database, const char *sql);
 /* All or nothing. */
-Error *database_transact(sqlite3 *database, Transaction *work, const void *context);
+Error *database_transact(Database *database, Transaction *work, const void *context);
 /* Applies the scripts that the database has not seen, and refuses one from a newer release. */
-Error *database_migrate(sqlite3 *database, const char *const *scripts, size_t count);
+Error *database_migrate(Database *database, const char *const *scripts, size_t count);
+
+/* Valid until the reader returns; NULL for NULL. */
+const char *row_view(const Row *row, int column);
 /* A copy; NULL for NULL. */
-char *row_text(sqlite3_stmt *row, int column);
+char *row_text(const Row *row, int column);
+int64_t row_integer(const Row *row, int column);
+double row_real(const Row *row, int column);
+Error *row_json(const Row *row, int column, json_t **out);

@@ -281,11 +281,15 @@ static Error *count_fault(const Claim *claim, const char *failure, Strings *warn
     return pool_quarantine(device, reason, &claim->lab->quarantine_seconds);
 }
 
+bool pool_is_at_fault(const Claim *claim) {
+    return claim->is_at_fault || claim->is_revoked ||
+           (claim->link && (claim->link->is_lost || claim->link->state != LINK_UP)) ||
+           (claim->webdriver && webdriver_is_lost(claim->webdriver));
+}
+
 void pool_release(Claim *claim, const char *failure, Strings *warnings) {
-    bool is_at_fault = claim->is_at_fault || (claim->link && (claim->link->is_lost || claim->link->state != LINK_UP)) ||
-                       (claim->webdriver && webdriver_is_lost(claim->webdriver));
     if (claim->device.name && !claim->is_revoked && !interrupt_seen()) {
-        if (failure && is_at_fault)
+        if (failure && pool_is_at_fault(claim))
             error_free(count_fault(claim, failure, warnings));
         else if (!failure)
             error_free(ledger_set(claim->device.key, "faults", NULL));

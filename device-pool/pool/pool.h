@@ -32,6 +32,8 @@ void device_choices_free(DeviceChoices *choices);
  * way. */
 Error *pool_claim(const Lab *lab, const Scenario *scenario, const DeviceChoice *choice, WaitListener *on_wait,
                   Claim *claim);
+/* Whether the device let the scan down. */
+bool pool_is_at_fault(const Claim *claim);
 /* `failure` is the scan's, or NULL. Faults in a row put the device in quarantine. */
 void pool_release(Claim *claim, const char *failure, Strings *warnings);
 /* Without `seconds` it lasts until the device is readmitted. */

@@ -155,9 +155,7 @@ static void add_measurements(const Judge *judge, const Cause *cause, Suspect *su
                        growth_is_long_enough(cause->count.iteration[last], finding->by_minute);
     finding->confidence = long_enough && keeps_pace && !cause->wanders ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED;
     if (!keeps_pace)
-        vector_push(
-            &finding->notes,
-            string_copy("it grows more slowly than at first: it may follow the clock, or have a distant bound"));
+        strings_add(&finding->notes, GROWTH_SLOWS_NOTE);
     if (cause->wanders)
         vector_push(
             &finding->notes,

@@ -7,6 +7,8 @@
 /* Fewer iterations cannot tell a leak from a cache that is still filling. */
 enum { GROWTH_CONFIRMS_AFTER = 1000, GROWTH_CONFIRMING_MINUTES = 30 };
 
+#define GROWTH_SLOWS_NOTE "it grows more slowly than at first: it may follow the clock, or have a distant bound"
+
 static inline bool growth_is_long_enough(double length, bool by_minute) {
     return length >= (by_minute ? GROWTH_CONFIRMING_MINUTES : GROWTH_CONFIRMS_AFTER);
 }

@@ -160,8 +160,9 @@ static void measure(const Judge *judge, const Bundle *bundle, SiteKind kind, Fin
                   finding->bytes_per_iteration > 0 ? " and " : "");
     if (finding->bytes_per_iteration > 0)
         text_addf(&message, "+%s", units_bytes(finding->bytes_per_iteration).text);
-    text_addf(&message, " per iteration, still growing after %s iterations",
-              units_count(bundle->count.iteration[last]).text);
+    finding->by_minute = judge->options->by_minute;
+    text_addf(&message, " per %s, still growing after %s %ss", finding_unit(finding),
+              units_count(bundle->count.iteration[last]).text, finding_unit(finding));
     string_replace(&finding->message, text_take(&message));
 }
 

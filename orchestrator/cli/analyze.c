@@ -1,7 +1,7 @@
 /* `analyze` and `diff`, which differ only in how many dumps they read. */
 #include "base/files.h"
 #include "heap/analysis.h"
-#include "orchestrator/cli/publish.h"
+#include "orchestrator/cli/copies.h"
 #include "reports/documents.h"
 #include "reports/html.h"
 #include "reports/terminal.h"
@@ -23,7 +23,7 @@ static Error *read_options(const Arguments *arguments, Mapping **mapping, Analys
     int64_t top = DEFAULT_TOP, snapshot = 1;
     TRY(arguments_integer(arguments, "top", 0, MOST_TOP, &top));
     TRY(arguments_integer(arguments, "snapshot", 1, INT32_MAX, &snapshot));
-    TRY(publish_check_destination(arguments, "html"));
+    TRY(copies_check_destination(arguments, "html"));
     if (arguments_option(arguments, "mapping"))
         TRY(mapping_load(arguments_option(arguments, "mapping"), mapping));
     *options = (AnalysisOptions){{*mapping, (uint32_t)snapshot - 1},

@@ -9,7 +9,7 @@ static Error *check(const Arguments *arguments, ExitCode *exit_code) {
     CLEANUP(selection_free) Selection selection = {0};
     CLEANUP(lab_free) Lab lab = {0};
     TRY(lab_from_arguments(arguments, &lab));
-    TRY(selection_load(arguments, &selection));
+    TRY(selection_load(arguments, ".", &selection));
     AUTO_STRINGS Strings warnings = {0};
     json_t *document = document_new(), *valid = json_array();
     Terminal out = terminal_for_stdout();

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { MOST_OPTIONS = 32, FIRST_CODE = 256, OPERAND = 1 };
+enum { MOST_OPTIONS = 48, FIRST_CODE = 256, OPERAND = 1 };
 
 static const Option COMMON_OPTIONS[] = {
     {"set", "NAME=VALUE", "fill ${NAME} in scenarios", 0},
@@ -37,18 +37,21 @@ static Error *bad_option(const Option *const *all, size_t count, const char *wor
                      string_nearest(name + strspn(name, "-"), names));
 }
 
+Error *arguments_add_variable(const char *option, const char *setting, Variables *variables) {
+    AUTO_FREE char *name = string_copy_bytes(setting, strcspn(setting, "="));
+    if (!variable_name_is_valid(name) || !setting[strlen(name)])
+        return error_new(ERROR_INPUT, "--%s needs NAME=VALUE, where the name has only letters, digits and \"_\"",
+                         option);
+    variables_set(variables, name, setting + strlen(name) + 1);
+    return NULL;
+}
+
 static Error *take_option(const Option *option, const char *value, Arguments *arguments) {
     vector_push(&arguments->options, (Variable){string_copy(option->name), string_copy(value)});
     arguments->json |= string_equal(option->name, "json");
     if (option->value && !*value)
         return error_new(ERROR_INPUT, "--%s needs a value", option->name);
-    if (!string_equal(option->name, "set"))
-        return NULL;
-    AUTO_FREE char *name = string_copy_bytes(value, strcspn(value, "="));
-    if (!variable_name_is_valid(name) || !value[strlen(name)])
-        return error_new(ERROR_INPUT, "--set needs NAME=VALUE, where the name has only letters, digits and \"_\"");
-    variables_set(&arguments->overrides, name, value + strlen(name) + 1);
-    return NULL;
+    return string_equal(option->name, "set") ? arguments_add_variable("set", value, &arguments->overrides) : NULL;
 }
 
 static Error *parse_words(const CliCommand *command, int count, char **words, Arguments *arguments) {
@@ -105,6 +108,18 @@ Error *arguments_integer(const Arguments *arguments, const char *name, int64_t l
     return NULL;
 }
 
+Error *arguments_duration(const Arguments *arguments, const char *name, double *seconds) {
+    const char *text = arguments_option(arguments, name);
+    if (text && (!units_parse_duration(text, seconds) || *seconds <= 0))
+        return error_new(ERROR_INPUT, "--%s needs a time such as 30m, not \"%s\"", name, text);
+    return NULL;
+}
+
+Error *arguments_require(const Arguments *arguments, const char *name, const char **value) {
+    *value = arguments_option(arguments, name);
+    return *value ? NULL : error_new(ERROR_INPUT, "--%s is needed (more with --help)", name);
+}
+
 void arguments_free(Arguments *arguments) {
     strings_free(&arguments->operands);
     variables_free(&arguments->options);
@@ -118,7 +133,7 @@ void command_help(const CliCommand *command, Text *out) {
               command->name, command->operands);
     for (size_t i = 0; i < count; i++) {
         AUTO_FREE char *form = string_format("--%s %s", all[i]->name, all[i]->value ? all[i]->value : "");
-        text_addf(out, "  %s%-22s %s\n", all[i]->letter ? (char[]){'-', all[i]->letter, ',', ' ', 0} : "    ", form,
+        text_addf(out, "  %s%-24s %s\n", all[i]->letter ? (char[]){'-', all[i]->letter, ',', ' ', 0} : "    ", form,
                   all[i]->help);
     }
 }

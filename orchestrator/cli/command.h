@@ -29,13 +29,18 @@ typedef struct {
 } CliCommand;
 
 extern const CliCommand RUN_COMMAND, CHECK_COMMAND, INIT_COMMAND, SCHEMA_COMMAND, REPORT_COMMAND, ANALYZE_COMMAND,
-    DIFF_COMMAND, TRIM_COMMAND, DEVICES_COMMAND, DOCTOR_COMMAND;
+    DIFF_COMMAND, TRIM_COMMAND, DEVICES_COMMAND, DOCTOR_COMMAND, VERIFY_COMMAND, BISECT_COMMAND;
 
 /* `words` starts with the command's name. Free the arguments either way. */
 Error *arguments_parse(const CliCommand *command, int count, char **words, Arguments *arguments);
 /* The last value given; NULL when absent. */
 const char *arguments_option(const Arguments *arguments, const char *name);
 Error *arguments_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most, int64_t *out);
+/* Leaves `seconds` as it is when the option is absent. */
+Error *arguments_duration(const Arguments *arguments, const char *name, double *seconds);
+Error *arguments_require(const Arguments *arguments, const char *name, const char **value);
+/* `setting` is the option's value, NAME=VALUE. */
+Error *arguments_add_variable(const char *option, const char *setting, Variables *variables);
 void arguments_free(Arguments *arguments);
 void command_help(const CliCommand *command, Text *out);
 

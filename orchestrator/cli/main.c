@@ -3,9 +3,9 @@
 #include "reports/documents.h"
 #include "reports/progress.h"
 
-static const CliCommand *const COMMANDS[] = {&RUN_COMMAND,     &CHECK_COMMAND,   &INIT_COMMAND, &SCHEMA_COMMAND,
-                                             &REPORT_COMMAND,  &ANALYZE_COMMAND, &DIFF_COMMAND, &TRIM_COMMAND,
-                                             &DEVICES_COMMAND, &DOCTOR_COMMAND};
+static const CliCommand *const COMMANDS[] = {&RUN_COMMAND,  &VERIFY_COMMAND, &BISECT_COMMAND,  &CHECK_COMMAND,
+                                             &INIT_COMMAND, &SCHEMA_COMMAND, &REPORT_COMMAND,  &ANALYZE_COMMAND,
+                                             &DIFF_COMMAND, &TRIM_COMMAND,   &DEVICES_COMMAND, &DOCTOR_COMMAND};
 
 static Error *print_overview(void) {
     Text help = {0};

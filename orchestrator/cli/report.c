@@ -1,4 +1,4 @@
-#include "orchestrator/cli/publish.h"
+#include "orchestrator/cli/copies.h"
 #include "reports/documents.h"
 #include "reports/terminal.h"
 
@@ -9,11 +9,11 @@ static Error *report(const Arguments *arguments, ExitCode *exit_code) {
         return error_new(ERROR_INPUT, "a run is named by its number or as \"last\", not \"%s\"", which);
     CLEANUP(store_close) Store *store = NULL;
     CLEANUP(run_free) Run run = {0};
-    TRY(publish_check_destination(arguments, "junit"));
-    TRY(publish_check_destination(arguments, "html"));
+    TRY(copies_check_destination(arguments, "junit"));
+    TRY(copies_check_destination(arguments, "html"));
     TRY(store_open(arguments->home, false, &store));
     TRY(store_load_run(store, run_id, &run));
-    TRY(publish_run(store, &run, arguments));
+    TRY(copies_publish_run(store, &run, arguments));
     Terminal out = terminal_for_stdout();
     vector_each (scan, &run.scans)
         terminal_scan(&out, scan);

@@ -1,71 +1,84 @@
-#include "base/escape.h"
 #include "base/workers.h"
 #include "device-pool/pool/pool.h"
-#include "orchestrator/cli/lab_option.h"
-#include "orchestrator/cli/publish.h"
+#include "orchestrator/cli/copies.h"
 #include "orchestrator/cli/selection.h"
-#include "orchestrator/scan/scan.h"
+#include "orchestrator/cli/setting.h"
+#include "orchestrator/history/builds.h"
+#include "orchestrator/history/gate.h"
+#include "orchestrator/history/provenance.h"
 #include "reports/documents.h"
 #include "reports/progress.h"
 #include "reports/terminal.h"
 
-static char *rerun_command(const Arguments *arguments, const Scenario *scenario, const char *device) {
-    Text command = {0};
-    text_add(&command, "leaklab run ");
-    escape_shell(&command, scenario->file);
-    const char *options[][2] = {{" --lab ", arguments_option(arguments, "lab")}, {" --device ", device}};
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (options[i][1]) {
-            text_add(&command, options[i][0]);
-            escape_shell(&command, options[i][1]);
-        }
-    }
-    vector_each (variable, &arguments->overrides) {
-        bool is_secret = false;
-        vector_each (secret, &scenario->secrets)
-            is_secret |= string_equal(secret->name, variable->name);
-        text_addf(&command, " --set %s=", variable->name);
-        escape_shell(&command, is_secret ? "***" : variable->value);
-    }
-    return text_take(&command);
-}
-
-static Error *prepare(const Arguments *arguments, Selection *selection) {
-    TRY(selection_load(arguments, selection));
-    for (size_t i = 0; i + 1 < selection->mistakes.count; i++)
-        progress_line("leaklab: %s", selection->mistakes.items[i]);
-    if (selection->mistakes.count)
-        return error_new(ERROR_INPUT, "%s", *vector_last(&selection->mistakes));
-    int64_t iterations = 0;
-    TRY(arguments_integer(arguments, "iterations", 1, INT32_MAX, &iterations));
-    vector_each (scenario, &selection->scenarios) {
-        TRY(scenario_read_secrets(scenario));
-        scenario->iterations = iterations ? iterations : scenario->iterations;
-    }
-    TRY(publish_check_destination(arguments, "junit"));
-    return publish_check_destination(arguments, "html");
-}
-
 /* One scenario on each device of its matrix. */
 typedef struct {
-    const Arguments *arguments;
-    const Lab *lab;
+    Setting *setting;
     int64_t run_id;
+    Baseline baseline; /* without a label when there is none */
+    char *revision;    /* the commit to scan; NULL for the scenario's folder */
     const Scenario *scenario;
+    Build build;
+    Provenance provenance;
     DeviceChoices choices;
     size_t first_number;
     bool is_built;
 } Batch;
 
+static void batch_free(Batch *batch) {
+    baseline_free(&batch->baseline);
+    free(batch->revision);
+}
+
+static Error *choose_builds(Setting *setting, Selection *selection, Batch *batch) {
+    const char *baseline = arguments_option(setting->arguments, "baseline"),
+               *package = arguments_option(setting->arguments, "package");
+    const char *revision =
+        arguments_option(setting->arguments, arguments_option(setting->arguments, "revision") ? "revision" : "from");
+    const Scenario *first = selection->scenarios.items;
+    CLEANUP(run_free) Run stored = {0};
+    vector_each (scenario, &selection->scenarios)
+        TRY(package ? error_prefix(scenario_use_package(scenario, package), "--package") : NULL);
+    TRY(revision ? setting_resolve(setting, first, revision, &batch->revision, NULL) : NULL);
+    if (!baseline)
+        return NULL;
+    batch->baseline.run_id = setting_run_number(setting, first, baseline);
+    if (!batch->baseline.run_id)
+        return error_prefix(setting_resolve(setting, first, baseline, &batch->baseline.commit, &batch->baseline.label),
+                            "--baseline");
+    batch->baseline.label = string_format("run %lld", (long long)batch->baseline.run_id);
+    TRY(setting_open_store(setting));
+    return error_prefix(store_load_run(setting->store, batch->baseline.run_id, &stored), "--baseline");
+}
+
+static Error *prepare(Setting *setting, Selection *selection, Batch *batch) {
+    TRY(selection_load(setting->arguments, setting->folder, selection));
+    for (size_t i = 0; i + 1 < selection->mistakes.count; i++)
+        progress_line("leaklab: %s", selection->mistakes.items[i]);
+    if (selection->mistakes.count)
+        return error_new(ERROR_INPUT, "%s", *vector_last(&selection->mistakes));
+    vector_each (scenario, &selection->scenarios)
+        TRY(setting_prepare(setting, scenario));
+    TRY(copies_check_destination(setting->arguments, "junit"));
+    TRY(copies_check_destination(setting->arguments, "html"));
+    return choose_builds(setting, selection, batch);
+}
+
 /* Takes the scan. */
-static Error *store_and_show(const Batch *batch, Store *store, Scan *taken) {
+static Error *store_and_show(const Batch *batch, Scan *taken) {
     CLEANUP(scan_free) Scan scan = *taken;
-    scan.rerun =
-        rerun_command(batch->arguments, batch->scenario,
-                      batch->choices.count > 1 || arguments_option(batch->arguments, "device") ? scan.device : NULL);
+    Setting *setting = batch->setting;
+    bool names_device = batch->choices.count > 1 || arguments_option(setting->arguments, "device");
+    scan.rerun = setting_spell_command(setting, "run", batch->scenario, names_device ? scan.device : NULL);
+    provenance_stamp(&batch->provenance, &scan);
     scan_redact(&scan);
-    Error *not_stored = store_add_scan(store, batch->run_id, &scan);
-    if (batch->arguments->json) {
+    if (batch->baseline.label) {
+        CLEANUP(workbench_free) Workbench bench = setting_workbench(setting, "run", "baseline", batch->scenario);
+        string_replace(&bench.device, NULL);
+        gate_judge(&bench, &batch->baseline, batch->scenario, &scan);
+        scan_redact(&scan);
+    }
+    Error *not_stored = store_add_scan(setting->store, batch->run_id, &scan);
+    if (setting->arguments->json) {
         progress_line("  %s: %s", VERDICT_NAMES[scan.verdict], scan.reason);
     } else {
         Terminal out = terminal_for_stdout();
@@ -75,94 +88,115 @@ static Error *store_and_show(const Batch *batch, Store *store, Scan *taken) {
     return not_stored;
 }
 
-static Error *scan_and_store(const Batch *batch, Store *store, size_t cell) {
+static Error *scan_and_store(const Batch *batch, size_t cell) {
+    const Arguments *arguments = batch->setting->arguments;
     AUTO_FREE char *name = string_format("scan%zu-", batch->first_number + cell),
-                   *prefix = store_run_file(store, batch->run_id, name);
-    ScanOptions options = {prefix, batch->lab, &batch->choices.items[cell], batch->is_built};
+                   *prefix = store_run_file(batch->setting->store, batch->run_id, name);
+    ScanOptions options = {prefix, &batch->setting->lab, &batch->choices.items[cell], batch->is_built,
+                           batch->baseline.label || arguments_option(arguments, "thorough")};
+    TRY(arguments_integer(arguments, "at-least", 1, INT32_MAX, &options.least_iterations));
     Scan scan = interrupt_seen() ? scan_skipped(batch->scenario, "interrupted before it started")
-                                 : scan_scenario(batch->scenario, &options);
+                                 : scan_scenario(batch->revision ? &batch->build.scenario : batch->scenario, &options);
+    if (batch->revision)
+        build_shorten_paths(&batch->build, &scan.findings);
     if (!scan.device && batch->choices.count > 1)
         scan.device = device_choice_spell(options.choice);
-    return store_and_show(batch, store, &scan);
+    return store_and_show(batch, &scan);
 }
 
 static bool scan_in_worker(void *context, size_t cell) {
     const Batch *batch = context;
-    CLEANUP(store_close) Store *store = NULL;
     AUTO_FREE char *label = device_choice_spell(&batch->choices.items[cell]);
     progress_share(label);
-    AUTO_ERROR Error *error = store_open(batch->arguments->home, true, &store);
-    error = error ? error : scan_and_store(batch, store, cell);
+    AUTO_ERROR Error *error = setting_open_store(batch->setting);
+    error = error ? error : scan_and_store(batch, cell);
     if (error)
         progress_line("leaklab: %s", error->message);
+    store_close(&batch->setting->store);
     return !error;
 }
 
-/* SQLite's connections must not cross a fork, so the store is closed meanwhile. */
-static Error *scan_side_by_side(Batch *batch, Store **store) {
+/* A database's connections must not cross a fork, so the store is closed meanwhile. */
+static Error *scan_side_by_side(Batch *batch) {
     AUTO_FREE bool *done = memory_zeroed(batch->choices.count, sizeof *done);
     Scan unbuilt = {0};
     if (!batch->is_built && !scan_build(batch->scenario, &unbuilt))
-        return store_and_show(batch, *store, &unbuilt);
+        return store_and_show(batch, &unbuilt);
     scan_free(&unbuilt);
     batch->is_built = true;
-    store_close(store);
+    store_close(&batch->setting->store);
     workers_run(batch->choices.count, scan_in_worker, batch, done);
-    TRY(store_open(batch->arguments->home, true, store));
+    TRY(setting_open_store(batch->setting));
     for (size_t cell = 0; cell < batch->choices.count; cell++) {
         if (done[cell])
             continue;
         Scan lost = scan_skipped(batch->scenario, "the process of this scan ended without a result");
         lost.device = device_choice_spell(&batch->choices.items[cell]);
-        TRY(store_and_show(batch, *store, &lost));
+        TRY(store_and_show(batch, &lost));
     }
     return NULL;
 }
 
-static Error *scan_matrix(Batch *batch, Store **store) {
+/* `failed` gets a name when there is nothing to scan. */
+static Error *get_build(Batch *batch, Scan *failed) {
+    Setting *setting = batch->setting;
+    const Scenario *scenario = batch->scenario;
+    batch->is_built = batch->revision || arguments_option(setting->arguments, "no-build");
+    if (!batch->revision) {
+        batch->provenance = provenance_of_work_tree(scenario, store_home(setting->store));
+        if ((batch->is_built && scenario->build) || arguments_option(setting->arguments, "package"))
+            string_replace(&batch->provenance.reuse_key, NULL); /* that build may be of any commit */
+        return NULL;
+    }
+    CLEANUP(workbench_free) Workbench bench = setting_workbench(setting, "run", "run", scenario);
+    batch->provenance = provenance_of_commit(scenario, batch->revision, bench.place);
+    return build_open(&setting->repository, batch->revision, bench.place, scenario, false, &batch->build, failed);
+}
+
+static Error *scan_matrix(Batch *batch) {
     AUTO_STRINGS Strings names = {0};
-    vector_each (option, &batch->arguments->options)
+    vector_each (option, &batch->setting->arguments->options)
         if (string_equal(option->name, "device"))
             strings_add_once(&names, option->value);
-    batch->is_built = arguments_option(batch->arguments, "no-build") != NULL;
-    AUTO_ERROR Error *unplanned = pool_plan(batch->lab, batch->scenario, &names, &batch->choices);
-    Error *error;
-    if (unplanned) {
-        Scan skipped = scan_skipped(batch->scenario, unplanned->message);
-        error = store_and_show(batch, *store, &skipped);
-    } else {
-        if (!interrupt_seen())
-            progress_line("Scanning %s (%s)", batch->scenario->name, batch->scenario->target.kind);
-        error = batch->choices.count > 1 && !interrupt_seen() ? scan_side_by_side(batch, store)
-                                                              : scan_and_store(batch, *store, 0);
+    Scan skipped = {0};
+    AUTO_ERROR Error *unplanned = pool_plan(&batch->setting->lab, batch->scenario, &names, &batch->choices);
+    if (!unplanned && !interrupt_seen()) {
+        progress_line("Scanning %s (%s)", batch->scenario->name, batch->scenario->target.kind);
+        unplanned = get_build(batch, &skipped);
     }
+    if (unplanned || (!skipped.name && interrupt_seen()))
+        skipped = scan_skipped(batch->scenario, unplanned ? unplanned->message : "interrupted before it started");
+    Error *error = skipped.name               ? store_and_show(batch, &skipped)
+                   : batch->choices.count > 1 ? scan_side_by_side(batch)
+                                              : scan_and_store(batch, 0);
     batch->first_number += batch->choices.count;
     device_choices_free(&batch->choices);
+    provenance_free(&batch->provenance);
+    build_close(&batch->build);
     return error;
 }
 
 static Error *run_scenarios(const Arguments *arguments, ExitCode *exit_code) {
     static const ExitCode exit_codes[] = {
         [VERDICT_CLEAN] = EXIT_OK, [VERDICT_NOT_MEASURED] = EXIT_NOT_MEASURED, [VERDICT_LEAK] = EXIT_LEAK};
+    CLEANUP(setting_close) Setting setting = {0};
     CLEANUP(selection_free) Selection selection = {0};
-    CLEANUP(store_close) Store *store = NULL;
+    CLEANUP(batch_free) Batch batch = {&setting, .first_number = 1};
     CLEANUP(run_free) Run run = {0};
-    int64_t run_id = 0;
-    CLEANUP(lab_free) Lab lab = {0};
-    TRY(lab_from_arguments(arguments, &lab));
-    TRY(prepare(arguments, &selection));
-    TRY(store_open(arguments->home, true, &store));
-    TRY(store_begin_run(store, &run_id));
+    TRY(arguments_integer(arguments, "at-least", 1, INT32_MAX, &(int64_t){0}));
+    TRY(setting_open(arguments, &setting));
+    TRY(prepare(&setting, &selection, &batch));
+    TRY(setting_open_store(&setting));
+    TRY(store_begin_run(setting.store, "run", &batch.run_id));
     interrupt_install();
-    Batch batch = {arguments, &lab, run_id, .first_number = 1};
     vector_each (scenario, &selection.scenarios) {
         batch.scenario = scenario;
-        TRY(scan_matrix(&batch, &store));
+        TRY(scan_matrix(&batch));
     }
-    TRY(store_finish_run(store, run_id));
-    TRY(store_load_run(store, run_id, &run));
-    TRY(publish_run(store, &run, arguments));
-    *exit_code = exit_codes[run_verdict(&run)];
+    TRY(store_finish_run(setting.store, batch.run_id));
+    TRY(store_load_run(setting.store, batch.run_id, &run));
+    TRY(copies_publish_run(setting.store, &run, arguments));
+    *exit_code = exit_codes[run_outcome(&run)];
     Terminal out = terminal_for_stdout();
     terminal_run_end(&out, &run);
     error_free(print_either(arguments, document_of_run(&run), &out.text)); /* the exit code must stay the verdict's */
@@ -173,8 +207,16 @@ static const Option OPTIONS[] = {
     TAG_OPTION,
     LAB_OPTION,
     {"device", "NAME", "run on this device, whatever the scenario asks for; may be repeated", 0},
-    {"iterations", "N", "run exactly this many iterations of each scenario", 0},
+    ITERATIONS_OPTION,
+    {"at-least", "N", "run at least this many iterations, also past the time limit", 0},
+    {"thorough", NULL, "go on past the first confirmed leak, to see the others too", 0},
     {"no-build", NULL, "skip each scenario's build command", 0},
+    {"package", "FILE", "install this APK or HAP, and build nothing", 0},
+    {"baseline", "REV|RUN", "fail only for leaks that are new, or clearly faster than there", 0},
+    {"revision", "REV", "build and scan this commit, in a checkout of the lab's", 0},
+    REPO_OPTION,
+    FROM_OPTION,
+    FRESH_OPTION,
     JUNIT_OPTION,
     HTML_OPTION,
     {0},

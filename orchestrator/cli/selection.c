@@ -1,5 +1,6 @@
 #include "orchestrator/cli/selection.h"
 
+#include "base/files.h"
 #include "reports/progress.h"
 #include "scenarios/discovery.h"
 
@@ -10,10 +11,12 @@ static bool is_wanted(const Arguments *arguments, const Scenario *scenario) {
     return !arguments_option(arguments, "tag");
 }
 
-Error *selection_load(const Arguments *arguments, Selection *selection) {
+Error *selection_load(const Arguments *arguments, const char *folder, Selection *selection) {
     AUTO_STRINGS Strings files = {0}, skipped = {0};
-    vector_each (operand, &arguments->operands)
-        TRY(discover_scenarios(*operand, &files, &skipped));
+    vector_each (operand, &arguments->operands) {
+        AUTO_FREE char *path = path_join(folder, *operand);
+        TRY(discover_scenarios(path, &files, &skipped));
+    }
     vector_each (file, &skipped)
         progress_line("%s: skipped, since it has no \"target\" and no \"loop\"", *file);
     vector_each (file, &files) {

@@ -12,6 +12,6 @@ typedef struct {
     Strings mistakes; /* the first of each file */
 } Selection;
 
-/* Mistakes in files are collected, not returned. Free the selection either way. */
-Error *selection_load(const Arguments *arguments, Selection *selection);
+/* The operands count from `folder`. Mistakes in files are collected, not returned. Free the selection either way. */
+Error *selection_load(const Arguments *arguments, const char *folder, Selection *selection);
 void selection_free(Selection *selection);

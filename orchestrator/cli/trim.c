@@ -1,6 +1,6 @@
 #include "heap/trim.h"
 #include "base/files.h"
-#include "orchestrator/cli/publish.h"
+#include "orchestrator/cli/copies.h"
 #include "reports/documents.h"
 #include "reports/terminal.h"
 
@@ -35,7 +35,7 @@ static Error *trim(const Arguments *arguments, ExitCode *exit_code) {
         return error_new(ERROR_INPUT, "%s exists already; to replace it, name it with --output",
                          arguments->operands.items[1]);
     given = arguments->operands.count > 1 ? arguments->operands.items[1] : given;
-    TRY(publish_check_destination(arguments, "output"));
+    TRY(copies_check_destination(arguments, "output"));
     TRY(dump_open(input, &file));
     AUTO_FREE char *output = given ? string_copy(given) : default_output(input, &file);
     struct stat status = {0};

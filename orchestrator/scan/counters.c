@@ -63,3 +63,20 @@ void counters_check_budget(Metric metric, double budget, const Sample *peak, Fin
                                             metric_spell(metric, budget).text),
                               out);
 }
+
+static char *start_of_note(const Finding *counter) {
+    return string_format("also rising: %s, ", counter->class_name);
+}
+
+void counters_add_note(Finding *finding, const Finding *counter) {
+    AUTO_FREE char *start = start_of_note(counter);
+    strings_addf(&finding->notes, "%s%s", start, counter->message);
+}
+
+bool counters_is_noted(const Finding *finding, const Finding *counter) {
+    AUTO_FREE char *start = start_of_note(counter);
+    vector_each (note, &finding->notes)
+        if (string_starts(*note, start) && metric_named(counter->rule) < METRIC_COUNT)
+            return true;
+    return false;
+}

@@ -13,3 +13,6 @@ bool counters_are_objects(Metric metric);
 void counters_check_budget(Metric metric, double budget, const Sample *peak, Findings *out);
 /* `kind` tells this budget from the metric's plain one, and may be NULL. Takes `message`. */
 void counters_break_budget(const char *kind, Metric metric, double value, char *message, Findings *out);
+/* Beside a heap finding, a rising counter is only a note on it. */
+void counters_add_note(Finding *finding, const Finding *counter);
+bool counters_is_noted(const Finding *finding, const Finding *counter);

@@ -22,6 +22,34 @@ void scanner_forget_subjects(Scanner *scanner) {
     vector_free(&scanner->subjects);
 }
 
+static int largest_first(const void *first, const void *second) {
+    const ClassRow *a = first, *b = second;
+    return a->shallow_bytes != b->shallow_bytes ? COMPARE(b->shallow_bytes, a->shallow_bytes)
+                                                : strcmp(a->name, b->name);
+}
+
+void scanner_count_classes(const Scanner *scanner, ClassRows *classes) {
+    CLEANUP(names_free) Names names = {0};
+    vector_each (subject, &scanner->subjects) {
+        const Series *series = &subject->series;
+        for (uint32_t group = 1; series->censuses.count && group < series->groups.count; group++) {
+            Tally tally = series_tally(series, series->censuses.count - 1, group);
+            const Group *kind = &series->groups.items[group];
+            const char *name = kind->traits & TYPE_FUNCTION ? "Function" : names_text(&series->names, kind->type);
+            if (tally.count == 0 || (kind->traits & TYPE_ROOTS))
+                continue;
+            uint32_t row = names_intern(&names, name);
+            if (row >= classes->count)
+                vector_push(classes, (ClassRow){string_copy(name)});
+            classes->items[row].count += (int64_t)tally.count;
+            classes->items[row].shallow_bytes += (int64_t)tally.bytes;
+        }
+    }
+    vector_sort(classes, largest_first);
+    while (classes->count > MOST_SCAN_CLASSES)
+        free(classes->items[--classes->count].name);
+}
+
 static void add_new_subjects(Scanner *scanner) {
     const Driver *driver = scanner->driver;
     for (size_t i = scanner->subjects.count; i < MAX(1, driver->processes.count); i++)

@@ -117,10 +117,12 @@ static Error *exchange(HttpClient *client, const HttpStep *step, Variables *vari
 }
 
 Error *http_step_perform(HttpClient *client, const HttpStep *step, Variables *variables, Deadline deadline,
-                         bool *refused) {
+                         bool *refused, char **body) {
     CLEANUP(http_response_free) HttpResponse response = {0};
     Error *error = exchange(client, step, variables, deadline, &response);
     *refused = response.refused;
+    if (body && !error)
+        *body = text_take(&response.body);
     return error_prefix(error, "%s %s", step->method,
                         step->url); /* the template, since captured values may be tokens */
 }

@@ -4,6 +4,6 @@
 #include "base/http.h"
 #include "scenarios/scenario.h"
 
-/* `refused` is set when nothing listens at the address. */
+/* `refused` is set when nothing listens at the address. `body` may be NULL. */
 Error *http_step_perform(HttpClient *client, const HttpStep *step, Variables *variables, Deadline deadline,
-                         bool *refused);
+                         bool *refused, char **body);

@@ -9,18 +9,12 @@ static bool has_expired(const Ignore *ignore) {
     return ignore->until && strcmp(today, ignore->until) > 0;
 }
 
-/* A class may be named with or without its package and outer class. */
-static bool names_class(const char *wanted, const char *class_name) {
-    size_t length = strlen(class_name), tail = strlen(wanted);
-    return string_ends(class_name, wanted) && (length == tail || strchr(".$", class_name[length - tail - 1]));
-}
-
 /* "listeners" or "EventBus.listeners", or a function on the stack. */
 static bool passes_through(const Finding *finding, const char *via) {
     for (size_t i = finding->own_steps_from; i < finding->path.count; i++) {
         const PathStep *step = &finding->path.items[i];
         AUTO_FREE char *qualified = string_format("%s.%s", step->holder, step->via);
-        if (string_equal(step->via, via) || (strchr(via, '.') && names_class(via, qualified)))
+        if (string_equal(step->via, via) || (strchr(via, '.') && class_is_named(qualified, via)))
             return true;
     }
     vector_each (frame, &finding->stack) {
@@ -34,7 +28,7 @@ static bool passes_through(const Finding *finding, const char *via) {
 const char *ignores_reason(const Finding *finding, void *scenario) {
     vector_each (ignore, &((const Scenario *)scenario)->ignores) {
         if (!has_expired(ignore) && (!ignore->via || passes_through(finding, ignore->via)) &&
-            (!ignore->class_name || names_class(ignore->class_name, finding->class_name)) &&
+            (!ignore->class_name || class_is_named(finding->class_name, ignore->class_name)) &&
             (!ignore->fingerprint || string_equal(ignore->fingerprint, finding->fingerprint)))
             return ignore->reason;
     }

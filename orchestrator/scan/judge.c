@@ -47,10 +47,6 @@ static Trend metric_trend(const Subject *subject, const Evidence *evidence, Metr
     return trend;
 }
 
-static bool counts(const Finding *finding) {
-    return finding->severity == SEVERITY_LEAK && !finding->ignored;
-}
-
 static void apply_ignores(const Scanner *scanner, Findings *findings) {
     vector_each (finding, findings)
         finding->ignored = string_copy(ignores_reason(finding, (void *)scanner->scenario));
@@ -78,10 +74,10 @@ static bool judge_counters(const Scanner *scanner, const Subject *subject, const
     apply_ignores(scanner, &rising);
     Finding *first = NULL;
     vector_each (finding, findings)
-        first = !first && counts(finding) && finding->curve.count ? finding : first;
+        first = !first && finding_counts(finding) && finding->curve.count ? finding : first;
     vector_each (counter, &rising) {
         if (first)
-            strings_addf(&first->notes, "also rising: %s, %s", counter->class_name, counter->message);
+            counters_add_note(first, counter);
         else if (subject->series.graph && counters_are_objects(metric_named(counter->rule)))
             dismiss_counter(counter);
     }
@@ -113,8 +109,8 @@ static bool find_growth(const Scanner *scanner, Subject *subject, const Evidence
 }
 
 static bool follows_rows(const Finding *finding) {
-    return counts(finding) && string_among(finding->rule, WORDS("growth", "heap", "native_heap", "graphics", "views",
-                                                                "dom_nodes", "listeners"));
+    return finding_counts(finding) && string_among(finding->rule, WORDS("growth", "heap", "native_heap", "graphics",
+                                                                        "views", "dom_nodes", "listeners"));
 }
 
 /* A feed that never ends rightly keeps something for each row, so only a budget can say what is too much. */
@@ -160,7 +156,7 @@ static void judge_subject(Scanner *scanner, Subject *subject, const Evidence *ev
     lifecycle_absorb(&findings, &growth);
     apply_ignores(scanner, &findings);
     vector_each (finding, &findings)
-        outcome->must_not_grow_further |= counts(finding) && finding->confidence == CONFIDENCE_CONFIRMED;
+        outcome->must_not_grow_further |= finding_counts(finding) && finding->confidence == CONFIDENCE_CONFIRMED;
     if (evidence->count >= 2 && !is_screening) {
         findings_move(&growth, &findings);
         outcome->must_not_grow_further |= judge_counters(scanner, subject, evidence, &findings);
@@ -168,7 +164,7 @@ static void judge_subject(Scanner *scanner, Subject *subject, const Evidence *ev
     }
     vector_each (finding, &findings) {
         finding->process = string_copy(subject->name);
-        outcome->grows |= counts(finding) && finding->curve.count;
+        outcome->grows |= finding_counts(finding) && finding->curve.count;
     }
     findings_move(&findings, &scanner->findings);
 }

@@ -68,8 +68,7 @@ static bool is_only_a_local(const Finding *finding) {
 }
 
 static void judge_one(const Looks *looks, const Finding *seen, bool by_minute, Findings *out) {
-    AUTO_JSON json_t *document = finding_to_json(seen);
-    Finding finding = finding_from_json(document);
+    Finding finding = finding_copy(seen);
     const Look *last = vector_last(looks);
     Trend count = {.count = JUDGED_LOOKS}, bytes = count;
     finding.by_minute = by_minute;

@@ -105,7 +105,7 @@ static Error *take_scheduled_dump(Scanner *scanner) {
 static Error *measure_by_iteration(Scanner *scanner) {
     Platform platform = scanner->scenario->target.platform;
     if ((platform == PLATFORM_WEB || platform == PLATFORM_ANDROID) && !scanner->plan.count_is_fixed &&
-        !scanner->driver->why_no_dumps)
+        !scanner->driver->why_no_dumps && !scanner->options->is_thorough)
         TRY(screen_for_lifecycle_leaks(scanner));
     for (Next next; (next = plan_next(&scanner->plan, scanner_elapsed(scanner))) != NEXT_STOP;) {
         TRY(next == NEXT_ITERATE ? iterate(scanner) : pause_then_iterate(scanner, scanner->plan.idle));

@@ -12,7 +12,7 @@ const double DUMP_SHARES[DECIDING_DUMPS] = {0.21, 0.46, 1};
 static const double LEAST_RATIO = 1.5;
 static const double USABLE_SHARE_OF_TIME = 0.9;
 /* The default limit yields to a slow target, up to this factor, rather than give no verdict. */
-static const double SOFT_LIMIT_FACTOR = 5;
+static const double SOFT_LIMIT_FACTOR = 5, REQUIRED_LIMIT_FACTOR = 3;
 /* Bounds on the far dumps: their iterations must stay cheap, and the dumps small. */
 static const double FAR_SECONDS = 6, FAR_ITERATIONS = 50000, FAR_BYTES = 48e6, CONFIRMING_BYTES = 256e6;
 
@@ -33,13 +33,18 @@ Plan plan_new(const Scenario *scenario) {
     return plan;
 }
 
+void plan_require(Plan *plan, double iterations) {
+    plan->least = iterations;
+    plan->wanted = MAX(plan->wanted, iterations);
+}
+
 /* The iteration that can be reached with time left for these dumps and pauses. */
 static double time_fit(const Plan *plan, double elapsed, int dumps, int pauses) {
     double overhead = dumps * (plan->dump_cost + plan->idle) + pauses * plan->idle;
     double left = plan->time_limit * USABLE_SHARE_OF_TIME - elapsed - overhead;
     if (plan->limit_is_soft && plan->dumps < DECIDING_DUMPS) /* slow dumps must not crowd out the iterations */
         left = MAX(left, plan->time_limit / 3 - plan->pace * (double)plan->done);
-    return plan->pace > 0 ? (double)plan->done + MAX(0, left) / plan->pace : INFINITY;
+    return plan->pace > 0 ? MAX(plan->least, (double)plan->done + MAX(0, left) / plan->pace) : INFINITY;
 }
 
 double plan_horizon(const Plan *plan, double elapsed) {
@@ -61,8 +66,8 @@ static double next_dump(const Plan *plan, double elapsed) {
 }
 
 bool plan_is_overdue(const Plan *plan, double elapsed) {
-    return elapsed >
-           plan->time_limit * (plan->limit_is_soft ? SOFT_LIMIT_FACTOR : 1) + 2 * (plan->dump_cost + plan->idle);
+    double factor = plan->limit_is_soft ? SOFT_LIMIT_FACTOR : plan->least > 0 ? REQUIRED_LIMIT_FACTOR : 1;
+    return elapsed > plan->time_limit * factor + 2 * (plan->dump_cost + plan->idle);
 }
 
 Next plan_next(Plan *plan, double elapsed) {
@@ -114,8 +119,9 @@ static void plan_confirmation(Plan *plan, double elapsed, Outcome outcome) {
  */
 static bool resume_after_early_dumps(Plan *plan, double elapsed) {
     double reachable = MIN(plan->wanted, time_fit(plan, elapsed, 1, BURSTS - 1)), next = plan->last_dump * RATIO;
+    bool is_owed = (reachable == plan->wanted && plan->count_is_fixed) || plan->last_dump < plan->least;
     if (plan->confirming || plan->in_bursts || plan->dumps >= MOST_DUMPS ||
-        reachable < plan->last_dump * (reachable == plan->wanted && plan->count_is_fixed ? 1 : LEAST_RATIO) + 1)
+        reachable < plan->last_dump * (is_owed ? 1 : LEAST_RATIO) + 1)
         return false;
     bool is_last = reachable < next * LEAST_RATIO;
     begin_interval(plan, is_last ? floor(reachable) : next, is_last);

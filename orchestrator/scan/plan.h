@@ -17,7 +17,7 @@ typedef enum {
 } Next;
 
 typedef struct {
-    double wanted, time_limit, idle;
+    double wanted, least, time_limit, idle;
     bool count_is_fixed, limit_is_soft;
 
     int64_t done;
@@ -42,6 +42,8 @@ typedef struct {
 } Outcome;
 
 Plan plan_new(const Scenario *scenario);
+/* Only memory, or a far overrun of the time limit, then keeps the scan from reaching this iteration. */
+void plan_require(Plan *plan, double iterations);
 /* The iteration that the current part of the plan runs up to. */
 double plan_horizon(const Plan *plan, double elapsed);
 Next plan_next(Plan *plan, double elapsed);

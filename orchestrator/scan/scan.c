@@ -39,7 +39,9 @@ static void tell_of_wait(const char *reason) {
 static Error *claim_device(Scanner *scanner) {
     const Lab *lab = scanner->options->lab;
     Claim *claim = &scanner->claim;
-    TRY(pool_claim(lab, scanner->scenario, scanner->options->choice, tell_of_wait, claim));
+    Error *unclaimed = pool_claim(lab, scanner->scenario, scanner->options->choice, tell_of_wait, claim);
+    claim->is_at_fault = unclaimed && unclaimed->kind != ERROR_INTERRUPTED;
+    TRY(unclaimed);
     scanner->scan->device = string_copy(claim->device.name);
     scanner->scan->device_model = device_describe(&claim->device);
     if (claim->device.name)
@@ -85,6 +87,7 @@ static Error *set_up_and_measure(Scanner *scanner) {
     scanner->monitor.is_running = true;
     waiting_set_tick(monitor_tick, scanner);
     Error *failure = error_prefix(scanner_run_steps(scanner, &scanner->scenario->setup), "setup");
+    failure = failure ? failure : probe_read(scanner);
     if (!failure)
         failure = scanner->scenario->measures_startup ? measure_startup(scanner) : measure_leaks(scanner);
     waiting_set_tick(NULL, NULL);
@@ -117,6 +120,8 @@ Scan scan_skipped(const Scenario *scenario, const char *reason) {
         .name = string_copy(scenario->name),
         .scenario_file = path_absolute(scenario->file),
         .target_kind = string_copy(scenario->target.kind),
+        .steps_digest = string_copy(scenario->steps_digest),
+        .gap = string_copy(reason),
         .verdict = VERDICT_NOT_MEASURED,
         .reason = string_copy(reason),
     };
@@ -127,8 +132,10 @@ bool scan_build(const Scenario *scenario, Scan *failed) {
     Scanner scanner = {scenario, NULL, failed};
     AUTO_ERROR Error *error = prepare_variables(&scanner);
     error = error ? error : build(&scanner);
-    if (error)
+    if (error) {
         string_replace(&failed->reason, string_copy(error->message));
+        string_replace(&failed->gap, string_copy(error->message));
+    }
     release(&scanner, NULL);
     return !error;
 }
@@ -143,6 +150,7 @@ Scan scan_scenario(const Scenario *scenario, const ScanOptions *options) {
                        .page = scenario->page,
                        .previous_page = scenario->page,
                        .plan = plan_new(scenario)};
+    plan_require(&scanner.plan, (double)options->least_iterations);
     Error *failure = start(&scanner), *in_teardown = NULL;
     bool started = !failure;
     if (started)
@@ -168,6 +176,7 @@ Scan scan_scenario(const Scenario *scenario, const ScanOptions *options) {
     scanner.proof = of_loop;
     AUTO_FREE char *cause = failure ? string_copy(failure->message) : NULL;
     secrets_redact(&cause);
+    scan.is_lab_fault = failure && pool_is_at_fault(&scanner.claim);
     verdict_conclude(&scanner, failure, &autopsy, &coverage, in_teardown);
     free(autopsy.ending);
     free(autopsy.output);

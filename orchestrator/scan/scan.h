@@ -9,6 +9,8 @@ typedef struct {
     const Lab *lab;
     const DeviceChoice *choice;
     bool skip_build;
+    bool is_thorough;         /* goes on past a confirmed leak, to see the others too */
+    int64_t least_iterations; /* to run even past the time limit, up to three times that */
 } ScanOptions;
 
 /* Never fails: whatever goes wrong is the reason of a `not_measured` verdict. Nothing is left running. */

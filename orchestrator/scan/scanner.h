@@ -110,6 +110,15 @@ Error *scanner_run_command(Scanner *scanner, const CommandLine *command, double 
 /* One round of the loop, with its proof. */
 Error *scanner_run_loop(Scanner *scanner);
 
+/* `body` may be NULL. */
+Error *scanner_request(Scanner *scanner, const HttpStep *http, Deadline deadline, char **body);
+
+/* probes.c */
+/* `holds` is false for a failed command, or a value that JavaScript takes for false. */
+Error *probe_ask(Scanner *scanner, const Step *step, char **answer, bool *holds);
+/* The scenario's own, if it has one. */
+Error *probe_read(Scanner *scanner);
+
 /* ui/ */
 Error *ui_step(Scanner *scanner, const Step *step);
 Error *ui_scroll(Scanner *scanner, const Step *step, Deadline deadline);
@@ -146,6 +155,8 @@ bool monitor_memory_is_short(const Scanner *scanner, double leaked_bytes);
 Error *scanner_settle(Scanner *scanner);
 /* Dumps every process. `is_aged` says that the target has just idled for the leak rules. */
 Error *scanner_check_up(Scanner *scanner, CheckupKind kind, bool is_aged, const char *cause, const char *detail);
+/* Adds up the classes in the last dump of each process. */
+void scanner_count_classes(const Scanner *scanner, ClassRows *classes);
 void scanner_forget_subjects(Scanner *scanner);
 
 /* judge.c */

@@ -36,10 +36,10 @@ Error *scanner_run_command(Scanner *scanner, const CommandLine *command, double 
 }
 
 /* Until a server has answered once, a refused connection only means that it is still starting. */
-static Error *run_http(Scanner *scanner, const HttpStep *http, Deadline deadline) {
+Error *scanner_request(Scanner *scanner, const HttpStep *http, Deadline deadline, char **body) {
     for (;;) {
         bool refused = false;
-        Error *error = http_step_perform(scanner->http, http, &scanner->variables, deadline, &refused);
+        Error *error = http_step_perform(scanner->http, http, &scanner->variables, deadline, &refused, body);
         if (!refused || scanner->server_answered || scanner->scenario->target.ready != READY_AT_ONCE ||
             deadline_passed(deadline)) {
             scanner->server_answered = true;
@@ -92,7 +92,7 @@ static Error *run_single_step(Scanner *scanner, const Step *step) {
     case STEP_WAIT:
         return wait_seconds(step->seconds);
     case STEP_HTTP:
-        return run_http(scanner, &step->http, deadline_in(timeout));
+        return scanner_request(scanner, &step->http, deadline_in(timeout), NULL);
     case STEP_RUN:
         return scanner_run_command(scanner, &step->command, timeout);
     case STEP_DUMP:

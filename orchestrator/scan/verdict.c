@@ -95,7 +95,7 @@ static char *describe_length(const Scanner *scanner) {
 
 static char *describe_failure(const Error *failure, const Autopsy *autopsy, bool ran_out, int64_t done) {
     if (failure->kind == ERROR_INTERRUPTED)
-        return string_format("interrupted after %s iterations", units_count((double)done).text);
+        return string_format("%s after %s iterations", failure->message, units_count((double)done).text);
     if (ran_out)
         return string_format("%s after %s iterations",
                              autopsy->ending && strstr(autopsy->ending, "out of memory")
@@ -161,13 +161,15 @@ static void decide(Scanner *scanner, const char *trouble, const char *doubt) {
     Scan *scan = scanner->scan;
     bool is_judged =
         scanner->judged_at >= (scanner->by_minute || scanner->scenario->measures_startup ? DBL_MIN : FEWEST_ITERATIONS);
+    string_replace(&scan->gap, trouble      ? string_copy(trouble)
+                               : !is_judged ? describe_shortfall(scanner)
+                                            : string_copy(doubt));
     if (findings_leak_count(&scan->findings)) {
         AUTO_FREE char *leaks = describe_leaks(scanner);
         scan->verdict = VERDICT_LEAK;
         string_replace(&scan->reason, string_format("%s%s%s", leaks, trouble ? "; then " : "", trouble ? trouble : ""));
-    } else if (trouble || !is_judged || doubt) {
-        bool too_short = !trouble && !is_judged;
-        string_replace(&scan->reason, too_short ? describe_shortfall(scanner) : string_copy(trouble ? trouble : doubt));
+    } else if (scan->gap) {
+        string_replace(&scan->reason, string_copy(scan->gap));
     } else {
         scan->verdict = VERDICT_CLEAN;
         string_replace(&scan->reason, describe_clean(scanner));
@@ -195,7 +197,12 @@ void verdict_conclude(Scanner *scanner, Error *failure, const Autopsy *autopsy, 
 
     AUTO_FREE char *trouble = failure ? describe_failure(failure, autopsy, ran_out, scanner->plan.done)
                                       : string_copy(in_teardown ? in_teardown->message : NULL);
+    if (scanner->ended_early)
+        string_replace(&coverage->doubt, string_copy("the scan ended at its first confirmed leak"));
     decide(scanner, trouble, coverage->doubt);
+    scanner_count_classes(scanner, &scan->classes);
+    scan->ran_out = ran_out;
+    scan->judged_at = scanner->judged_at;
     if (failure && in_teardown && !autopsy->ending)
         strings_add(&scan->warnings, in_teardown->message);
     if (failure && failure->kind != ERROR_INTERRUPTED && (!scan->output || !*scan->output || autopsy->ending))

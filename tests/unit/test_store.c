@@ -48,7 +48,7 @@ TEST(a_scan_comes_back_as_it_went_in) {
     int64_t run_id = 0;
     assert_ok(folder_scratch(&home));
     assert_ok(store_open(home, true, &store));
-    assert_ok(store_begin_run(store, &run_id));
+    assert_ok(store_begin_run(store, "run", &run_id));
     CLEANUP(scan_free) Scan scan = example_scan(store, run_id);
     assert_ok(store_add_scan(store, run_id, &scan));
     assert_ok(store_finish_run(store, run_id));
@@ -68,14 +68,14 @@ TEST(a_run_that_did_not_finish_is_not_clean) {
     int64_t run_id = 0;
     assert_ok(folder_scratch(&home));
     assert_ok(store_open(home, true, &store));
-    assert_ok(store_begin_run(store, &run_id));
+    assert_ok(store_begin_run(store, "run", &run_id));
     assert_ok(store_add_scan(store, run_id,
                              &(Scan){"a", "a.yaml", "node", .rerun = "", .verdict = VERDICT_CLEAN, .reason = ""}));
     assert_ok(store_load_run(store, run_id, &loaded));
     assert_int_equal(run_verdict(&loaded), VERDICT_NOT_MEASURED);
 }
 
-static int64_t query(sqlite3 *database, const char *sql) {
+static int64_t query(Database *database, const char *sql) {
     int64_t value = -1;
     assert_ok(database_integer(database, sql, NULL, &value));
     return value;
@@ -84,7 +84,7 @@ static int64_t query(sqlite3 *database, const char *sql) {
 TEST(migrations_keep_data_and_apply_whole_or_not_at_all) {
     static const char *const scripts[] = {"CREATE TABLE t (a); INSERT INTO t VALUES (5)",
                                           "ALTER TABLE t ADD b DEFAULT 6", "DELETE FROM t; nonsense"};
-    sqlite3 *database;
+    Database *database;
     assert_ok(database_open(":memory:", &database));
     assert_ok(database_migrate(database, scripts, 1));
     assert_fails_with(database_migrate(database, scripts, 3), "migration to version 3");
@@ -92,7 +92,7 @@ TEST(migrations_keep_data_and_apply_whole_or_not_at_all) {
     assert_ok(database_migrate(database, scripts, 2));
     assert_int_equal(query(database, "SELECT a + b FROM t"), 11);
     assert_fails_with(database_migrate(database, scripts, 1), "from a newer leaklab");
-    sqlite3_close(database);
+    database_close(database);
 }
 
 RUN_TESTS(CASE(a_scan_comes_back_as_it_went_in), CASE(a_run_that_did_not_finish_is_not_clean),

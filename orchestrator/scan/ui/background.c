@@ -1,47 +1,9 @@
 /* Time in the background, with a probe that shows that the app goes on working there. */
-#include "base/escape.h"
-#include "device-pool/launch.h"
 #include "orchestrator/scan/scanner.h"
 
 #include <math.h>
 
 static const double START_SECONDS = 5;
-
-static Error *run_on_host(Scanner *scanner, const Step *step, Deadline deadline, char **answer, bool *holds) {
-    Process *process = NULL;
-    TRY(launch_command(scanner->scenario, &step->command, &scanner->variables, NULL, &process));
-    process_close_input(process);
-    Error *error = process_finish(process, deadline);
-    bool has_ended = process_ending(process) != NULL;
-    *holds = !error;
-    *answer = process_last_lines(process, 1);
-    process_stop(process);
-    return has_ended ? error_forgive(error) : error;
-}
-
-/* A phone's shell gets no environment, so the values are assigned first. */
-static char *shell_line(const Variables *variables, const char *template) {
-    AUTO_STRINGS Strings settings = {0};
-    AUTO_FREE char *line = variables_expand_for_shell(variables, template, &settings);
-    Text whole = {0};
-    vector_each (setting, &settings) {
-        text_add_bytes(&whole, *setting, strcspn(*setting, "=") + 1);
-        escape_shell(&whole, string_after(*setting, "="));
-        text_add(&whole, "; ");
-    }
-    text_add(&whole, line);
-    return text_take(&whole);
-}
-
-static Error *ask(Scanner *scanner, const Step *step, char **answer, bool *holds) {
-    Deadline deadline = deadline_in(scanner->scenario->step_timeout);
-    if (step->screen.probe == PROBE_RUN)
-        return run_on_host(scanner, step, deadline, answer, holds);
-    AUTO_FREE char *text = step->screen.probe == PROBE_SHELL
-                               ? shell_line(&scanner->variables, step->text)
-                               : variables_expand_for_script(&scanner->variables, step->text);
-    return scanner->driver->screen->ask(scanner->driver, step->screen.probe, text, deadline, answer, holds);
-}
 
 /* An answer that is a number is a position, which must keep moving. It may wrap, as from one track to the next. */
 static Error *check_probe(Scanner *scanner, const Step *step, Backdrop *backdrop) {
@@ -50,7 +12,7 @@ static Error *check_probe(Scanner *scanner, const Step *step, Backdrop *backdrop
     double position = NAN;
     for (Deadline grace = deadline_in(backdrop->checks ? 0 : START_SECONDS);;) {
         string_replace(&answer, NULL);
-        TRY(error_prefix(ask(scanner, step, &answer, &holds), "the \"while\" probe failed"));
+        TRY(error_prefix(probe_ask(scanner, step, &answer, &holds), "the \"while\" probe failed"));
         if (holds || deadline_passed(grace))
             break;
         TRY(wait_seconds(0.25));

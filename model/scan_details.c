@@ -1,0 +1,72 @@
+/* The parts of a scan that are stored as one JSON document. */
+#include "model/run.h"
+
+#include <math.h>
+
+/* Rows are arrays, since there are many. */
+static json_t *classes_to_json(const ClassRows *classes) {
+    json_t *rows = json_array();
+    vector_each (row, classes)
+        json_array_append_new(
+            rows, json_pack("[o, I, I]", json_text(row->name), (json_int_t)row->count, (json_int_t)row->shallow_bytes));
+    return rows;
+}
+
+static void classes_from_json(const json_t *rows, ClassRows *classes) {
+    size_t index;
+    json_t *row;
+    json_array_foreach (rows, index, row)
+        if (json_is_string(json_array_get(row, 0)))
+            vector_push(classes, (ClassRow){string_copy(json_string_value(json_array_get(row, 0))),
+                                            json_integer_value(json_array_get(row, 1)),
+                                            json_integer_value(json_array_get(row, 2))});
+}
+
+json_t *scan_details_to_json(const Scan *scan) {
+    json_t *details =
+        json_pack("{s:o, s:o, s:o, s:o, s:o, s:b, s:b, s:b}", "work", json_texts(&scan->work), "unmeasured",
+                  json_texts(&scan->unmeasured), "warnings", json_texts(&scan->warnings), "classes",
+                  classes_to_json(&scan->classes), "judged_at", json_measure(scan->judged_at), "modified",
+                  scan->is_modified, "ran_out", scan->ran_out, "lab_fault", scan->is_lab_fault);
+    json_put_text(details, "hierarchy", scan->hierarchy);
+    json_put_text(details, "rerun", scan->rerun);
+    json_put_text(details, "output", scan->output);
+    json_put_text(details, "steps", scan->steps_digest);
+    json_put_text(details, "probe", scan->probe);
+    json_put_text(details, "gap", scan->gap);
+    json_put_text(details, "baseline", scan->gate.baseline);
+    json_put_text(details, "gate_reason", scan->gate.reason);
+    json_put_text(details, "gate", scan->gate.baseline ? VERDICT_NAMES[scan->gate.verdict] : NULL);
+    return details;
+}
+
+/* Up to version 2 of the database, only the verdict and its words told how complete a scan was. */
+static void infer_evidence(Scan *scan) {
+    bool was_cut = scan->verdict == VERDICT_NOT_MEASURED || strstr(scan->reason, "; then ");
+    vector_each (kind, &scan->unmeasured)
+        was_cut |= string_starts(*kind, "other growth");
+    scan->judged_at = (double)scan->iterations;
+    scan->gap = was_cut ? string_copy("the scan was cut short") : NULL;
+}
+
+void scan_details_from_json(const json_t *details, Scan *scan) {
+    json_copy_texts(details, "work", &scan->work);
+    json_copy_texts(details, "unmeasured", &scan->unmeasured);
+    json_copy_texts(details, "warnings", &scan->warnings);
+    classes_from_json(json_object_get(details, "classes"), &scan->classes);
+    scan->rerun = json_require_text(details, "rerun");
+    scan->output = json_copy_text(details, "output");
+    scan->hierarchy = json_copy_text(details, "hierarchy");
+    scan->steps_digest = json_copy_text(details, "steps");
+    scan->probe = json_copy_text(details, "probe");
+    scan->gap = json_copy_text(details, "gap");
+    scan->judged_at = json_get_number(details, "judged_at");
+    scan->is_modified = json_is_true(json_object_get(details, "modified"));
+    scan->ran_out = json_is_true(json_object_get(details, "ran_out"));
+    scan->is_lab_fault = json_is_true(json_object_get(details, "lab_fault"));
+    if (json_get_text(details, "baseline"))
+        scan->gate = (Gate){json_copy_text(details, "baseline"), json_require_text(details, "gate_reason"),
+                            verdict_named(json_get_text(details, "gate"))};
+    if (isnan(scan->judged_at))
+        infer_evidence(scan);
+}

@@ -1,0 +1,128 @@
+#include "orchestrator/cli/setting.h"
+
+#include "base/escape.h"
+#include "base/files.h"
+#include "base/secrets.h"
+#include "base/waiting.h"
+
+static Error *open_repository(Setting *setting, const char *near) {
+    const char *named = arguments_option(setting->arguments, "repo");
+    if (setting->repository.mirror)
+        return NULL;
+    repository_free(&setting->repository);
+    return repository_open(named ? named : near, setting->arguments->home, &setting->repository);
+}
+
+Error *setting_open(const Arguments *arguments, Setting *setting) {
+    const char *from = arguments_option(arguments, "from");
+    *setting = (Setting){arguments, .folder = "."};
+    TRY(lab_from_arguments(arguments, &setting->lab));
+    if (!from)
+        return NULL;
+    AUTO_FREE char *commit = NULL;
+    TRY(setting_open_store(setting));
+    TRY(open_repository(setting, "."));
+    TRY(repository_fetch(&setting->repository, from, &commit));
+    TRY(checkout_open(&setting->repository, commit, "source", &setting->source));
+    setting->folder = setting->source.root;
+    return checkout_ready(&setting->source);
+}
+
+Error *setting_open_store(Setting *setting) {
+    return setting->store ? NULL : store_open(setting->arguments->home, true, &setting->store);
+}
+
+void setting_close(Setting *setting) {
+    checkout_close(&setting->source);
+    repository_free(&setting->repository);
+    store_close(&setting->store);
+    lab_free(&setting->lab);
+    free(setting->place);
+    free(setting->rerun);
+}
+
+Error *setting_prepare(const Setting *setting, Scenario *scenario) {
+    const char *fetch = arguments_option(setting->arguments, "fetch");
+    TRY(arguments_integer(setting->arguments, "iterations", 1, INT32_MAX, &scenario->iterations));
+    if (fetch) {
+        string_replace(&scenario->fetch, string_copy(fetch));
+        string_replace(&scenario->digest, string_format("%s %s", scenario->digest, fetch));
+    }
+    return scenario_read_secrets(scenario);
+}
+
+Error *setting_load(const Setting *setting, const Variables *more, Scenario *scenario) {
+    AUTO_FREE char *path = path_join(setting->folder, setting->arguments->operands.items[0]);
+    CLEANUP(variables_free) Variables overrides = {0};
+    *scenario = (Scenario){0};
+    if (folder_exists(path))
+        return error_new(ERROR_INPUT, "%s is a folder; name one scenario", path);
+    variables_set_all(&overrides, &setting->arguments->overrides);
+    if (more)
+        variables_set_all(&overrides, more);
+    TRY(scenario_load(path, &overrides, scenario));
+    return setting_prepare(setting, scenario);
+}
+
+Error *setting_resolve(Setting *setting, const Scenario *scenario, const char *revision, char **commit, char **label) {
+    TRY(setting_open_store(setting)); /* first, since it makes the home */
+    TRY(open_repository(setting, scenario->folder));
+    TRY(repository_fetch(&setting->repository, revision, commit));
+    AUTO_FREE char *described = label ? repository_describe(&setting->repository, *commit) : NULL;
+    if (label)
+        *label =
+            string_starts(*commit, revision) ? string_copy(described) : string_format("%s, %s", revision, described);
+    return NULL;
+}
+
+int64_t setting_run_number(Setting *setting, const Scenario *scenario, const char *name) {
+    enum { SHORTEST_COMMIT = 7 };
+    int64_t number = 0;
+    if (string_starts(name, "run:"))
+        return units_parse_integer(name + strlen("run:"), &number) && number > 0 ? number : 0;
+    if (strlen(name) >= SHORTEST_COMMIT || name[strspn(name, "0123456789")] || !units_parse_integer(name, &number))
+        return 0;
+    AUTO_ERROR Error *no_repository = open_repository(setting, scenario->folder);
+    return !no_repository && repository_has_ref(&setting->repository, name) ? 0 : number;
+}
+
+static void add_option(Text *command, const char *name, const char *value) {
+    text_addf(command, " --%s%s", name, *value ? " " : "");
+    if (*value)
+        escape_shell(command, value);
+}
+
+char *setting_spell_command(const Setting *setting, const char *command, const Scenario *scenario, const char *device) {
+    const char *inside = setting->source.root ? path_inside(scenario->file, setting->source.root) : NULL;
+    Text line = {0};
+    text_addf(&line, "leaklab %s ", command);
+    escape_shell(&line, inside ? inside : scenario->file);
+    vector_each (option, &setting->arguments->options) {
+        AUTO_FREE char *variable = string_ends(option->name, "set") ? string_until(option->value, "=") : NULL;
+        AUTO_FREE char *value = variable && scenario_has_secret(scenario, variable) ? string_format("%s=***", variable)
+                                                                                    : string_copy(option->value);
+        secrets_redact(&value);
+        if (!string_among(option->name,
+                          WORDS("json", "home", "tag", "device", "html", "junit", "markdown", "no-build")))
+            add_option(&line, option->name, value);
+    }
+    if (device)
+        add_option(&line, "device", device);
+    return text_take(&line);
+}
+
+Workbench setting_workbench(Setting *setting, const char *command, const char *purpose, const Scenario *scenario) {
+    const char *device = arguments_option(setting->arguments, "device");
+    const char *inside = setting->source.root ? path_inside(scenario->folder, setting->source.root) : NULL;
+    string_replace(&setting->place,
+                   inside ? string_copy(inside) : repository_place(&setting->repository, scenario->folder));
+    string_replace(&setting->rerun, setting_spell_command(setting, command, scenario, device));
+    return (Workbench){setting->store,
+                       &setting->lab,
+                       &setting->repository,
+                       setting->place,
+                       purpose,
+                       setting->rerun,
+                       arguments_option(setting->arguments, "fresh") != NULL,
+                       string_copy(device)};
+}

@@ -1,0 +1,44 @@
+/* What the commands that scan work with: the lab, its store, and the repository of the scenarios. */
+#pragma once
+
+#include "orchestrator/cli/lab_option.h"
+#include "orchestrator/history/checkout.h"
+#include "orchestrator/history/workbench.h"
+
+#define REPO_OPTION \
+    { "repo", "DIR|URL", "the repository (default: the one that holds the scenario)", 0 }
+#define FROM_OPTION \
+    { "from", "REV", "read the scenario from this revision; its name is then a path in the repository", 0 }
+#define FRESH_OPTION \
+    { "fresh", NULL, "reuse no stored run", 0 }
+#define ITERATIONS_OPTION \
+    { "iterations", "N", "run exactly this many iterations in each scan", 0 }
+#define DEVICE_OPTION \
+    { "device", "NAME", "scan on this device, whatever the scenario asks for", 0 }
+
+typedef struct {
+    const Arguments *arguments;
+    Lab lab;
+    Store *store;          /* opened by setting_open_store */
+    Repository repository; /* opened when first needed */
+    Checkout source;       /* for --from */
+    const char *folder;    /* that the operands count from */
+    char *place, *rerun;   /* of the latest workbench */
+} Setting;
+
+/* Close it either way. */
+Error *setting_open(const Arguments *arguments, Setting *setting);
+Error *setting_open_store(Setting *setting);
+void setting_close(Setting *setting);
+/* Applies --iterations, and reads the secrets. */
+Error *setting_prepare(const Setting *setting, Scenario *scenario);
+/* The only operand. `more` are variables on top of --set, and may be NULL. Free the scenario either way. */
+Error *setting_load(const Setting *setting, const Variables *more, Scenario *scenario);
+/* A revision's full id, and its name for reports. `label` may be NULL. */
+Error *setting_resolve(Setting *setting, const Scenario *scenario, const char *revision, char **commit, char **label);
+/* For "run:12", and for a short number that names no branch or tag; else 0. */
+int64_t setting_run_number(Setting *setting, const Scenario *scenario, const char *name);
+/* The command line that repeats this command for one scenario, without secrets. */
+char *setting_spell_command(const Setting *setting, const char *command, const Scenario *scenario, const char *device);
+/* Valid until the next call. */
+Workbench setting_workbench(Setting *setting, const char *command, const char *purpose, const Scenario *scenario);

@@ -1,0 +1,93 @@
+/* A bisection's result as its document. */
+#include "orchestrator/history/bisector.h"
+
+enum { MOST_SUSPECTS = 10 };
+static const char *const STANDING_NAMES[] = {"unknown", "clean", "leak", "skipped"};
+
+static json_t *suspect_to_json(const Bisector *bisector, size_t commit) {
+    const Suspicion *suspicion = &bisector->suspicions.items[commit];
+    json_t *object = range_describe(&bisector->range, commit);
+    json_object_set_new(object, "score", json_measure(suspicion->score));
+    json_object_set_new(object, "lines", suspicion_lines_to_json(suspicion));
+    return object;
+}
+
+/* Among the open commits, once a search has narrowed them. */
+static json_t *suspects_to_json(const Bisector *bisector) {
+    const Search *search = &bisector->search;
+    json_t *suspects = json_array();
+    AUTO_FREE bool *taken = memory_zeroed(bisector->range.commits.count, sizeof *taken);
+    while (json_array_size(suspects) < MOST_SUSPECTS) {
+        size_t best = 0;
+        for (size_t i = 1; i < bisector->suspicions.count; i++)
+            if (!taken[i] && (search->open[i] || !search->open_count) && search->hints[i] > search->hints[best])
+                best = i;
+        if (!best)
+            break;
+        taken[best] = true;
+        json_array_append_new(suspects, suspect_to_json(bisector, best));
+    }
+    return suspects;
+}
+
+static json_t *test_to_json(const Bisector *bisector, size_t commit) {
+    const Record *record = &bisector->records[commit];
+    const Trial *witness = standing_witness(bisector, commit);
+    const Finding *found = NULL;
+    Standing standing = bisector->search.standings[commit];
+    json_t *object = witness ? trial_to_json(bisector->bench, witness) : json_object();
+    if (witness && bisector->quarry.names.count)
+        quarry_read(&bisector->quarry, &witness->scan, &found);
+    json_object_update_new(object, range_describe(&bisector->range, commit));
+    json_object_update_new(
+        object,
+        json_pack("{s:s, s:s, s:I, s:I, s:I}", "result", STANDING_NAMES[standing], "chosen", record->why, "order",
+                  (json_int_t)record->order, "position",
+                  (json_int_t)(commit < bisector->range.first_inside ? 0 : commit + 1 - bisector->range.first_inside),
+                  "scans", (json_int_t)record->trials.count));
+    if (standing == STANDING_CLEAN || standing == STANDING_LEAKS) {
+        json_object_set_new(object, "objects_per_iteration", json_measure(found ? found->objects_per_iteration : 0));
+        json_object_set_new(object, "bytes_per_iteration", json_measure(found ? found->bytes_per_iteration : 0));
+    }
+    return object;
+}
+
+/* The commits that cannot be measured may reach back past what a clean descendant seemed to clear. */
+static json_t *open_to_json(const Bisector *bisector) {
+    const Search *search = &bisector->search;
+    json_t *ids = json_array();
+    for (size_t i = 0; search->open_count && i <= search->bad; i++) {
+        bool is_open = search->open[i];
+        vector_each (parent, &bisector->range.commits.items[search->bad].parents)
+            is_open |= *parent == i && search->standings[i] == STANDING_SKIPPED;
+        if (is_open)
+            json_array_append_new(ids, json_string(bisector->range.commits.items[i].id));
+    }
+    return ids;
+}
+
+void bisect_conclude(const Bisector *bisector, const char *verdict, char *reason, json_t *document) {
+    const Range *range = &bisector->range;
+    bool is_found = string_equal(verdict, "found"), has_range = is_found || string_equal(verdict, "range");
+    json_t *tests = json_array(), *renames = json_array();
+    for (size_t i = 0; i < range->commits.count; i++)
+        if (bisector->records[i].trials.count)
+            json_array_append_new(tests, test_to_json(bisector, i));
+    vector_each (commit, &bisector->renames)
+        json_array_append_new(renames, range_describe(range, *commit));
+    json_put_text(document, "verdict", verdict);
+    json_put_text(document, "reason", reason);
+    json_object_set_new(document, "culprit", is_found ? suspect_to_json(bisector, bisector->search.bad) : json_null());
+    json_object_set_new(document, "range", has_range ? open_to_json(bisector) : json_array());
+    json_object_set_new(document, "commits_tested", json_integer((json_int_t)json_array_size(tests)));
+    json_object_set_new(document, "commits", json_integer((json_int_t)(range->commits.count - range->first_inside)));
+    json_put_text(document, "good", bisector->request->good);
+    json_put_text(document, "bad", bisector->request->bad);
+    json_object_set_new(document, "finding",
+                        bisector->quarry.names.count ? finding_to_json(bisector->quarry.names.items) : json_null());
+    json_object_set_new(document, "renames", renames);
+    json_object_set_new(document, "flaky", json_boolean(bisector->is_flaky));
+    json_object_set_new(document, "suspects", is_found ? json_array() : suspects_to_json(bisector));
+    json_object_set_new(document, "tests", tests);
+    free(reason);
+}

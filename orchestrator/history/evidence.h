@@ -1,0 +1,11 @@
+/* What it takes for a scan's silence about a leak to mean that the leak is not there. */
+#pragma once
+
+#include "model/run.h"
+
+/* The iterations after which the leak, found in `seen_in`, would have been found again. At least 1. */
+int64_t evidence_iterations(const Finding *leak, const Scan *seen_in);
+/* A kind of memory that `other` covered and `scan` did not, or NULL. */
+const char *evidence_uncovered(const Scan *scan, const Scan *other);
+/* Whether `scan` ran to its end, was long enough, and looked at the same kinds of memory. */
+bool evidence_would_show(const Scan *scan, const Finding *leak, const Scan *seen_in);

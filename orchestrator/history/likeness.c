@@ -1,0 +1,122 @@
+#include "orchestrator/history/likeness.h"
+
+#include "heap/graph/route.h"
+#include "heap/growth/growth.h"
+#include "orchestrator/scan/counters.h"
+
+#include <math.h>
+
+/* Objects are counted exactly. Bytes jump with a collection's capacity: by a few dozen for each object, and by more
+ * than twice for a lone buffer. A leak that follows the clock changes with the speed of the machine. */
+static const double FASTER = 1.5, NOISY_FASTER = 2.5, CAPACITY_BYTES = 100, SAME_PACE = 0.05;
+enum { SHORTEST_PREFIX = 6 };
+
+bool likeness_includes(const Finding *finding, const Finding *wanted) {
+    bool is_included = string_equal(finding->fingerprint, wanted->fingerprint) || counters_is_noted(finding, wanted);
+    vector_each (path, &finding->other_paths) {
+        AUTO_FREE char *holder = route_suspect_name(path);
+        is_included |= string_equal(holder, wanted->holder);
+    }
+    return is_included && likeness_is_leak(finding);
+}
+
+const Finding *likeness_find(const Findings *findings, const Finding *wanted) {
+    vector_each (finding, findings)
+        if (likeness_is_leak(finding) && string_equal(finding->fingerprint, wanted->fingerprint))
+            return finding;
+    vector_each (finding, findings)
+        if (likeness_includes(finding, wanted) || (likeness_is_leak(finding) && likeness_includes(wanted, finding)))
+            return finding;
+    return NULL;
+}
+
+static double known(double rate) {
+    return isnan(rate) ? 0 : rate;
+}
+
+static bool has_rate(const Finding *finding) {
+    return known(finding->objects_per_iteration) > 0 || known(finding->bytes_per_iteration) > 0;
+}
+
+static bool is_noisy(const Finding *finding) {
+    return strings_contain(&finding->notes, GROWTH_SLOWS_NOTE);
+}
+
+bool likeness_is_faster(const Finding *a, const Finding *than) {
+    if (!string_equal(a->rule, than->rule))
+        return false;
+    if (!has_rate(than))
+        return has_rate(a) || a->count >= FASTER * than->count + 1 ||
+               (string_equal(a->rule, "budget") && a->retained_bytes > FASTER * than->retained_bytes);
+    double objects = known(a->objects_per_iteration), other_objects = known(than->objects_per_iteration);
+    bool are_counted = objects > 0 && other_objects > 0;
+    double factor = are_counted && !is_noisy(a) && !is_noisy(than) ? FASTER : NOISY_FASTER;
+    /* With another class on show, its objects are not those that were counted before. */
+    if (are_counted && objects >= factor * other_objects &&
+        (string_equal(a->class_name, than->class_name) ||
+         known(a->bytes_per_iteration) > known(than->bytes_per_iteration)))
+        return true;
+    return known(a->bytes_per_iteration) > factor * known(than->bytes_per_iteration) + CAPACITY_BYTES * objects;
+}
+
+static bool has_same_pace(const Finding *a, const Finding *b) {
+    return string_equal(a->rule, b->rule) && !likeness_is_faster(a, b) && !likeness_is_faster(b, a);
+}
+
+static bool is_close(double a, double b) {
+    return fabs(a - b) <= SAME_PACE * MAX(a, b);
+}
+
+static bool is_plain_class(const Finding *finding) {
+    return finding->stack.count || string_starts(finding->class_name, "(") ||
+           string_starts(finding->class_name, "java.") || string_ends(finding->class_name, "[]") ||
+           string_among(finding->class_name, WORDS("Object", "Array", "Function", "anonymous()"));
+}
+
+/* A signature has the names of the holder and of its reference, or of a stack's functions and files. */
+static size_t count_other_parts(const Finding *a, const Finding *b) {
+    size_t other = 0;
+    vector_each (part, &a->signature)
+        other += !strings_contain(&b->signature, *part);
+    return other;
+}
+
+bool likeness_is_renamed(const Finding *a, const Finding *b) {
+    if (!has_same_pace(a, b) || (!a->path.count && !a->stack.count))
+        return false;
+    bool has_same_class = string_equal(a->class_name, b->class_name);
+    size_t other = MAX(count_other_parts(a, b), count_other_parts(b, a));
+    if (other < MIN(a->signature.count, b->signature.count) && other <= 1 && has_same_class && !is_plain_class(a))
+        return true;
+    /* With fewer names to go by, the pace must be the very same. */
+    bool keeps_reference = a->signature.count && b->signature.count &&
+                           string_equal(*vector_last(&a->signature), *vector_last(&b->signature));
+    return (keeps_reference || has_same_class) &&
+           is_close(known(a->objects_per_iteration), known(b->objects_per_iteration)) &&
+           (keeps_reference || is_close(known(a->bytes_per_iteration), known(b->bytes_per_iteration)));
+}
+
+bool likeness_is_moved(const Finding *a, const Finding *b) {
+    return likeness_is_renamed(a, b) ||
+           (string_equal(a->class_name, b->class_name) && (!is_plain_class(a) || has_same_pace(a, b)));
+}
+
+const Finding *likeness_find_unmatched(const Findings *own, const Findings *others, const Finding *finding,
+                                       bool (*is_like)(const Finding *, const Finding *)) {
+    vector_each (candidate, own)
+        if (likeness_is_leak(candidate) && !likeness_find(others, candidate) && is_like(candidate, finding))
+            return candidate;
+    return NULL;
+}
+
+bool likeness_is_named(const Finding *finding, const char *name) {
+    bool is_named = (strlen(name) >= SHORTEST_PREFIX && string_starts(finding->fingerprint, name)) ||
+                    string_equal(finding->holder, name) || class_is_named(finding->class_name, name);
+    vector_each (step, &finding->path)
+        is_named |= step->suspect && string_equal(step->via, name);
+    vector_each (frame, &finding->stack) {
+        AUTO_FREE char *function = string_until(frame->function, "(");
+        is_named |= frame->is_suspect && string_equal(function, name);
+    }
+    return is_named;
+}

@@ -1,0 +1,25 @@
+/* Whether findings of two builds are one leak, and how its pace has changed. */
+#pragma once
+
+#include "model/finding.h"
+
+/* Of severity `leak`, ignored or not. */
+static inline bool likeness_is_leak(const Finding *finding) {
+    return finding->severity == SEVERITY_LEAK;
+}
+
+/* Whether `finding` shows the leak `wanted`: as itself, as a second path, or as a counter that rises beside it. */
+bool likeness_includes(const Finding *finding, const Finding *wanted);
+/* The leak that includes `wanted` or is included in it, or NULL. */
+const Finding *likeness_find(const Findings *findings, const Finding *wanted);
+/* Whether they could be one leak under two names: the same pace, and most of the same names. */
+bool likeness_is_renamed(const Finding *a, const Finding *b);
+/* Whether the same objects could be leaking through another holder. */
+bool likeness_is_moved(const Finding *a, const Finding *b);
+/* The leak of `own` that has no match in `others`, and that `is_like` the finding; or NULL. */
+const Finding *likeness_find_unmatched(const Findings *own, const Findings *others, const Finding *finding,
+                                       bool (*is_like)(const Finding *, const Finding *));
+/* By more than two scans of one build differ. */
+bool likeness_is_faster(const Finding *a, const Finding *than);
+/* `name` is the start of a fingerprint, a class, a holder, or a suspect reference or function. */
+bool likeness_is_named(const Finding *finding, const char *name);

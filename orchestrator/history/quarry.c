@@ -1,0 +1,97 @@
+#include "orchestrator/history/quarry.h"
+
+#include "orchestrator/history/comparison.h"
+#include "orchestrator/history/evidence.h"
+#include "orchestrator/history/likeness.h"
+
+#include <math.h>
+
+/* Best first. A leak that looks like one of the good end's, renamed, comes last: the search will tell. */
+typedef enum { FIT_NEW, FIT_FASTER, FIT_LOOKALIKE, FIT_OLD } Fit;
+
+static const Finding *find_in(const Findings *findings, const Finding *wanted) {
+    const Finding *same = likeness_find(findings, wanted);
+    if (same && likeness_includes(same, wanted))
+        return same;
+    vector_each (finding, findings)
+        if (likeness_includes(finding, wanted))
+            return finding;
+    return NULL;
+}
+
+static Fit fit_of(const Finding *leak, const Scan *bad, const Scan *good) {
+    const Finding *old = good ? find_in(&good->findings, leak) : NULL;
+    if (old)
+        return likeness_is_faster(leak, old) ? FIT_FASTER : FIT_OLD;
+    return good && likeness_find_unmatched(&good->findings, &bad->findings, leak, likeness_is_renamed) ? FIT_LOOKALIKE
+                                                                                                       : FIT_NEW;
+}
+
+bool quarry_choose(const Scan *bad, const Scan *good, const char *name, const Strings *tried, Quarry *quarry) {
+    const Finding *best = NULL;
+    Fit best_fit = FIT_OLD;
+    vector_each (leak, &bad->findings) {
+        if (comparison_is_target(leak, name) && !strings_contain(tried, leak->fingerprint) &&
+            fit_of(leak, bad, good) < best_fit) {
+            best = leak;
+            best_fit = fit_of(leak, bad, good);
+        }
+    }
+    quarry_free(quarry);
+    if (!best)
+        return false;
+    vector_push(&quarry->names, finding_copy(best));
+    quarry->seen_in = (Scan){.judged_at = bad->judged_at, .iterations = bad->iterations};
+    vector_each (kind, &bad->unmeasured)
+        strings_add(&quarry->seen_in.unmeasured, *kind);
+    if (best_fit == FIT_FASTER)
+        quarry->slower = finding_copy(find_in(&good->findings, best));
+    return true;
+}
+
+static double pace_of(const Finding *finding) {
+    return finding->bytes_per_iteration > 0     ? finding->bytes_per_iteration
+           : finding->objects_per_iteration > 0 ? finding->objects_per_iteration
+                                                : MAX(finding->count, finding->retained_bytes);
+}
+
+/* Two leaks through one reference, such as two timers, share a fingerprint. The smaller shows another class. */
+static bool is_another_leak(const Quarry *quarry, const Finding *finding, const Finding *name) {
+    if (quarry->slower.rule)
+        return !likeness_is_faster(finding, &quarry->slower) ||
+               (likeness_is_faster(name, finding) && pace_of(finding) < sqrt(pace_of(name) * pace_of(&quarry->slower)));
+    return string_equal(finding->fingerprint, name->fingerprint) &&
+           !string_equal(finding->class_name, name->class_name) && likeness_is_faster(name, finding);
+}
+
+Sign quarry_read(const Quarry *quarry, const Scan *scan, const Finding **found) {
+    const Finding *first = quarry->names.items;
+    if (found)
+        *found = NULL;
+    vector_each (name, &quarry->names) {
+        const Finding *finding = find_in(&scan->findings, name);
+        if (found && finding)
+            *found = finding;
+        if (!finding || is_another_leak(quarry, finding, name))
+            continue;
+        return finding->confidence > first->confidence || likeness_is_faster(name, finding) ? SIGN_FAINT : SIGN_PRESENT;
+    }
+    return evidence_would_show(scan, first, &quarry->seen_in) ? SIGN_ABSENT : SIGN_UNUSABLE;
+}
+
+bool quarry_follow_rename(Quarry *quarry, const Scan *parent, const Scan *child) {
+    const Finding *current;
+    quarry_read(quarry, child, &current);
+    const Finding *older =
+        current ? likeness_find_unmatched(&parent->findings, &child->findings, current, likeness_is_renamed) : NULL;
+    if (!older || findings_find(&quarry->names, older->fingerprint))
+        return false;
+    vector_push(&quarry->names, finding_copy(older));
+    return true;
+}
+
+void quarry_free(Quarry *quarry) {
+    findings_free(&quarry->names);
+    scan_free(&quarry->seen_in);
+    finding_free(&quarry->slower);
+}

@@ -1,0 +1,26 @@
+/* The one leak that a bisection follows, and what each scan says about it. */
+#pragma once
+
+#include "orchestrator/history/workbench.h"
+
+typedef struct {
+    Findings names; /* the leak as the bad end has it, then under each older name */
+    Scan seen_in;   /* the bad end's; only what tells its length and coverage */
+    Finding slower; /* the good end's, when it has the leak too and the question is what sped it up; else zeroed */
+} Quarry;
+
+typedef enum {
+    SIGN_UNUSABLE,
+    SIGN_ABSENT,
+    SIGN_FAINT, /* there, but less sure or much slower than at the bad end */
+    SIGN_PRESENT,
+} Sign;
+
+/* Of the bad end's leaks, not yet `tried`: the largest that the good end lacks, else the largest that it has clearly
+ * slower. `good` and `name` may be NULL. Returns whether there is one. */
+bool quarry_choose(const Scan *bad, const Scan *good, const char *name, const Strings *tried, Quarry *quarry);
+/* `found` may be NULL. It is set to the scan's finding, or NULL. */
+Sign quarry_read(const Quarry *quarry, const Scan *scan, const Finding **found);
+/* When a commit's leak is its parent's under another name, adds that name and returns true. */
+bool quarry_follow_rename(Quarry *quarry, const Scan *parent, const Scan *child);
+void quarry_free(Quarry *quarry);

@@ -1,0 +1,208 @@
+#include "orchestrator/history/verify.h"
+
+#include "base/waiting.h"
+#include "orchestrator/history/comparison.h"
+#include "orchestrator/history/evidence.h"
+#include "reports/progress.h"
+
+#include <inttypes.h>
+
+/* Timed runs of one scenario differ by the length of their dumps. */
+static const double SAME_MINUTES = 0.8;
+/* A stored scan is as long as the new one must be, which then has to fit a deadline. */
+static const double REUSE_MARGIN = 2;
+
+static Error *measure_before(Workbench *bench, const VerifyRequest *request, Trial *trial) {
+    const Side *side = &request->before;
+    if (side->run_id)
+        return workbench_load(bench, side->run_id, &side->scenario, trial);
+    Order order = {&side->scenario, side->commit, .ends_at = request->ends_at, .more_scans = !request->after.run_id};
+    CLEANUP(trials_free) Trials stored = {0};
+    TRY(workbench_recall(bench, &order, true, &stored));
+    if (stored.count && (request->ends_at == 0 ||
+                         clock_seconds() + REUSE_MARGIN * vector_last(&stored)->scan.seconds < request->ends_at)) {
+        *trial = stored.items[--stored.count];
+        progress_line("Before: %s, as run %" PRId64 " measured it", side->label, trial->run_id);
+        return NULL;
+    }
+    progress_line("Before: scanning %s", side->label);
+    return workbench_measure(bench, &order, trial);
+}
+
+static Error *measure_after(Workbench *bench, const Side *side, const Scan *before, Trial *trial) {
+    if (side->run_id)
+        return workbench_load(bench, side->run_id, &side->scenario, trial);
+    progress_line("After: scanning %s", side->label);
+    return workbench_measure(bench, &(Order){&side->scenario, side->commit, before->iterations}, trial);
+}
+
+static size_t count_targets(const Scan *scan, const char *name, size_t *confirmed) {
+    size_t count = 0;
+    vector_each (finding, &scan->findings) {
+        count += comparison_is_target(finding, name);
+        *confirmed += comparison_is_target(finding, name) && finding->confidence == CONFIDENCE_CONFIRMED;
+    }
+    return count;
+}
+
+static const char *or_nothing(const char *text) {
+    return text ? text : "";
+}
+
+/* Why the two scans say nothing about each other, or NULL. */
+static char *find_mismatch(const Scan *before, const Scan *after) {
+    if (before->steps_digest && after->steps_digest && !string_equal(before->steps_digest, after->steps_digest))
+        return string_copy("the two builds were scanned with different steps");
+    if (!string_equal(or_nothing(before->device), or_nothing(after->device)) && after->judged_at > 0)
+        return string_format("the old build ran on %s, and the new one on %s",
+                             before->device ? before->device : "this host",
+                             after->device ? after->device : "this host");
+    return NULL;
+}
+
+/* Why a leak's absence from the new build proves nothing, or NULL. */
+static char *find_doubt(const VerifyRequest *request, const Trial *old, const Scan *after) {
+    const Scan *before = &old->scan;
+    bool is_timed = scenario_timed_step(&request->before.scenario) != NULL;
+    size_t confirmed = 0, targets = count_targets(before, request->finding, &confirmed);
+    if (after->gap)
+        return string_format("the new build was not measured: %s", after->gap);
+    if (before->gap && !before->ran_out)
+        return string_format("the old build's scan is not complete: %s", before->gap);
+    if (request->after.scenario.probe.count && (!before->probe || !after->probe))
+        return string_copy("a stored run has no reading of the scenario's probe");
+    if (!string_equal(or_nothing(before->probe), or_nothing(after->probe)))
+        return string_format("the probe read \"%s\" before and \"%s\" after, so the builds did not do the same",
+                             or_nothing(before->probe), or_nothing(after->probe));
+    if (evidence_uncovered(after, before))
+        return string_format("the new build's scan does not cover %s", evidence_uncovered(after, before));
+    if (after->judged_at < before->judged_at * (is_timed ? SAME_MINUTES : 1))
+        return string_format("the new build ran only %s %s, and the old one %s", units_count(after->judged_at).text,
+                             is_timed ? "minutes" : "iterations", units_count(before->judged_at).text);
+    if (old->was_hurried && confirmed < targets)
+        return string_format("the deadline left time for only %s iterations, too few to be sure",
+                             units_count((double)before->iterations).text);
+    return NULL;
+}
+
+/* Takes the reason. */
+static void conclude(json_t *document, const char *verdict, char *reason) {
+    json_put_text(document, "verdict", verdict);
+    json_put_text(document, "reason", reason);
+    free(reason);
+}
+
+static void conclude_without_leak(const VerifyRequest *request, const Trial *old, json_t *document) {
+    const Scan *before = &old->scan;
+    if (before->gap)
+        conclude(document, "not_measured", string_format("the old build was not measured: %s", before->gap));
+    else if (old->was_hurried)
+        conclude(document, "not_measured",
+                 string_format("the old build showed no leak in the %s iterations that the deadline left time for",
+                               units_count((double)before->iterations).text));
+    else if (request->finding && before->verdict == VERDICT_LEAK)
+        conclude(document, "not_reproduced",
+                 string_format("the old build leaks, but nothing named \"%s\"; its report lists what does",
+                               request->finding));
+    else
+        conclude(document, "not_reproduced", string_format("the old build does not leak: %s", before->reason));
+}
+
+typedef struct {
+    size_t gone, remaining, smaller, moved, fresh;
+} Tallies;
+
+/* A leak is new only if the old build's scan would have shown it. One that died of another leak did all that it could.
+ */
+static Tallies tally(const Pairs *pairs, const Scan *before) {
+    Tallies tallies = {0};
+    vector_each (pair, pairs) {
+        bool is_regression = pair_is_regression(pair) && (pair->before || !before->gap || before->ran_out);
+        tallies.moved += pair->change == CHANGE_MOVED;
+        tallies.fresh += is_regression && pair->change != CHANGE_MOVED;
+        tallies.gone += pair->is_target && !pair->after;
+        tallies.remaining += pair->is_target && pair->after && pair->change != CHANGE_MOVED;
+        tallies.smaller += pair->is_target && pair->change == CHANGE_SMALLER;
+    }
+    return tallies;
+}
+
+static char *describe(const Tallies *tallies, bool is_proven) {
+    const struct {
+        size_t count;
+        const char *one, *several;
+    } parts[] = {
+        {tallies->moved, "has moved to another holder", "have moved to other holders"},
+        {tallies->fresh, "is new or clearly faster", "are new or clearly faster"},
+        {tallies->smaller, "is smaller, but still grows", "are smaller, but still grow"},
+        {tallies->remaining - tallies->smaller, "is still there", "are still there"},
+        {is_proven ? tallies->gone : 0, "is gone", "are gone"},
+    };
+    AUTO_STRINGS Strings phrases = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i].count)
+            strings_addf(&phrases, "%zu leak%s %s", parts[i].count, parts[i].count == 1 ? "" : "s",
+                         parts[i].count == 1 ? parts[i].one : parts[i].several);
+    return strings_join(&phrases, "; ");
+}
+
+static void compare(const VerifyRequest *request, const Trial *old, const Scan *after, json_t *document) {
+    AUTO_FREE char *mismatch = find_mismatch(&old->scan, after), *doubt = find_doubt(request, old, after);
+    Pairs pairs = comparison_pair(&old->scan.findings, mismatch ? &(Findings){0} : &after->findings, request->finding);
+    Tallies tallies = tally(&pairs, &old->scan);
+    bool is_proven = !mismatch && !doubt;
+    if (tallies.moved || tallies.fresh)
+        conclude(document, "regressed", describe(&tallies, is_proven));
+    else if (tallies.remaining)
+        conclude(document, "not_fixed", describe(&tallies, is_proven));
+    else if (!is_proven)
+        conclude(document, "not_measured", string_copy(mismatch ? mismatch : doubt));
+    else
+        conclude(document, "fixed", describe(&tallies, true));
+    comparison_to_json(&pairs, &old->scan, after, is_proven, document);
+    vector_free(&pairs);
+}
+
+static void put_side(const Workbench *bench, const Side *side, const Trial *trial, const char *key, json_t *document) {
+    json_t *object =
+        trial->scan.name ? trial_to_json(bench, trial) : json_pack("{s:o}", "commit", json_text(side->commit));
+    json_put_text(object, "label", side->label);
+    json_object_set_new(document, key, object);
+}
+
+Error *verify_fix(Workbench *bench, const VerifyRequest *request, json_t *document) {
+    CLEANUP(trial_free) Trial before = {0}, after = {0};
+    size_t confirmed = 0;
+    conclude(document, "not_measured", string_copy("")); /* keeps the verdict first in the document */
+    comparison_to_json(&(Pairs){0}, &before.scan, &after.scan, false, document);
+    if (request->after.run_id) /* first, since it decides the device */
+        TRY(measure_after(bench, &request->after, NULL, &after));
+    Error *error = measure_before(bench, request, &before);
+    bool leaks = !error && count_targets(&before.scan, request->finding, &confirmed);
+    if (leaks && !after.scan.name && !interrupt_seen())
+        error = measure_after(bench, &request->after, &before.scan, &after);
+    if (error && error->kind != ERROR_INTERRUPTED)
+        return error;
+    if (error || (leaks && !after.scan.name))
+        conclude(document, "not_measured",
+                 string_copy(error             ? error->message
+                             : before.scan.gap ? before.scan.gap
+                                               : "interrupted"));
+    else if (leaks)
+        compare(request, &before, &after.scan, document);
+    else
+        conclude_without_leak(request, &before, document);
+    error_free(error);
+    put_side(bench, &request->before, &before, "before", document);
+    put_side(bench, &request->after, &after, "after", document);
+    return NULL;
+}
+
+void verify_request_free(VerifyRequest *request) {
+    Side *sides[] = {&request->before, &request->after};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        scenario_free(&sides[i]->scenario);
+        free(sides[i]->label);
+        free(sides[i]->commit);
+    }
+}

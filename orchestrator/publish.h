@@ -1,0 +1,9 @@
+/* Writing the reports of what is stored. */
+#pragma once
+
+#include "store/store.h"
+
+/* report.html, report.json and junit.xml, in the run's folder. */
+Error *publish_run(const Store *store, const Run *run);
+/* Adds the names of its files to the document, stores it, and writes report.html, report.json and comment.md. */
+Error *publish_inquiry(Store *store, const char *kind, json_t *document, char **folder);
