@@ -26,13 +26,13 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(BZip2 REQUIRED)
 find_library(WSLAY wslay REQUIRED)
-foreach(package IN ITEMS expat jansson libcurl libdw libgit2 libpcre2-8 libzip libzstd sqlite3 yaml-0.1 zlib)
+foreach(package IN ITEMS expat jansson libcurl libdw libgit2 libmicrohttpd libpcre2-8 libpq libuv nettle libzip libzstd sqlite3 yaml-0.1 zlib)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 
 include(cmake/Layers.cmake)
 leaklab_layer(base base
-    LINKS PkgConfig::jansson PkgConfig::libcurl PkgConfig::libpcre2-8 PkgConfig::libzstd PkgConfig::zlib ${WSLAY}
+    LINKS PkgConfig::jansson PkgConfig::libcurl PkgConfig::libpcre2-8 PkgConfig::nettle PkgConfig::libzstd PkgConfig::zlib ${WSLAY}
           Threads::Threads m)
 leaklab_layer(model model USES base)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include/model/agents") # of the agents, only their protocol is seen
@@ -44,10 +44,12 @@ leaklab_layer(scenarios scenarios USES base model LINKS PkgConfig::yaml-0.1
            templates/family_page.yaml templates/family_scroll.yaml templates/family_background.yaml
            templates/family_resource.yaml templates/family_startup.yaml)
 leaklab_layer(device_pool device-pool USES base model scenarios LINKS PkgConfig::expat EMBEDS web/look.js)
-leaklab_layer(store store USES base model LINKS PkgConfig::sqlite3
-    EMBEDS migrations/001_runs.sql migrations/002_pages_and_processes.sql migrations/003_commits.sql)
-leaklab_layer(reports reports USES base model EMBEDS assets/report.css assets/icicle.js)
-leaklab_layer(orchestrator orchestrator USES heap scenarios device_pool store reports LINKS PkgConfig::libgit2)
+leaklab_layer(store store USES base model LINKS PkgConfig::libpq PkgConfig::libzip PkgConfig::sqlite3
+    EMBEDS migrations/001_runs.sql migrations/002_pages_and_processes.sql migrations/003_commits.sql
+           migrations/004_jobs.sql migrations/005_issues.sql)
+leaklab_layer(reports reports USES base model EMBEDS assets/report.css assets/icicle.js assets/dashboard.css assets/dashboard.js)
+leaklab_layer(orchestrator orchestrator USES heap scenarios device_pool store reports
+    LINKS PkgConfig::libgit2 PkgConfig::libmicrohttpd PkgConfig::libuv EMBEDS api/openapi.json)
 
 add_executable(leaklab orchestrator/cli/main.c)
 target_compile_definitions(leaklab PRIVATE LEAKLAB_VERSION="${PROJECT_VERSION}")

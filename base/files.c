@@ -6,9 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { BLOCK = 64 << 10 };
@@ -131,6 +133,36 @@ Error *file_lock_shared(const char *path, double seconds, int *fd) {
 
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
+}
+
+double file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? (double)status.st_size : 0;
+}
+
+double file_age(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? clock_epoch() - (double)status.st_mtime : 0;
+}
+
+char *file_tail(const char *path, size_t most) {
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_FREE char *bytes = memory_zeroed(most + 1, 1);
+    off_t start = MAX(0, (off_t)file_size(path) - (off_t)most);
+    bool is_read = fd >= 0 && pread(fd, bytes, most, start) > 0;
+    return string_copy(is_read && start && strchr(bytes, '\n') ? strchr(bytes, '\n') + 1 : bytes);
+}
+
+Error *file_replace_private(const char *path, const Text *content) {
+    mode_t mask = umask(077);
+    Error *error = file_replace(path, content);
+    umask(mask);
+    return error;
+}
+
+double folder_free_bytes(const char *path) {
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 ? (double)disk.f_bavail * (double)disk.f_frsize : INFINITY;
 }
 
 bool folder_exists(const char *path) {

@@ -19,6 +19,15 @@ Error *file_scratch(int *fd);
 Error *file_lock(const char *path, double seconds, int *fd);
 Error *file_lock_shared(const char *path, double seconds, int *fd);
 bool file_exists(const char *path);
+/* In bytes, and in seconds since it was last written; 0 for a file that is not there. */
+double file_size(const char *path);
+double file_age(const char *path);
+/* Up to `most` bytes from its end, from the start of a line. Empty for a file that is not there. */
+char *file_tail(const char *path, size_t most);
+/* Like file_replace, and only the owner can read it. */
+Error *file_replace_private(const char *path, const Text *content);
+/* On its disk; infinite when unknown. */
+double folder_free_bytes(const char *path);
 bool folder_exists(const char *path);
 /* Makes missing parents too. Only the owner can enter them, since heap dumps hold user data. */
 Error *folder_make(const char *path);

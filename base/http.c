@@ -1,7 +1,10 @@
 #include "base/http.h"
 
+#include "base/files.h"
+
 #include <curl/curl.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum { KEPT_BYTES = 16 << 20, MOST_SOCKETS = 8 };
 
@@ -61,11 +64,57 @@ static void describe_request(CURL *transfer, const HttpClient *client, const Htt
     curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(transfer, CURLOPT_NOBODY, (long)string_equal(request->method, "HEAD"));
-    if (request->body || string_among(request->method, with_body))
+    if (request->body || (string_among(request->method, with_body) && !request->from_file))
         curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, request->body ? request->body : "");
     if (request->cookies) {
         curl_easy_setopt(transfer, CURLOPT_SHARE, client->cookies);
         curl_easy_setopt(transfer, CURLOPT_COOKIEFILE, "");
+    }
+}
+
+typedef struct {
+    CURL *transfer;
+    int file;
+    Text *body;
+} Download;
+
+static size_t send_file(char *bytes, size_t size, size_t count, void *file) {
+    ssize_t got = read(*(const int *)file, bytes, size * count);
+    return got < 0 ? CURL_READFUNC_ABORT : (size_t)got;
+}
+
+static size_t save(char *bytes, size_t size, size_t count, void *context) {
+    const Download *download = context;
+    long status = 0;
+    curl_easy_getinfo(download->transfer, CURLINFO_RESPONSE_CODE, &status);
+    if (status >= 300)
+        return collect(bytes, size, count, download->body);
+    AUTO_ERROR Error *error = file_write_all(download->file, bytes, size * count);
+    return error ? 0 : size * count;
+}
+
+/* A large file gets a long deadline, so a stall must end it sooner. */
+static void describe_files(CURL *transfer, const HttpRequest *request, Download *download) {
+    enum { STALL_SECONDS = 60 };
+    if (request->login)
+        curl_easy_setopt(transfer, CURLOPT_USERPWD, request->login);
+    if (request->signing) {
+        curl_easy_setopt(transfer, CURLOPT_AWS_SIGV4, request->signing);
+        curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT, (long)STALL_SECONDS);
+        curl_easy_setopt(transfer, CURLOPT_LOW_SPEED_LIMIT, 1L);
+        curl_easy_setopt(transfer, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
+    }
+    if (request->from_file) {
+        curl_easy_setopt(transfer, CURLOPT_UPLOAD, 1L);
+        curl_easy_setopt(transfer, CURLOPT_INFILESIZE_LARGE, (curl_off_t)lseek(*request->from_file, 0, SEEK_END));
+        curl_easy_setopt(transfer, CURLOPT_READFUNCTION, send_file);
+        curl_easy_setopt(transfer, CURLOPT_READDATA, request->from_file);
+        lseek(*request->from_file, 0, SEEK_SET);
+    }
+    if (request->to_file) {
+        download->file = *request->to_file;
+        curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, save);
+        curl_easy_setopt(transfer, CURLOPT_WRITEDATA, download);
     }
 }
 
@@ -123,6 +172,9 @@ Error *http_send(HttpClient *client, const HttpRequest *request, Deadline deadli
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &response->body);
     curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, collect);
     curl_easy_setopt(transfer, CURLOPT_HEADERDATA, &response->headers);
+
+    Download download = {transfer, -1, &response->body};
+    describe_files(transfer, request, &download);
 
     CURLcode result = CURLE_OK;
     curl_multi_add_handle(client->connections, transfer);

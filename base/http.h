@@ -9,10 +9,13 @@ typedef struct HttpClient HttpClient;
 
 typedef struct {
     const char *method, *url;
-    const char *body; /* NULL for none */
-    Strings headers;  /* "Name: value" */
-    bool cookies;     /* send and keep the client's cookies */
-    bool keeps_all;   /* of the body, however large */
+    const char *body;               /* NULL for none */
+    Strings headers;                /* "Name: value" */
+    bool cookies;                   /* send and keep the client's cookies */
+    bool keeps_all;                 /* of the body, however large */
+    const int *from_file, *to_file; /* in place of `body`, and of the body of a response below 300; may be NULL */
+    const char *login;              /* "user:password"; may be NULL */
+    const char *signing; /* with the login, AWS's signature for this scope, in place of basic authentication */
 } HttpRequest;
 
 typedef struct {

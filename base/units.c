@@ -18,7 +18,7 @@ typedef struct {
 static const Unit BYTE_UNITS[] = {{"", 1},         {"B", 1},       {"K", 0x1p10},   {"KB", 0x1p10},
                                   {"KiB", 0x1p10}, {"M", 0x1p20},  {"MB", 0x1p20},  {"MiB", 0x1p20},
                                   {"G", 0x1p30},   {"GB", 0x1p30}, {"GiB", 0x1p30}, {NULL, 0}};
-static const Unit TIME_UNITS[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {NULL, 0}};
+static const Unit TIME_UNITS[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}, {NULL, 0}};
 
 /* Plain decimals only: strtod alone would also take signs, "nan" and hexadecimal. */
 static bool take_number(const char **at, double *number) {
@@ -75,6 +75,18 @@ bool units_parse_duration(const char *string, double *seconds) {
         *seconds += part;
     } while (*string);
     return *seconds <= year;
+}
+
+bool units_parse_day(const char *string, double *end) {
+    struct tm parts = {0};
+    const char *rest = strptime(string, "%Y-%m-%d", &parts);
+    int day = parts.tm_mday;
+    timegm(&parts); /* moves 30 February into March */
+    bool is_date = rest && !*rest && strlen(string) == strlen("2000-01-01") && parts.tm_mday == day;
+    parts.tm_mday++;
+    parts.tm_isdst = -1;
+    *end = (double)mktime(&parts);
+    return is_date;
 }
 
 bool units_parse_ratio(const char *string, double *ratio) {

@@ -13,8 +13,10 @@ bool units_parse_number(const char *string, double *number);
 bool units_parse_integer(const char *string, int64_t *number);
 /* "300MB", "1.5 GiB", "4096". */
 bool units_parse_bytes(const char *string, double *bytes);
-/* "100ms", "2m", "1h30m". Only 0 needs no unit. */
+/* "100ms", "2m", "1h30m", "30d". Only 0 needs no unit. */
 bool units_parse_duration(const char *string, double *seconds);
+/* "2027-06-30". `end` is when that day is over on this host, in epoch seconds. */
+bool units_parse_day(const char *string, double *end);
 /* "0.85" or "85%". */
 bool units_parse_ratio(const char *string, double *ratio);
 

@@ -33,6 +33,12 @@ double clock_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+double clock_epoch(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 static double seconds_left(Deadline deadline) {
     return deadline.at - (clock_seconds() - seconds_in_tick);
 }
@@ -170,4 +176,8 @@ void interrupt_after(double seconds, const char *message) {
 
 bool interrupt_seen(void) {
     return signals_seen != 0 || is_cut_off;
+}
+
+bool interrupt_came_by_signal(void) {
+    return signals_seen != 0;
 }

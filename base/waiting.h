@@ -18,6 +18,8 @@ typedef Error *Tick(void *context);
 
 /* Monotonic seconds. */
 double clock_seconds(void);
+/* Since 1970. */
+double clock_epoch(void);
 Deadline deadline_in(double seconds);
 bool deadline_passed(Deadline deadline);
 /* "no <awaited> within 30 s" */
@@ -45,3 +47,4 @@ void interrupt_install(void);
 /* An interrupt of its own, with this message, that comes after `seconds`. Borrows the message. */
 void interrupt_after(double seconds, const char *message);
 bool interrupt_seen(void);
+bool interrupt_came_by_signal(void);

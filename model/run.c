@@ -93,6 +93,7 @@ void scan_redact(Scan *scan) {
     vector_each (row, &scan->classes)
         secrets_redact(&row->name);
     secrets_redact(&scan->hierarchy);
+    redact_all(&scan->arguments);
     redact_all(&scan->work);
     redact_all(&scan->unmeasured);
     redact_all(&scan->warnings);
@@ -110,6 +111,8 @@ void scan_free(Scan *scan) {
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     class_rows_free(&scan->classes);
+    free(scan->folder);
+    strings_free(&scan->arguments);
     strings_free(&scan->work);
     strings_free(&scan->labels);
     strings_free(&scan->unmeasured);

@@ -16,6 +16,7 @@ typedef struct {
     int64_t iteration;
     double seconds;
     HeapSummary summary; /* empty for scheduled dumps, whose evidence is in the findings */
+    bool is_pruned;
 } Dump;
 
 enum { MOST_SCAN_CLASSES = 2000 };
@@ -36,6 +37,8 @@ typedef struct {
     char *steps_digest;          /* equal for scenarios with the same steps */
     char *probe;                 /* what the scenario's probe read */
     char *rerun;                 /* the command that repeats this scan */
+    Strings arguments;           /* the same for a job, and the folder that they count from */
+    char *folder;
     Verdict verdict;
     char *reason;
     char *output;                 /* the target's last lines, when something went wrong */
@@ -58,10 +61,10 @@ typedef struct {
 } Scan;
 
 typedef struct {
-    int64_t id;
-    char *started_at; /* ISO 8601, UTC */
-    char *purpose;    /* "run", or what it was measured for */
-    char *report;     /* the HTML file */
+    int64_t id, job_id; /* 0 outside a job */
+    char *started_at;   /* ISO 8601, UTC */
+    char *purpose;      /* "run", or what it was measured for */
+    char *report;       /* the HTML file */
     bool finished;
     VECTOR(Scan) scans;
 } Run;

@@ -30,6 +30,8 @@ json_t *scan_details_to_json(const Scan *scan) {
                   scan->is_modified, "ran_out", scan->ran_out, "lab_fault", scan->is_lab_fault);
     json_put_text(details, "hierarchy", scan->hierarchy);
     json_put_text(details, "rerun", scan->rerun);
+    json_object_set_new(details, "arguments", json_texts(&scan->arguments));
+    json_put_text(details, "folder", scan->folder);
     json_put_text(details, "output", scan->output);
     json_put_text(details, "steps", scan->steps_digest);
     json_put_text(details, "probe", scan->probe);
@@ -55,6 +57,8 @@ void scan_details_from_json(const json_t *details, Scan *scan) {
     json_copy_texts(details, "warnings", &scan->warnings);
     classes_from_json(json_object_get(details, "classes"), &scan->classes);
     scan->rerun = json_require_text(details, "rerun");
+    json_copy_texts(details, "arguments", &scan->arguments);
+    scan->folder = json_copy_text(details, "folder");
     scan->output = json_copy_text(details, "output");
     scan->hierarchy = json_copy_text(details, "hierarchy");
     scan->steps_digest = json_copy_text(details, "steps");

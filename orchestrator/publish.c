@@ -23,6 +23,14 @@ Error *publish_run(const Store *store, const Run *run) {
     return write_in(folder, "report.json", &json);
 }
 
+Error *publish_finish_run(Store *store, int64_t run_id, Run *run) {
+    AUTO_FREE char *folder = store_run_file(store, run_id, "");
+    TRY(store_finish_run(store, run_id));
+    TRY(store_load_run(store, run_id, run));
+    TRY(publish_run(store, run));
+    return store_share(store, folder);
+}
+
 Error *publish_inquiry(Store *store, const char *kind, json_t *document, char **folder) {
     const InquiryReport *report = inquiry_report(kind);
     int64_t id = 0;
@@ -39,5 +47,6 @@ Error *publish_inquiry(Store *store, const char *kind, json_t *document, char **
     json_write(&json, document, true);
     TRY(file_replace(page, &html));
     TRY(file_replace(comment, &markdown));
-    return write_in(*folder, "report.json", &json);
+    TRY(write_in(*folder, "report.json", &json));
+    return store_share(store, *folder);
 }

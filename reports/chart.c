@@ -61,7 +61,16 @@ static void draw_axes(Text *out, const Scale *scale) {
         markup(out, "<path class=\"grid\" d=\"M%d %.1fH%d\"/><text class=\"end\" x=\"%d\" y=\"%.1f\">%s</text>", LEFT,
                y, chart->width - RIGHT, LEFT - 8, y + 4, spell(chart, tick * scale->y_step).text);
     }
-    for (int tick = 0; tick * scale->x_step <= scale->x_end; tick++)
+    bool has_own_ticks = chart->points.count && chart->points.items->tick;
+    double last_tick = -INFINITY;
+    vector_each (point, &chart->points) {
+        double x = MIN(x_of(scale, point->x), chart->width - 2 * RIGHT);
+        if (!has_own_ticks || x - last_tick < PIXELS_PER_X_TICK)
+            continue;
+        markup(out, "<text x=\"%.1f\" y=\"%d\">%s</text>", x, chart->height - BOTTOM + 17, point->tick);
+        last_tick = x;
+    }
+    for (int tick = 0; !has_own_ticks && tick * scale->x_step <= scale->x_end; tick++)
         markup(out, "<text x=\"%.1f\" y=\"%d\">%s</text>", x_of(scale, tick * scale->x_step),
                chart->height - BOTTOM + 17, units_count(tick * scale->x_step).text);
     markup(out, "<text x=\"%d\" y=\"%d\">%s</text>", (LEFT + chart->width - RIGHT) / 2, chart->height - 4,

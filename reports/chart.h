@@ -8,6 +8,7 @@ typedef struct {
     double x, y;
     bool dotted;
     const char *label; /* in place of its x in the tooltip; may be NULL */
+    const char *tick;  /* if the points have these, the axis shows some of them in place of numbers */
 } ChartPoint;
 
 typedef struct {

@@ -15,6 +15,8 @@ static json_t *dump_to_json(const Dump *dump) {
                                json_text(dump->detail), "file", json_text(dump->file), "iteration",
                                (json_int_t)dump->iteration, "seconds", json_measure(dump->seconds));
     json_put_text(object, "process", dump->process);
+    if (dump->is_pruned)
+        json_object_set_new(object, "pruned", json_true());
     if (dump->summary.objects)
         json_object_set_new(object, "analysis", summary_to_json(&dump->summary));
     return object;

@@ -5,6 +5,8 @@
 #include "model/run.h"
 
 void html_of_run(Text *out, const Run *run);
+/* The same without the page around it. */
+void html_run_sections(Text *out, const Run *run);
 /* Of one dump or of several. */
 void html_of_analysis(Text *out, const Analysis *analysis);
 

@@ -100,7 +100,8 @@ static void add_dumps(Text *out, const Scan *scan) {
     vector_each (dump, &scan->dumps)
         markup(out, "<tr><td>%zu<td class=number>%s<td><b>%s</b> · %s%s%s<td><code>%s</code>\n",
                (size_t)(dump - scan->dumps.items) + 1, units_count((double)dump->iteration).text, dump->cause,
-               dump->detail, dump->process ? " · " : "", dump->process ? dump->process : "", path_name(dump->file));
+               dump->detail, dump->process ? " · " : "", dump->process ? dump->process : "",
+               dump->is_pruned ? "pruned" : path_name(dump->file));
     markup(out, "</table>\n");
     vector_each (dump, &scan->dumps) {
         if (!dump->summary.objects)
@@ -152,12 +153,7 @@ static void add_scan(Text *out, const Scan *scan, size_t number) {
     markup(out, "<p class=\"quiet\">Run it again: <code>%s</code></p></section>\n", scan->rerun);
 }
 
-void html_of_run(Text *out, const Run *run) {
-    AUTO_FREE char *verdict = wording_verdict(VERDICT_NAMES[run_verdict(run)]),
-                   *title = string_format("Run %" PRId64 ": %s", run->id, verdict);
-    html_begin(out, title);
-    markup(out, "<header><h1>leaklab <span>%s</span></h1><p class=\"quiet\">started %s</p></header>\n", title,
-           run->started_at);
+void html_run_sections(Text *out, const Run *run) {
     if (!run->finished)
         markup(out,
                "<p class=\"notice\">This run did not finish. Scenarios that are missing here were not measured.</p>\n");
@@ -174,5 +170,14 @@ void html_of_run(Text *out, const Run *run) {
     }
     vector_each (scan, &run->scans)
         add_scan(out, scan, (size_t)(scan - run->scans.items) + 1);
+}
+
+void html_of_run(Text *out, const Run *run) {
+    AUTO_FREE char *verdict = wording_verdict(VERDICT_NAMES[run_verdict(run)]),
+                   *title = string_format("Run %" PRId64 ": %s", run->id, verdict);
+    html_begin(out, title);
+    markup(out, "<header><h1>leaklab <span>%s</span></h1><p class=\"quiet\">started %s</p></header>\n", title,
+           run->started_at);
+    html_run_sections(out, run);
     html_end(out);
 }

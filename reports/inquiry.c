@@ -8,7 +8,7 @@
 #include <ctype.h>
 
 const InquiryReport *inquiry_report(const char *kind) {
-    return string_equal(kind, "verify") ? &VERIFY_REPORT : &BISECT_REPORT;
+    return string_equal(kind, "verify") ? &VERIFY_REPORT : string_equal(kind, "plan") ? &PLAN_REPORT : &BISECT_REPORT;
 }
 
 void inquiry_page(Text *out, const InquiryReport *report, const json_t *document) {
@@ -18,7 +18,8 @@ void inquiry_page(Text *out, const InquiryReport *report, const json_t *document
     markup(out, "<header><h1>leaklab <span>%s</span></h1><p class=\"quiet\">started %s</p></header>\n", title,
            json_view_text(document, "started_at"));
     report->html(out, document);
-    markup(out, "<p class=\"quiet\">Run it again: <code>%s</code></p>\n", json_view_text(document, "rerun"));
+    if (json_get_text(document, "rerun"))
+        markup(out, "<p class=\"quiet\">Run it again: <code>%s</code></p>\n", json_view_text(document, "rerun"));
     html_end(out);
 }
 
@@ -27,11 +28,7 @@ void inquiry_headline(Terminal *out, const json_t *document) {
     AUTO_FREE char *words = wording_verdict(verdict);
     for (char *letter = words; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
-    terminal_put(out,
-                 string_among(verdict, WORDS("fixed", "found"))           ? STYLE_GREEN
-                 : string_among(verdict, WORDS("not_fixed", "regressed")) ? STYLE_RED
-                                                                          : STYLE_YELLOW,
-                 "%s", words);
+    terminal_put(out, terminal_style_of(verdict), "%s", words);
     terminal_put(out, STYLE_BOLD, "  %s", json_view_text(document, "scenario"));
     terminal_put(out, STYLE_PLAIN, ": %s", json_view_text(document, "reason"));
     terminal_put(out, STYLE_DIM, " (%s)\n", units_duration(json_get_number(document, "seconds")).text);

@@ -15,15 +15,19 @@ static const char *sign_of(const json_t *line) {
     return string_equal(json_get_text(line, "change"), "removed") ? "-" : "+";
 }
 
-static void put_commit(Terminal *out, const json_t *commit, Style style) {
-    terminal_put(out, style, "  %.10s %s\n", json_view_text(commit, "commit"), json_view_text(commit, "subject"));
-    terminal_put(out, STYLE_PLAIN, "  by %s <%s>, %.10s\n", json_view_text(commit, "author"),
-                 json_view_text(commit, "email"), json_view_text(commit, "date"));
+void inquiry_diff_lines(Terminal *out, const json_t *commit, int indent) {
     json_each (line, json_object_get(commit, "lines")) {
-        terminal_put(out, STYLE_DIM, "    %s:%lld  ", json_view_text(line, "file"),
+        terminal_put(out, STYLE_DIM, "%*s%s:%lld  ", indent, "", json_view_text(line, "file"),
                      (long long)json_get_integer(line, "line"));
         terminal_put(out, STYLE_PLAIN, "%s %.160s\n", sign_of(line), json_view_text(line, "text"));
     }
+}
+
+void inquiry_terminal_commit(Terminal *out, const json_t *commit, Style style) {
+    terminal_put(out, style, "  %.10s %s\n", json_view_text(commit, "commit"), json_view_text(commit, "subject"));
+    terminal_put(out, STYLE_PLAIN, "  by %s <%s>, %.10s\n", json_view_text(commit, "author"),
+                 json_view_text(commit, "email"), json_view_text(commit, "date"));
+    inquiry_diff_lines(out, commit, 4);
 }
 
 /* Bytes, unless the leak has no size, as descriptors have none. */
@@ -77,8 +81,11 @@ static char *describe_range(const json_t *document) {
 }
 
 static void list_notices(const json_t *document, Strings *notices) {
+    json_each (name, json_object_get(document, "older_names"))
+        strings_addf(notices, "older commits have the leak as: %s",
+                     json_is_string(name) ? json_string_value(name) : "");
     json_each (commit, json_object_get(document, "renames"))
-        strings_addf(notices, "%.10s (%s) gave the leak another name; it is older", json_view_text(commit, "commit"),
+        strings_addf(notices, "%.10s (%s) only renamed it", json_view_text(commit, "commit"),
                      json_view_text(commit, "subject"));
     if (json_get_flag(document, "flaky"))
         strings_add(notices,
@@ -92,13 +99,13 @@ static void to_terminal(Terminal *out, const json_t *document) {
     inquiry_headline(out, document);
     text_add(&out->text, "\n");
     if (json_is_object(culprit))
-        put_commit(out, culprit, STYLE_RED);
+        inquiry_terminal_commit(out, culprit, STYLE_RED);
     if (*range)
         terminal_put(out, STYLE_PLAIN, "  The range: %s\n", range);
     if (json_array_size(json_object_get(document, "suspects")))
         terminal_put(out, STYLE_DIM, "  By their diffs, the likeliest first; this is no proof:\n");
     json_each (suspect, json_object_get(document, "suspects"))
-        put_commit(out, suspect, STYLE_BOLD);
+        inquiry_terminal_commit(out, suspect, STYLE_BOLD);
     if (json_is_object(leak)) {
         CLEANUP(finding_free) Finding finding = finding_from_json(leak);
         terminal_finding(out, &finding, 1);
@@ -189,13 +196,11 @@ static void to_html(Text *out, const json_t *document) {
     markup(out, "</section>\n");
 }
 
-void inquiry_markdown_commit(Text *out, const json_t *commit) {
+static void add_markdown_commit(Text *out, const json_t *commit) {
     Terminal lines = {0};
     markdown(out, "%s by %s: %s\n\n", json_view_text(commit, "commit"), json_view_text(commit, "author"),
              json_view_text(commit, "subject"));
-    json_each (line, json_object_get(commit, "lines"))
-        terminal_put(&lines, STYLE_PLAIN, "%s:%lld  %s %s\n", json_view_text(line, "file"),
-                     (long long)json_get_integer(line, "line"), sign_of(line), json_view_text(line, "text"));
+    inquiry_diff_lines(&lines, commit, 0);
     if (lines.text.length)
         escape_markdown_block(out, text_string(&lines.text));
     text_free(&lines.text);
@@ -205,7 +210,7 @@ static void to_markdown(Text *out, const json_t *document) {
     AUTO_FREE char *range = describe_range(document);
     inquiry_markdown_heading(out, document);
     if (json_is_object(json_object_get(document, "culprit")))
-        inquiry_markdown_commit(out, json_object_get(document, "culprit"));
+        add_markdown_commit(out, json_object_get(document, "culprit"));
     if (*range)
         markdown(out, "The range: %s\n", range);
     if (json_is_object(json_object_get(document, "finding"))) {

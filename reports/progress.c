@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/secrets.h"
+#include "base/units.h"
 #include "base/waiting.h"
 
 #include <stdio.h>
@@ -47,6 +48,13 @@ void progress_line(const char *format, ...) {
     Text message = {0};
     TEXT_ADD_ARGUMENTS(&message, format);
     last_status_format = NULL;
+    show(&message, true);
+}
+
+void progress_log(const char *format, ...) {
+    Text message = {0};
+    text_addf(&message, "%s ", units_moment(clock_epoch()).text);
+    TEXT_ADD_ARGUMENTS(&message, format);
     show(&message, true);
 }
 

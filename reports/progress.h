@@ -9,3 +9,5 @@ void progress_status(const char *format, ...) PRINTF_LIKE(1, 2);
 void progress_clear(void);
 /* For one of several processes that share stderr: its lines get the label, and none is replaced. Borrows the label. */
 void progress_share(const char *label);
+/* A line of a service's log, with the time in front. */
+void progress_log(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -125,15 +125,26 @@ static void put_dump(Terminal *out, const Dump *dump) {
     terminal_path(out, &largest->path, largest->name, INDENT + 1);
 }
 
-void terminal_output(Terminal *out, const char *output) {
-    if (!output || !*output)
-        return;
-    terminal_put(out, STYLE_PLAIN, "  last output:\n");
-    for (const char *line = output; *line; line += *line == '\n') {
+void terminal_quote(Terminal *out, const char *lines) {
+    for (const char *line = lines; line && *line; line += *line == '\n') {
         size_t length = strcspn(line, "\n");
         terminal_put(out, STYLE_DIM, "    | %.*s\n", (int)length, line);
         line += length;
     }
+}
+
+void terminal_output(Terminal *out, const char *output) {
+    if (output && *output)
+        terminal_put(out, STYLE_PLAIN, "  last output:\n");
+    terminal_quote(out, output);
+}
+
+Style terminal_style_of(const char *verdict) {
+    if (string_among(verdict, WORDS("clean", "fixed", "found", "go")))
+        return STYLE_GREEN;
+    return string_among(verdict, WORDS("leak", "not_fixed", "regressed", "no_go", "new", "returned", "faster"))
+               ? STYLE_RED
+               : STYLE_YELLOW;
 }
 
 void terminal_scan(Terminal *out, const Scan *scan) {
@@ -173,7 +184,8 @@ static void put_next_commands(Terminal *out, const Scan *scan) {
     vector_each (finding, &scan->findings)
         first = first || finding->ignored || !finding->object_ids.count ? first : finding;
     vector_each (dump, &scan->dumps) {
-        if (!first || !first->curve.count || (dump->process && !string_equal(dump->process, first->process)))
+        if (!first || !first->curve.count || dump->is_pruned ||
+            (dump->process && !string_equal(dump->process, first->process)))
             continue;
         if (first->by_minute || (double)dump->iteration == vector_last(&first->curve)->iteration)
             string_replace(&file, escape_shell_word(path_short(dump->file)));

@@ -29,3 +29,6 @@ void terminal_evidence(Terminal *out, const Finding *finding, int indent);
 void terminal_warnings(Terminal *out, const Strings *warnings);
 /* A program's last lines. Accepts NULL. */
 void terminal_output(Terminal *out, const char *output);
+void terminal_quote(Terminal *out, const char *lines);
+/* Of a verdict or a state, named as in JSON. */
+Style terminal_style_of(const char *verdict);

@@ -2,7 +2,9 @@
 
 #include "base/files.h"
 #include "base/secrets.h"
-#include "scenarios/reading.h"
+#include "scenarios/lab_parts.h"
+
+#include <unistd.h>
 
 enum { LARGEST_COUNT = 1000 };
 
@@ -13,7 +15,7 @@ const char *platform_name(Platform platform) {
 }
 
 /* A grid's key often stands in its URL. */
-static Error *read_endpoint(const Reading *reading, const Yaml *node, char **url) {
+Error *read_endpoint(const Reading *reading, const Yaml *node, char **url) {
     if (!node)
         return NULL;
     TRY(read_url(reading, node, url));
@@ -22,6 +24,14 @@ static Error *read_endpoint(const Reading *reading, const Yaml *node, char **url
         (*url)[strlen(*url) - 1] = '\0';
     secrets_add_from_url(*url);
     return NULL;
+}
+
+Error *read_size(const Reading *reading, const Yaml *node, double *bytes) {
+    AUTO_FREE char *text = NULL;
+    TRY(read_fixed(reading, node, &text));
+    return !text || units_parse_bytes(text, bytes)
+               ? NULL
+               : yaml_error(node, "expected a size such as 1GB, not \"%.80s\"", text);
 }
 
 /* A program's name is looked up on PATH; a path counts from the file's folder. */
@@ -126,10 +136,7 @@ static Error *read_rules(const Reading *reading, const Yaml *root, Lab *lab) {
         return yaml_error(yaml_get(health, "battery"), "expected a share such as 20%%, not \"%.80s\"", battery);
     TRY(read_integer(reading, yaml_get(health, "temperature"), 1, LARGEST_COUNT, &temperature));
     lab->most_temperature = (double)temperature;
-    AUTO_FREE char *space = NULL;
-    TRY(read_fixed(reading, yaml_get(health, "space"), &space));
-    if (space && !units_parse_bytes(space, &lab->least_space))
-        return yaml_error(yaml_get(health, "space"), "expected a size such as 1GB, not \"%.80s\"", space);
+    TRY(read_size(reading, yaml_get(health, "space"), &lab->least_space));
     TRY(read_keys(quarantine, "quarantine", WORDS("after", "for")));
     TRY(read_integer(reading, yaml_get(quarantine, "after"), 1, LARGEST_COUNT, &lab->quarantine_after));
     TRY(read_duration(reading, yaml_get(quarantine, "for"), 0, &lab->quarantine_seconds));
@@ -140,9 +147,9 @@ static Error *read_rules(const Reading *reading, const Yaml *root, Lab *lab) {
 }
 
 static Error *read_lab(const Reading *reading, const Yaml *root, Lab *lab) {
-    TRY(read_keys(
-        root, "the lab",
-        WORDS("devices", "farms", "accounts", "discover", "adb", "hdc", "browser", "health", "quarantine", "lease")));
+    TRY(read_keys(root, "the lab",
+                  WORDS("devices", "farms", "accounts", "discover", "adb", "hdc", "browser", "health", "quarantine",
+                        "lease", "plans", "queue", "service", "database", "storage", "retention", "tickets", "chat")));
     TRY(read_fixed(reading, yaml_get(root, "adb"), &lab->adb));
     if (lab->adb && !(string_number_after(strrchr(lab->adb, ':'), ":") > 0))
         return yaml_error(yaml_get(root, "adb"), "expected the adb server's address, such as 127.0.0.1:5037");
@@ -150,6 +157,9 @@ static Error *read_lab(const Reading *reading, const Yaml *root, Lab *lab) {
     TRY(read_program(reading, lab, yaml_get(root, "browser"), &lab->browser));
     TRY(read_flag(reading, yaml_get(root, "discover"), &lab->discovers));
     TRY(read_rules(reading, root, lab));
+    TRY(read_service(reading, root, lab));
+    TRY(read_plans(reading, yaml_get(root, "plans"), lab));
+    TRY(read_notices(reading, root, lab));
     return read_inventory(reading, root, lab);
 }
 
@@ -178,6 +188,8 @@ Error *lab_load(const char *path, const Variables *overrides, Lab *lab) {
         .lease_seconds = 300,
         .wait_seconds = 600,
         .reconnect_seconds = 30,
+        .retention = {30 * 86400, 20.0 * (1 << 30), 512 << 20},
+        .queue = {sysconf(_SC_NPROCESSORS_ONLN), 2, 60, 6 * 3600, 3 * 3600},
     };
     if (!path)
         return NULL;
@@ -207,10 +219,19 @@ void lab_free(Lab *lab) {
         free(account->user);
         secret_free(&account->password);
     }
-    char *texts[] = {lab->file, lab->folder, lab->adb, lab->hdc, lab->browser};
+    char *texts[] = {lab->file,          lab->folder,         lab->adb,
+                     lab->hdc,           lab->browser,        lab->database,
+                     lab->listen,        lab->public_url,     lab->storage.folder,
+                     lab->storage.url,   lab->storage.region, lab->storage.key,
+                     lab->storage.secret};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     vector_free(&lab->devices);
     vector_free(&lab->farms);
     vector_free(&lab->accounts);
+    vector_each (plan, &lab->plans)
+        lab_plan_free(plan);
+    vector_free(&lab->plans);
+    lab_notices_free(lab);
+    *lab = (Lab){0};
 }

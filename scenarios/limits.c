@@ -2,7 +2,6 @@
 #include "scenarios/reading.h"
 
 #include <math.h>
-#include <time.h>
 
 enum { MOST_ITERATIONS = 1000000000, MOST_POLLS = 100000, MOST_DUMPS = 1000, DEFAULT_POLLS = 3 };
 
@@ -29,12 +28,11 @@ static Error *read_dump_limits(const Reading *reading, const Yaml *node) {
     return read_flag(reading, yaml_get(node, "default_triggers"), &scenario->default_triggers);
 }
 
-static bool is_date(const char *text) {
-    struct tm parts = {0};
-    const char *end = strptime(text, "%Y-%m-%d", &parts);
-    int day = parts.tm_mday;
-    timegm(&parts); /* moves 30 February into March */
-    return end && !*end && strlen(text) == strlen("2000-01-01") && parts.tm_mday == day;
+Error *read_date(const Reading *reading, const Yaml *node, char **out) {
+    TRY(read_fixed(reading, node, out));
+    return !node || units_parse_day(*out, &(double){0})
+               ? NULL
+               : yaml_error(node, "expected a date such as 2027-06-30, not \"%.80s\"", *out);
 }
 
 static Error *read_ignore(const Reading *reading, const Yaml *node) {
@@ -51,10 +49,7 @@ static Error *read_ignore(const Reading *reading, const Yaml *node) {
     TRY(read_text(reason, &ignore->reason));
     if (!*ignore->reason)
         return yaml_error(reason, "say why this leak may stay");
-    TRY(read_fixed(reading, until, &ignore->until));
-    return !until || is_date(ignore->until)
-               ? NULL
-               : yaml_error(until, "expected a date such as 2027-06-30, not \"%.80s\"", ignore->until);
+    return read_date(reading, until, &ignore->until);
 }
 
 static Error *read_each(const Reading *reading, const Yaml *list, const char *what,

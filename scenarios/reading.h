@@ -59,6 +59,9 @@ Error *read_spot(const Reading *reading, const Yaml *node, Spot *spot);
 Error *read_steps(Reading *reading, const Yaml *list, Steps *out);
 Error *read_http_step(Reading *reading, const Yaml *node, Step *step);
 Error *read_target(const Reading *reading, const Yaml *node, Target *target);
+/* One, or a list. */
+Error *read_device_choices(const Reading *reading, const Yaml *node, DeviceChoices *choices);
+Error *read_date(const Reading *reading, const Yaml *node, char **out);
 Error *read_popups(const Reading *reading, const Yaml *list);
 /* The probe of a background step, and that of the scenario. */
 Error *read_while(const Reading *reading, const Yaml *node, Step *step);

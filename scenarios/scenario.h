@@ -16,6 +16,8 @@ typedef struct {
     char *gap;                   /* set for a scan that only reports why its matrix may be incomplete */
 } DeviceChoice;
 
+typedef VECTOR(DeviceChoice) DeviceChoices;
+
 typedef enum { READY_AT_ONCE, READY_OUTPUT, READY_HTTP, READY_PORT } ReadyKind;
 
 typedef struct {
@@ -37,7 +39,7 @@ typedef struct {
     Spot viewport;
     char *app, *entry, *mapping; /* phones; the entry is an activity or an ability */
     Strings install, processes, symbols;
-    VECTOR(DeviceChoice) devices; /* one scan, or more, for each */
+    DeviceChoices devices; /* one scan, or more, for each */
 } Target;
 
 typedef struct {
@@ -108,6 +110,7 @@ Error *secret_read(const Secret *secret, const char *folder, char **value);
 /* The one background step that is the whole loop, when the scan counts minutes in place of iterations; else NULL. */
 const Step *scenario_timed_step(const Scenario *scenario);
 void device_choice_free(DeviceChoice *choice);
+void device_choices_free(DeviceChoices *choices);
 
 static inline bool target_has_screen(const Target *target) {
     return target->platform != PLATFORM_PROCESS;

@@ -170,11 +170,11 @@ static Error *read_device_choice(const Reading *reading, const Yaml *node, Devic
     return read_api_range(reading, yaml_get(node, "api"), choice);
 }
 
-static Error *read_devices(const Reading *reading, const Yaml *node, Target *target) {
+Error *read_device_choices(const Reading *reading, const Yaml *node, DeviceChoices *choices) {
     for (size_t i = 0; !yaml_is_null(node) && i < (node->kind == YAML_LIST ? node->entries.count : 1); i++) {
-        vector_push(&target->devices, (DeviceChoice){0});
+        vector_push(choices, (DeviceChoice){0});
         TRY(read_device_choice(reading, node->kind == YAML_LIST ? node->entries.items[i].value : node,
-                               vector_last(&target->devices)));
+                               vector_last(choices)));
     }
     return NULL;
 }
@@ -194,7 +194,7 @@ Error *read_target(const Reading *reading, const Yaml *node, Target *target) {
     TRY(read_templates(reading, yaml_get(node, "env"), &target->environment));
     TRY(read_choice(reading, workers, "setting", WORDS("ignore"), &only_choice));
     target->ignores_workers = workers != NULL;
-    TRY(read_devices(reading, yaml_get(node, "device"), target));
+    TRY(read_device_choices(reading, yaml_get(node, "device"), &target->devices));
     return ready ? read_ready(reading, ready, target) : NULL;
 }
 
@@ -217,7 +217,11 @@ void target_free(Target *target) {
     strings_free(&target->processes);
     command_line_free(&target->command);
     variables_free(&target->environment);
-    vector_each (choice, &target->devices)
+    device_choices_free(&target->devices);
+}
+
+void device_choices_free(DeviceChoices *choices) {
+    vector_each (choice, choices)
         device_choice_free(choice);
-    vector_free(&target->devices);
+    vector_free(choices);
 }

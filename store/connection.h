@@ -1,13 +1,21 @@
-/* The inside of a store, for the files of this folder. */
+/* The inside of a store, for the files of this folder. Errors get the database's name in front. */
 #pragma once
 
 #include "store/database.h"
 #include "store/store.h"
 
 struct Store {
-    char *home, *path;
+    StorePlace place;
+    char *home, *name;
     Database *database;
 };
 
-/* Puts the database's name in front. NULL passes through. */
+/* NULL passes through. */
 Error *store_located(const Store *store, Error *error);
+Error *store_do(Store *store, const char *sql, const Bind *binds);
+Error *store_integer(Store *store, const char *sql, const Bind *binds, int64_t *out);
+Error *store_rows(Store *store, const char *sql, const Bind *binds, json_t **rows);
+Error *store_row(Store *store, const char *sql, const Bind *binds, json_t **row);
+/* Brings any database to this release's schema. */
+Error *store_migrate(Database *database);
+bool store_has_storage(const Store *store);

@@ -1,78 +1,38 @@
-#include "store/database.h"
-
-#include "base/text.h"
-#include "base/waiting.h"
+#include "store/engine.h"
 
 #include <inttypes.h>
-#include <sqlite3.h>
 
-enum { BUSY_MILLISECONDS = 30000, RETRY_MILLISECONDS = 20 };
-
-struct Database {
-    sqlite3 *connection;
-};
-
-struct Row {
-    sqlite3_stmt *statement;
-};
-
-static Error *failure(const Database *database) {
-    int code = sqlite3_errcode(database->connection);
-    bool is_input =
-        code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_CANTOPEN || code == SQLITE_READONLY;
-    return error_new(is_input ? ERROR_INPUT : ERROR_FAILED, "%s", sqlite3_errmsg(database->connection));
+bool database_is_url(const char *place) {
+    return string_starts(place, "postgres://") || string_starts(place, "postgresql://");
 }
 
-Error *database_script(Database *database, const char *sql) {
-    return sqlite3_exec(database->connection, sql, NULL, NULL, NULL) == SQLITE_OK ? NULL : failure(database);
-}
-
-Error *database_open(const char *path, Database **out) {
-    *out = memory_zeroed(1, sizeof **out);
-    if (sqlite3_open(path, &(*out)->connection) != SQLITE_OK)
-        return failure(*out);
-    sqlite3_busy_timeout((*out)->connection, BUSY_MILLISECONDS);
-    /* SQLite does not wait by itself while another process switches a new file to WAL. */
-    Deadline deadline = deadline_in(BUSY_MILLISECONDS / 1000.0);
-    while (sqlite3_exec((*out)->connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) != SQLITE_OK) {
-        if (sqlite3_errcode((*out)->connection) != SQLITE_BUSY || deadline_passed(deadline))
-            return failure(*out);
-        sqlite3_sleep(RETRY_MILLISECONDS);
-    }
-    return database_script(*out, "PRAGMA foreign_keys = ON");
+Error *database_open(const char *place, double patience, Database **out) {
+    return (database_is_url(place) ? POSTGRES_ENGINE : SQLITE_ENGINE).open(place, patience, out);
 }
 
 void database_close(Database *database) {
     if (database)
-        sqlite3_close(database->connection);
-    free(database);
-}
-
-static void bind_all(sqlite3_stmt *statement, const Bind *binds) {
-    for (int index = 1; binds && binds->kind != BIND_END; index++, binds++) {
-        if (binds->kind == BIND_INTEGER)
-            sqlite3_bind_int64(statement, index, binds->integer);
-        else if (binds->kind == BIND_REAL)
-            sqlite3_bind_double(statement, index, binds->real);
-        else
-            sqlite3_bind_text(statement, index, binds->text, -1, SQLITE_STATIC);
-    }
+        database->engine->close(database);
 }
 
 Error *database_query(Database *database, const char *sql, const Bind *binds, RowReader *reader, void *context) {
-    sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(database->connection, sql, -1, &statement, NULL) != SQLITE_OK)
-        return failure(database);
-    bind_all(statement, binds);
-    Error *error = NULL;
-    for (int code; !error && (code = sqlite3_step(statement)) != SQLITE_DONE;) {
-        if (code != SQLITE_ROW)
-            error = failure(database);
-        else if (reader)
-            error = reader(&(Row){statement}, context);
-    }
-    sqlite3_finalize(statement);
-    return error;
+    return database->engine->query(database, sql, binds, reader, context);
+}
+
+Error *database_do(Database *database, const char *sql, const Bind *binds) {
+    return database_query(database, sql, binds, NULL, NULL);
+}
+
+Error *database_script(Database *database, const char *sql) {
+    return database->engine->script(database, sql);
+}
+
+Error *database_stream(Database *database, const char *table, RowReader *reader, void *context) {
+    return database->engine->stream(database, table, reader, context);
+}
+
+Error *database_renumber(Database *database, const char *table) {
+    return database->engine->renumber ? database->engine->renumber(database, table) : NULL;
 }
 
 static Error *read_integer(const Row *row, void *out) {
@@ -84,14 +44,63 @@ Error *database_integer(Database *database, const char *sql, const Bind *binds, 
     return database_query(database, sql, binds, read_integer, out);
 }
 
-Error *database_transact(Database *database, Transaction *work, const void *context) {
-    TRY(database_script(database, "BEGIN IMMEDIATE"));
+static Error *add_object(const Row *row, void *rows) {
+    json_t *object = json_object();
+    json_array_append_new(rows, object);
+    for (int column = 0; column < row->width; column++) {
+        const char *name = row_name(row, column);
+        Bind value = row_value(row, column);
+        json_t *field = NULL;
+        if (string_ends(name, "_json"))
+            TRY(row_json(row, column, &field));
+        else if (bind_is_null(&value))
+            field = json_null();
+        else
+            field = value.kind == BIND_TEXT   ? json_text(value.text)
+                    : value.kind == BIND_REAL ? json_real(value.real)
+                                              : json_integer(value.integer);
+        json_object_setn_new(object, name, strlen(name) - (string_ends(name, "_json") ? strlen("_json") : 0), field);
+    }
+    return NULL;
+}
+
+Error *database_rows(Database *database, const char *sql, const Bind *binds, json_t **rows) {
+    *rows = json_array();
+    Error *error = database_query(database, sql, binds, add_object, *rows);
+    if (error) {
+        json_decref(*rows);
+        *rows = NULL;
+    }
+    return error;
+}
+
+Error *database_row(Database *database, const char *sql, const Bind *binds, json_t **row) {
+    AUTO_JSON json_t *rows = NULL;
+    Error *error = database_rows(database, sql, binds, &rows);
+    *row = json_incref(json_array_get(rows, 0));
+    return error;
+}
+
+static Error *within(Database *database, const char *begin, Transaction *work, const void *context) {
+    if (database->in_transaction)
+        return work(database, context);
+    TRY(database_do(database, begin, NULL));
+    database->in_transaction = true;
     Error *error = work(database, context);
     if (!error)
-        error = database_script(database, "COMMIT");
+        error = database_do(database, "COMMIT", NULL);
     if (error)
-        error_free(database_script(database, "ROLLBACK"));
+        error_free(database_do(database, "ROLLBACK", NULL));
+    database->in_transaction = false;
     return error;
+}
+
+Error *database_transact(Database *database, Transaction *work, const void *context) {
+    return within(database, database->engine->begin, work, context);
+}
+
+Error *database_snapshot(Database *database, Transaction *work, const void *context) {
+    return within(database, database->engine->begin_reading, work, context);
 }
 
 typedef struct {
@@ -102,7 +111,8 @@ typedef struct {
 static Error *apply_migrations(Database *database, const void *context) {
     const Migrations *migrations = context;
     int64_t version = 0;
-    TRY(database_integer(database, "PRAGMA user_version", NULL, &version));
+    TRY(database_script(database, database->engine->before_migrating));
+    TRY(database_integer(database, database->engine->read_version, NULL, &version));
     if (version < 0 || version > migrations->count)
         return error_new(ERROR_INPUT,
                          "its schema is version %" PRId64 ", from a newer leaklab; this one knows up to %" PRId64,
@@ -110,20 +120,33 @@ static Error *apply_migrations(Database *database, const void *context) {
     for (; version < migrations->count; version++)
         TRY(error_prefix(database_script(database, migrations->scripts[version]), "migration to version %" PRId64,
                          version + 1));
-    AUTO_FREE char *stamp = string_format("PRAGMA user_version = %" PRId64, version);
+    AUTO_FREE char *stamp = string_format("%s%" PRId64, database->engine->write_version, version);
     return database_script(database, stamp);
 }
 
 Error *database_migrate(Database *database, const char *const *scripts, size_t count) {
     int64_t version = 0;
-    TRY(database_integer(database, "PRAGMA user_version", NULL, &version));
+    error_free(
+        database_integer(database, database->engine->read_version, NULL, &version)); /* a new one may have none */
     return version == (int64_t)count
                ? NULL
                : database_transact(database, apply_migrations, &(Migrations){scripts, (int64_t)count});
 }
 
+int row_width(const Row *row) {
+    return row->width;
+}
+
+const char *row_name(const Row *row, int column) {
+    return row->engine->name(row, column);
+}
+
+Bind row_value(const Row *row, int column) {
+    return row->engine->value(row, column);
+}
+
 const char *row_view(const Row *row, int column) {
-    return (const char *)sqlite3_column_text(row->statement, column);
+    return row_value(row, column).text;
 }
 
 char *row_text(const Row *row, int column) {
@@ -131,15 +154,16 @@ char *row_text(const Row *row, int column) {
 }
 
 int64_t row_integer(const Row *row, int column) {
-    return sqlite3_column_int64(row->statement, column);
+    Bind value = row_value(row, column);
+    return value.kind == BIND_REAL ? (int64_t)value.real : value.integer;
 }
 
 double row_real(const Row *row, int column) {
-    return sqlite3_column_double(row->statement, column);
+    Bind value = row_value(row, column);
+    return value.kind == BIND_REAL ? value.real : (double)value.integer;
 }
 
 Error *row_json(const Row *row, int column, json_t **out) {
     const char *text = row_view(row, column) ? row_view(row, column) : "null";
-    return error_prefix(json_parse(text, strlen(text), out), "the column %s",
-                        sqlite3_column_name(row->statement, column));
+    return error_prefix(json_parse(text, strlen(text), out), "the column %s", row_name(row, column));
 }

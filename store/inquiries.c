@@ -1,4 +1,4 @@
-/* The results of verifications and bisections. */
+/* The results of verifications, bisections and plans. */
 #include "base/files.h"
 #include "store/connection.h"
 
@@ -18,4 +18,10 @@ Error *store_finish_inquiry(Store *store, int64_t id, const json_t *document) {
     return store_located(
         store, database_query(store->database, "UPDATE inquiries SET verdict = ?, document = ? WHERE id = ?",
                               BINDS(TEXT(json_get_text(document, "verdict")), TEXT(text), INTEGER(id)), NULL, NULL));
+}
+
+Error *store_load_inquiry(Store *store, int64_t id, json_t **row) {
+    return store_row(store,
+                     "SELECT kind, document AS document_json FROM inquiries WHERE id = ? AND document IS NOT NULL",
+                     BINDS(INTEGER(id)), row);
 }

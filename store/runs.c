@@ -1,22 +1,29 @@
 /* Runs and their scans, in and out of the database. */
 #include "base/files.h"
+#include "base/waiting.h"
 #include "store/connection.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <time.h>
 
 Error *store_begin_run(Store *store, const char *purpose, int64_t *run_id) {
-    TRY(store_located(
-        store, database_integer(store->database, "INSERT INTO runs (started_at, purpose) VALUES (?, ?) RETURNING id",
-                                BINDS(TEXT(units_moment((double)time(NULL)).text), TEXT(purpose)), run_id)));
+    TRY(store_integer(
+        store, "INSERT INTO runs (started_at, purpose, job_id, attempt) VALUES (?, ?, ?, ?) RETURNING id",
+        BINDS(TEXT(units_moment(clock_epoch()).text), TEXT(purpose), ID(store->place.job_id), ID(store->place.attempt)),
+        run_id));
     AUTO_FREE char *folder = store_run_file(store, *run_id, "");
     return folder_make(folder);
 }
 
 Error *store_finish_run(Store *store, int64_t run_id) {
-    return store_located(store, database_query(store->database, "UPDATE runs SET finished = 1 WHERE id = ?",
-                                               BINDS(INTEGER(run_id)), NULL, NULL));
+    int64_t is_accepted = 0;
+    TRY(store_integer(
+        store,
+        "UPDATE runs SET finished = 1 WHERE id = ? AND (job_id IS NULL OR EXISTS (SELECT 1 FROM jobs WHERE jobs.id = "
+        "job_id AND jobs.attempt = runs.attempt AND state || '' = 'running')) RETURNING 1",
+        BINDS(INTEGER(run_id)), &is_accepted));
+    return is_accepted ? NULL
+                       : error_new(ERROR_FAILED, "the result comes too late: the job was taken from this worker");
 }
 
 /* Takes the value. */
@@ -48,13 +55,14 @@ static const char *inside_home(const Store *store, const char *file) {
 
 static Error *add_dump(const Store *store, int64_t scan_id, const Dump *dump) {
     AUTO_FREE char *summary = serialise(summary_to_json(&dump->summary));
-    return database_query(store->database,
-                          "INSERT INTO dumps (scan_id, cause, detail, file, iteration, seconds, summary, process) "
-                          "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                          BINDS(INTEGER(scan_id), TEXT(dump->cause), TEXT(dump->detail),
-                                TEXT(inside_home(store, dump->file)), INTEGER(dump->iteration), REAL(dump->seconds),
-                                TEXT(summary), TEXT(dump->process)),
-                          NULL, NULL);
+    return database_query(
+        store->database,
+        "INSERT INTO dumps (scan_id, cause, detail, file, iteration, seconds, summary, process, bytes) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        BINDS(INTEGER(scan_id), TEXT(dump->cause), TEXT(dump->detail), TEXT(inside_home(store, dump->file)),
+              INTEGER(dump->iteration), REAL(dump->seconds), TEXT(summary), TEXT(dump->process),
+              INTEGER(file_size(dump->file))),
+        NULL, NULL);
 }
 
 static Error *add_finding(Database *database, int64_t scan_id, const Finding *finding) {
@@ -135,8 +143,9 @@ static Error *load_dump(const Row *row, void *context) {
     AUTO_JSON json_t *summary = NULL;
     TRY(row_json(row, 5, &summary));
     char *file = path_join(loading->store->home, row_view(row, 2));
-    vector_push(&loading->scan->dumps, (Dump){row_text(row, 0), row_text(row, 1), file, row_text(row, 6),
-                                              row_integer(row, 3), row_real(row, 4), summary_from_json(summary)});
+    vector_push(&loading->scan->dumps,
+                (Dump){row_text(row, 0), row_text(row, 1), file, row_text(row, 6), row_integer(row, 3),
+                       row_real(row, 4), summary_from_json(summary), row_integer(row, 7)});
     return NULL;
 }
 
@@ -178,7 +187,7 @@ static Error *load_scan(const Row *row, void *context) {
                        "WHERE scan_id = ? ORDER BY position",
                        scan_id, load_sample, loading));
     TRY(database_query(database,
-                       "SELECT cause, detail, file, iteration, seconds, summary, process FROM dumps "
+                       "SELECT cause, detail, file, iteration, seconds, summary, process, is_pruned FROM dumps "
                        "WHERE scan_id = ? ORDER BY id",
                        scan_id, load_dump, loading));
     return database_query(database, "SELECT document FROM findings WHERE scan_id = ? ORDER BY id", scan_id,
@@ -191,6 +200,7 @@ static Error *load_run(const Row *row, void *context) {
     run->id = row_integer(row, 0);
     run->started_at = row_text(row, 1);
     run->finished = row_integer(row, 2);
+    run->job_id = row_integer(row, 4);
     run->purpose = row_text(row, 3);
     run->report = store_run_file(loading->store, run->id, "report.html");
     return database_query(loading->store->database,
@@ -201,12 +211,10 @@ static Error *load_run(const Row *row, void *context) {
 
 Error *store_load_run(Store *store, int64_t run_id, Run *run) {
     *run = (Run){0};
-    TRY(store_located(
-        store,
-        database_query(
-            store->database,
-            "SELECT id, started_at, finished, purpose FROM runs WHERE id = ?1 OR ?1 = 0 ORDER BY id DESC LIMIT 1",
-            BINDS(INTEGER(run_id)), load_run, &(Loading){.store = store, .run = run})));
+    TRY(store_located(store, database_query(store->database,
+                                            "SELECT id, started_at, finished, purpose, job_id FROM runs WHERE id = "
+                                            "CASE WHEN ?1 = 0 THEN (SELECT max(id) FROM runs) ELSE ?1 END",
+                                            BINDS(INTEGER(run_id)), load_run, &(Loading){.store = store, .run = run})));
     if (run->id)
         return NULL;
     return store_located(store, run_id ? error_new(ERROR_INPUT, "there is no run %" PRId64, run_id)
@@ -230,4 +238,13 @@ Error *store_find_last_leak(Store *store, const char *scenario, int64_t *run_id)
         store, database_integer(store->database,
                                 "SELECT run_id FROM scans WHERE name = ? AND verdict = 'leak' ORDER BY id DESC LIMIT 1",
                                 BINDS(TEXT(scenario)), run_id));
+}
+
+Error *store_list_scans(Store *store, int64_t before, int64_t most, json_t **rows) {
+    return store_rows(
+        store,
+        "SELECT newest.id AS run, started_at, purpose, finished, job_id AS job, name, device, commit_id AS \"commit\", "
+        "verdict, reason, iterations, seconds FROM (SELECT * FROM runs WHERE id < ? ORDER BY id DESC LIMIT ?) AS "
+        "newest JOIN scans ON run_id = newest.id ORDER BY newest.id DESC, scans.id",
+        BINDS(INTEGER(before ? before : INT64_MAX), INTEGER(most)), rows);
 }

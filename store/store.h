@@ -1,17 +1,31 @@
-/* The lab's home: one database, and a folder of dumps and reports for each run. Several processes may share it. */
+/* The lab's home: one database, and a folder of dumps and reports for each run. Several processes may share it, and
+ * with PostgreSQL several hosts. */
 #pragma once
 
 #include "model/run.h"
+#include "model/storage.h"
 
 typedef struct Store Store;
 typedef VECTOR(int64_t) RunIds;
 
-/* Without `create`, a home that does not exist is an error. */
-Error *store_open(const char *home, bool create, Store **out);
-void store_close(Store **store);
+/* Its texts are borrowed for the store's life. */
+typedef struct {
+    const char *home;
+    const char *database;    /* a postgres:// URL; NULL for SQLite, in the home */
+    const Storage *storage;  /* where files are shared; may be NULL */
+    double patience;         /* for a lock or the server; 0 for the default */
+    int64_t job_id, attempt; /* that the runs belong to; 0 outside a job */
+} StorePlace;
 
+/* Without `create`, a home that does not exist is an error. */
+Error *store_open(const StorePlace *place, bool create, Store **out);
+void store_close(Store **store);
 /* Absolute. */
 const char *store_home(const Store *store);
+/* All or nothing. */
+Error *store_atomically(Store *store, Error *(*work)(void *context), void *context);
+/* The database's clock, in epoch seconds. Fails when it cannot be reached. */
+Error *store_now(Store *store, double *now);
 
 /* The run counts as not finished, and so as not measured, until store_finish_run. */
 Error *store_begin_run(Store *store, const char *purpose, int64_t *run_id);
@@ -19,6 +33,7 @@ Error *store_begin_run(Store *store, const char *purpose, int64_t *run_id);
 char *store_run_file(const Store *store, int64_t run_id, const char *name);
 /* The whole scan or nothing of it. */
 Error *store_add_scan(Store *store, int64_t run_id, const Scan *scan);
+/* Refused when the store's job has been taken from this attempt. */
 Error *store_finish_run(Store *store, int64_t run_id);
 /* The id 0 means the latest run. Free the run either way. */
 Error *store_load_run(Store *store, int64_t run_id, Run *run);
@@ -26,7 +41,16 @@ Error *store_load_run(Store *store, int64_t run_id, Run *run);
 Error *store_find_runs(Store *store, const char *reuse_key, RunIds *ids);
 /* The latest run in which a scenario of this name leaked. Leaves `run_id` as it is when there is none. */
 Error *store_find_last_leak(Store *store, const char *scenario, int64_t *run_id);
+/* The scans of the newest runs before this one (0 for all), a row each. */
+Error *store_list_scans(Store *store, int64_t before, int64_t most, json_t **rows);
 
-/* An inquiry is one verification or bisection. Its reports go to `folder`. */
+/* An inquiry is one verification, bisection or plan. Its reports go to `folder`. */
 Error *store_begin_inquiry(Store *store, const char *kind, int64_t *id, char **folder);
 Error *store_finish_inquiry(Store *store, int64_t id, const json_t *document);
+/* "kind" and "document". NULL when there is none. */
+Error *store_load_inquiry(Store *store, int64_t id, json_t **row);
+
+/* Copies the files of a folder of the home to the shared storage, if there is one. A job then keeps no dump here. */
+Error *store_share(const Store *store, const char *folder);
+/* Makes a file of the home present, from the shared storage if need be. */
+Error *store_fetch(const Store *store, const char *path);

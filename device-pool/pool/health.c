@@ -107,3 +107,14 @@ Error *health_examine_app(Link *link, Device *device, const char *app) {
                      "%s is not debuggable, so it can be scanned only by its counters", app);
     return NULL;
 }
+
+Error *health_survey(const Lab *lab, Device *device, const char *app) {
+    Link *link = device->problems.count ? NULL : device_link(lab, device);
+    Error *error = link ? health_examine(lab, link, device) : NULL;
+    if (link && app && !error)
+        error = health_examine_app(link, device, app);
+    if (error)
+        problems_add(&device->problems, device->name, "check its cable, or restart it", "%s", error->message);
+    link_free(link);
+    return error_forgive(error);
+}

@@ -142,7 +142,7 @@ static Error *find_attached(const Lab *lab, Platform platform, bool is_wanted, I
 static bool is_still_ours(const Lab *lab, const json_t *hold) {
     CLEANUP(attached_free) AttachedList list = {0};
     if (!json_get_text(hold, "address"))
-        return ledger_now() < json_get_number(hold, "since") + STF_IDLE_SECONDS;
+        return clock_epoch() < json_get_number(hold, "since") + STF_IDLE_SECONDS;
     error_free(adb_list(lab->adb, &list));
     vector_each (attached, &list)
         if (string_equal(attached->serial, json_get_text(hold, "address")) && string_equal(attached->state, "device"))
@@ -231,7 +231,7 @@ static Error *read_state(Device *device) {
     if (json_object_get(record, "lease")) {
         device->state = DEVICE_LEASED;
         string_replace(&device->why, lease_holder(record));
-    } else if (quarantine && !(json_get_number(quarantine, "until") <= ledger_now())) {
+    } else if (quarantine && !(json_get_number(quarantine, "until") <= clock_epoch())) {
         device->state = DEVICE_QUARANTINED;
         string_replace(&device->why, json_require_text(quarantine, "reason"));
     }
@@ -262,7 +262,7 @@ Error *device_leave_farm(const Lab *lab, const Device *device, bool is_reserved,
         error_free(ledger_set(alias, "alias", NULL));
     }
     Error *error = is_reserved ? stf_release(lab, device->farm, device->serial) : NULL;
-    error_free(ledger_set(device->key, "farm", error ? json_pack("{s:f}", "since", ledger_now()) : NULL));
+    error_free(ledger_set(device->key, "farm", error ? json_pack("{s:f}", "since", clock_epoch()) : NULL));
     return error;
 }
 

@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { LARGEST_RECORD = 16 << 10, LONGEST_NAME = 200, LOCK_ATTEMPTS = 5000 };
@@ -19,12 +18,6 @@ typedef struct {
     int fd;
     json_t *record;
 } Page;
-
-double ledger_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* A service often has a /tmp of its own, but shares /run/lock. Every user must choose alike. */
 char *ledger_folder(void) {
@@ -94,7 +87,7 @@ static bool is_near(const json_t *lease) {
 }
 
 static bool is_alive(const json_t *lease) {
-    if (!(json_get_number(lease, "expires") > ledger_now()))
+    if (!(json_get_number(lease, "expires") > clock_epoch()))
         return false;
     pid_t pid = (pid_t)json_integer_value(json_object_get(lease, "pid"));
     uint64_t started = procfs_start_time(pid);
@@ -138,7 +131,7 @@ Error *lease_take(const char *key, const char *purpose, double seconds, bool *ta
                         json_pack("{s:i, s:I, s:s, s:o, s:o, s:f}", "pid", getpid(), "started",
                                   (json_int_t)procfs_start_time(getpid()), "space", space ? space : "", "user",
                                   json_text(user ? user->pw_name : "someone"), "purpose", json_text(brief), "expires",
-                                  ledger_now() + seconds));
+                                  clock_epoch() + seconds));
     TRY(page_save(&page));
     *taken = true;
     return NULL;
@@ -150,7 +143,7 @@ Error *lease_renew(const char *key, double seconds) {
     json_t *lease = json_object_get(page.record, "lease");
     if (!is_ours(lease))
         return error_new(ERROR_FAILED, "the lease on %s expired, and another process took it", key);
-    json_object_set_new(lease, "expires", json_real(ledger_now() + seconds));
+    json_object_set_new(lease, "expires", json_real(clock_epoch() + seconds));
     return page_save(&page);
 }
 

@@ -5,9 +5,8 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/waiting.h"
 
-/* Epoch seconds. */
-double ledger_now(void);
 char *ledger_folder(void);
 /* A copy of the record; empty when there is none. An ended lease is left out. */
 Error *ledger_read(const char *key, json_t **record);

@@ -32,6 +32,13 @@ static void expand(const Inventory *inventory, const DeviceChoice *choice, Devic
         add_choice(out, choice, NULL, NULL);
 }
 
+void pool_expand(const Inventory *inventory, const DeviceChoices *wanted, DeviceChoices *out) {
+    vector_each (choice, wanted)
+        expand(inventory, choice, out);
+    if (!out->count)
+        add_choice(out, &(DeviceChoice){0}, NULL, NULL);
+}
+
 Error *pool_plan(const Lab *lab, const Scenario *scenario, const Strings *names, DeviceChoices *out) {
     const Target *target = &scenario->target;
     CLEANUP(inventory_free) Inventory inventory = {0};
@@ -44,14 +51,11 @@ Error *pool_plan(const Lab *lab, const Scenario *scenario, const Strings *names,
         needs_list |= choice->each != EACH_NONE;
     if (needs_list)
         TRY(inventory_take(lab, target->platform, &inventory));
-    vector_each (choice, &target->devices)
-        expand(&inventory, choice, out);
+    pool_expand(&inventory, &target->devices, out);
     vector_each (problem, &inventory.problems)
         if (inventory.devices.count)
             vector_push(out, (DeviceChoice){string_copy(problem->subject),
                                             .gap = string_format("%s; %s", problem->what, problem->cure)});
-    if (!out->count)
-        add_choice(out, &(DeviceChoice){0}, NULL, NULL);
     return NULL;
 }
 
@@ -65,10 +69,4 @@ char *device_choice_spell(const DeviceChoice *choice) {
                                                                    : "<=",
                              (long long)(choice->least_api ? choice->least_api : choice->most_api));
     return choice->labels.count ? strings_join(&choice->labels, "+") : string_copy("any device");
-}
-
-void device_choices_free(DeviceChoices *choices) {
-    vector_each (choice, choices)
-        device_choice_free(choice);
-    vector_free(choices);
 }

@@ -24,9 +24,9 @@ static Error *take_lease(Claim *claim, const char *key, const char *purpose, boo
 /* Whoever has lost a lease must stop driving the device at once. */
 static Error *renew(void *context) {
     Claim *claim = context;
-    if (claim->is_revoked || ledger_now() < claim->renewed_at + claim->lab->lease_seconds / 4)
+    if (claim->is_revoked || clock_epoch() < claim->renewed_at + claim->lab->lease_seconds / 4)
         return NULL;
-    claim->renewed_at = ledger_now();
+    claim->renewed_at = clock_epoch();
     vector_each (key, &claim->leases) {
         Error *error = lease_renew(*key, claim->lab->lease_seconds);
         claim->is_revoked = error != NULL;
@@ -40,7 +40,7 @@ static Error *renew(void *context) {
 /* The ledger learns of each step before the farm or adb does, so that a crash at any point can be undone. */
 static Error *open_farm_device(Claim *claim) {
     const Device *device = &claim->device;
-    TRY(ledger_set(device->key, "farm", json_pack("{s:f}", "since", ledger_now())));
+    TRY(ledger_set(device->key, "farm", json_pack("{s:f}", "since", clock_epoch())));
     TRY(stf_reserve(claim->lab, device->farm, device->serial, &claim->is_reserved, &claim->address));
     AUTO_FREE char *alias = string_format("android:%s", claim->address);
     TRY(ledger_set(device->key, "farm", json_pack("{s:o}", "address", json_text(claim->address))));
@@ -220,7 +220,7 @@ static Error *try_devices(Claim *claim, const DeviceChoice *choice, Search *sear
     return NULL;
 }
 
-static bool needs_device(const Scenario *scenario, const DeviceChoice *choice) {
+bool pool_needs_device(const Scenario *scenario, const DeviceChoice *choice) {
     return target_is_phone(&scenario->target) || choice->name || choice->model || choice->labels.count ||
            choice->least_api || choice->most_api;
 }
@@ -237,11 +237,11 @@ Error *pool_claim(const Lab *lab, const Scenario *scenario, const DeviceChoice *
         Search search = {scenario};
         Error *error = scenario->account ? take_account(claim, &search) : NULL;
         bool has_account = !error && (claim->account || !scenario->account);
-        if (has_account && needs_device(scenario, choice))
+        if (has_account && pool_needs_device(scenario, choice))
             error = try_devices(claim, choice, &search);
         AUTO_FREE char *reasons = strings_join(&search.reasons, ". ");
         strings_free(&search.reasons);
-        if (error || (has_account && (claim->device.name || !needs_device(scenario, choice))))
+        if (error || (has_account && (claim->device.name || !pool_needs_device(scenario, choice))))
             return error;
         let_go(claim, NULL);
         if (!search.may_free_up || deadline_passed(deadline))
@@ -258,7 +258,7 @@ Error *pool_quarantine(const Device *device, const char *reason, const double *s
     AUTO_FREE char *brief = string_format("%.500s", reason);
     return ledger_set(device->key, "quarantine",
                       json_pack("{s:o, s:o*}", "reason", json_text(brief), "until",
-                                seconds ? json_real(ledger_now() + *seconds) : NULL));
+                                seconds ? json_real(clock_epoch() + *seconds) : NULL));
 }
 
 Error *pool_readmit(const Device *device) {

@@ -18,8 +18,6 @@ typedef struct {
     bool is_at_fault; /* the device failed the scan, rather than the app or the scenario */
 } Claim;
 
-typedef VECTOR(DeviceChoice) DeviceChoices;
-
 /* Told why a claim has to wait. */
 typedef void WaitListener(const char *reason);
 
@@ -27,7 +25,10 @@ typedef void WaitListener(const char *reason);
 Error *pool_plan(const Lab *lab, const Scenario *scenario, const Strings *names, DeviceChoices *out);
 /* A short name for the scan that has this choice. */
 char *device_choice_spell(const DeviceChoice *choice);
-void device_choices_free(DeviceChoices *choices);
+/* One choice for each scan that the wanted ones make among these devices; always at least one. */
+void pool_expand(const Inventory *inventory, const DeviceChoices *wanted, DeviceChoices *out);
+/* False for a scan that runs on the host itself. */
+bool pool_needs_device(const Scenario *scenario, const DeviceChoice *choice);
 /* Waits for what others hold, but not for what is broken. The leases are then renewed in every wait. Release either
  * way. */
 Error *pool_claim(const Lab *lab, const Scenario *scenario, const DeviceChoice *choice, WaitListener *on_wait,

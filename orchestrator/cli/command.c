@@ -17,6 +17,18 @@ static const Option COMMON_OPTIONS[] = {
     {0},
 };
 
+const CliCommand *command_of_job(const char *kind) {
+    const CliCommand *const commands[] = {&RUN_COMMAND, &VERIFY_COMMAND, &BISECT_COMMAND};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (string_equal(commands[i]->name, kind))
+            return commands[i];
+    return NULL;
+}
+
+ExitCode exit_code_of(Verdict verdict) {
+    return verdict == VERDICT_CLEAN ? EXIT_OK : verdict == VERDICT_LEAK ? EXIT_LEAK : EXIT_NOT_MEASURED;
+}
+
 static size_t list_options(const CliCommand *command, const Option *all[MOST_OPTIONS]) {
     size_t count = 0;
     for (const Option *option = command->options; option && option->name; option++)
@@ -129,8 +141,8 @@ void arguments_free(Arguments *arguments) {
 void command_help(const CliCommand *command, Text *out) {
     const Option *all[MOST_OPTIONS];
     size_t count = list_options(command, all);
-    text_addf(out, "leaklab %s: %s\n\nUsage: leaklab %s [options] %s\n\n", command->name, command->summary,
-              command->name, command->operands);
+    text_addf(out, "leaklab %s: %s\n\nUsage: leaklab %s [options] %s\n\n", command->name,
+              command->summary ? command->summary : "for workers only", command->name, command->operands);
     for (size_t i = 0; i < count; i++) {
         AUTO_FREE char *form = string_format("--%s %s", all[i]->name, all[i]->value ? all[i]->value : "");
         text_addf(out, "  %s%-24s %s\n", all[i]->letter ? (char[]){'-', all[i]->letter, ',', ' ', 0} : "    ", form,
@@ -153,6 +165,11 @@ Error *print_document(json_t *document) {
 }
 
 Error *print_either(const Arguments *arguments, json_t *document, Text *text) {
+    if (arguments->document) {
+        text_free(text);
+        *arguments->document = document;
+        return NULL;
+    }
     if (arguments->json) {
         text_free(text);
         return print_document(document);

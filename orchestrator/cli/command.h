@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "model/run.h"
 #include "scenarios/variables.h"
 
 typedef enum { EXIT_OK, EXIT_LEAK, EXIT_BAD_INPUT, EXIT_NOT_MEASURED } ExitCode;
@@ -19,17 +20,25 @@ typedef struct {
     Variables overrides;
     const char *home;
     bool json;
+    int64_t job_id, attempt; /* when the command is a job */
+    json_t **document;       /* then it gets the result, which is not printed */
 } Arguments;
 
 typedef struct {
-    const char *name, *operands, *summary;
+    const char *name, *operands, *summary; /* without a summary, it is not listed */
     size_t fewest_operands, most_operands;
     const Option *options; /* ends with an empty one; may be NULL */
     Error *(*run)(const Arguments *arguments, ExitCode *exit_code);
 } CliCommand;
 
 extern const CliCommand RUN_COMMAND, CHECK_COMMAND, INIT_COMMAND, SCHEMA_COMMAND, REPORT_COMMAND, ANALYZE_COMMAND,
-    DIFF_COMMAND, TRIM_COMMAND, DEVICES_COMMAND, DOCTOR_COMMAND, VERIFY_COMMAND, BISECT_COMMAND;
+    DIFF_COMMAND, TRIM_COMMAND, DEVICES_COMMAND, DOCTOR_COMMAND, VERIFY_COMMAND, BISECT_COMMAND, SERVE_COMMAND,
+    WORKER_COMMAND, WORK_COMMAND, SUBMIT_COMMAND, BORROW_COMMAND, JOBS_COMMAND, CANCEL_COMMAND, ISSUES_COMMAND,
+    TOKEN_COMMAND, NOTIFY_COMMAND, PRUNE_COMMAND, BACKUP_COMMAND, RESTORE_COMMAND, MOVE_COMMAND;
+
+/* The command that a job of this kind runs, or NULL. */
+const CliCommand *command_of_job(const char *kind);
+ExitCode exit_code_of(Verdict verdict);
 
 /* `words` starts with the command's name. Free the arguments either way. */
 Error *arguments_parse(const CliCommand *command, int count, char **words, Arguments *arguments);

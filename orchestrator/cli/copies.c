@@ -1,7 +1,6 @@
 #include "orchestrator/cli/copies.h"
 
 #include "base/files.h"
-#include "orchestrator/publish.h"
 
 #include <unistd.h>
 
@@ -34,10 +33,4 @@ Error *copies_write(const char *folder, const Arguments *arguments) {
         TRY(file_replace(arguments_option(arguments, copies[i][0]), &content));
     }
     return NULL;
-}
-
-Error *copies_publish_run(const Store *store, const Run *run, const Arguments *arguments) {
-    AUTO_FREE char *folder = store_run_file(store, run->id, "");
-    TRY(publish_run(store, run));
-    return copies_write(folder, arguments);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "orchestrator/cli/command.h"
-#include "store/store.h"
 
 #define JUNIT_OPTION \
     { "junit", "FILE", "also write the JUnit XML here", 0 }
@@ -15,4 +14,3 @@
 Error *copies_check_destination(const Arguments *arguments, const char *option);
 /* Copies the reports in a folder to where the options ask for them. */
 Error *copies_write(const char *folder, const Arguments *arguments);
-Error *copies_publish_run(const Store *store, const Run *run, const Arguments *arguments);

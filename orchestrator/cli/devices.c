@@ -9,20 +9,8 @@
 #include "reports/terminal.h"
 
 #include <math.h>
-#include <sys/statvfs.h>
 
 static const double LEAST_HOST_SPACE = 1 << 30;
-
-static Error *examine(const Lab *lab, Device *device, const char *app) {
-    Link *link = device->problems.count ? NULL : device_link(lab, device);
-    Error *error = link ? health_examine(lab, link, device) : NULL;
-    if (link && app && !error)
-        error = health_examine_app(link, device, app);
-    if (error)
-        problems_add(&device->problems, device->name, "check its cable, or restart it", "%s", error->message);
-    link_free(link);
-    return error_forgive(error);
-}
 
 static json_t *problems_to_json(const Problems *problems) {
     json_t *list = json_array();
@@ -85,7 +73,7 @@ static Error *change_quarantine(const Lab *lab, const char *name, bool readmits)
 static Error *survey(const Lab *lab, const char *app, Inventory *inventory) {
     TRY(inventory_take(lab, PLATFORM_PROCESS, inventory));
     vector_each (device, &inventory->devices)
-        TRY(examine(lab, device, app));
+        TRY(health_survey(lab, device, app));
     return NULL;
 }
 
@@ -126,7 +114,6 @@ static void examine_host(const Arguments *arguments, const Lab *lab, Inventory *
     AUTO_FREE char *browser = NULL, *ledger = ledger_folder();
     AUTO_JSON json_t *record = NULL;
     AUTO_ERROR Error *no_browser = browser_find(lab->browser, &browser), *no_ledger = ledger_read("doctor", &record);
-    struct statvfs disk;
     if (no_browser)
         problems_add(lab->browser ? &inventory->problems : &inventory->notes, "browser",
                      "install Chromium, to scan pages", "%s", no_browser->message);
@@ -138,9 +125,7 @@ static void examine_host(const Arguments *arguments, const Lab *lab, Inventory *
                      no_ledger->message);
     else
         strings_addf(passed, "leases: kept in %s", ledger);
-    if (statvfs(folder_exists(arguments->home) ? arguments->home : ".", &disk) != 0)
-        return;
-    double space = (double)disk.f_bavail * (double)disk.f_frsize;
+    double space = folder_free_bytes(folder_exists(arguments->home) ? arguments->home : ".");
     if (space < LEAST_HOST_SPACE)
         problems_add(&inventory->problems, "home", "delete old runs, or choose another disk with --home",
                      "only %s is free for dumps", units_bytes(space).text);

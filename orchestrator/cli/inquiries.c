@@ -6,6 +6,7 @@
 #include "orchestrator/history/bisect.h"
 #include "orchestrator/history/verify.h"
 #include "orchestrator/publish.h"
+#include "orchestrator/triage/triage.h"
 #include "reports/documents.h"
 #include "reports/inquiry.h"
 
@@ -33,6 +34,8 @@ static Error *finish(const Setting *setting, const char *kind, double began, jso
     json_object_set_new(document, "seconds", json_measure(clock_seconds() - began));
     json_put_text(document, "rerun", setting->rerun);
     TRY(publish_inquiry(setting->store, kind, document, &folder));
+    if (!arguments_option(setting->arguments, "no-issues"))
+        TRY((string_equal(kind, "verify") ? triage_verified : triage_blame)(setting->store, document));
     TRY(copies_write(folder, setting->arguments));
     Terminal out = terminal_for_stdout();
     inquiry_report(kind)->terminal(&out, document);
@@ -140,6 +143,7 @@ static Error *bisect(const Arguments *arguments, ExitCode *exit_code) {
                              .only_ranks = arguments_option(arguments, "suspects") != NULL};
     TRY(arguments_require(arguments, "good", &good_name));
     TRY(arguments_integer(arguments, "run", 1, INT32_MAX, &request.run_id));
+    TRY(arguments_integer(arguments, "at-least", 1, INT32_MAX, &request.least_iterations));
     if (request.run_id && !request.only_ranks)
         return error_new(ERROR_INPUT, "--run goes with --suspects; a bisection measures its own evidence");
     interrupt_install();
@@ -157,8 +161,8 @@ static Error *bisect(const Arguments *arguments, ExitCode *exit_code) {
 
 #define SHARED_OPTIONS \
     {"fetch", "COMMAND", "gets the ready build of $LEAKLAB_COMMIT; where it fails, the scenario builds", 0}, \
-        REPO_OPTION, FROM_OPTION, FRESH_OPTION, ITERATIONS_OPTION, DEVICE_OPTION, LAB_OPTION, HTML_OPTION, \
-        MARKDOWN_OPTION
+        REPO_OPTION, FROM_OPTION, FRESH_OPTION, NO_ISSUES_OPTION, ITERATIONS_OPTION, TIME_LIMIT_OPTION, DEVICE_OPTION, \
+        LAB_OPTION, HTML_OPTION, MARKDOWN_OPTION
 
 static const Option VERIFY_OPTIONS[] = {
     {"before", "BUILD", "the old build: a revision, run:N, an APK or HAP, command:LINE, or ./FOLDER", 0},
@@ -179,6 +183,7 @@ static const Option BISECT_OPTIONS[] = {
     {"good", "REV", "a commit without the leak", 0},
     {"bad", "REV", "a later one with it (default: HEAD)", 0},
     {"finding", "NAME", "the leak to follow: a fingerprint, class or holder (default: the largest new one)", 0},
+    {"at-least", "N", "scan both ends for at least this many iterations", 0},
     {"suspects", NULL, "only rank the commits by their diffs; builds nothing", 0},
     {"run", "N", "for --suspects, the stored run that has the leak", 0},
     SHARED_OPTIONS,

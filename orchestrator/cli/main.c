@@ -3,16 +3,20 @@
 #include "reports/documents.h"
 #include "reports/progress.h"
 
-static const CliCommand *const COMMANDS[] = {&RUN_COMMAND,  &VERIFY_COMMAND, &BISECT_COMMAND,  &CHECK_COMMAND,
-                                             &INIT_COMMAND, &SCHEMA_COMMAND, &REPORT_COMMAND,  &ANALYZE_COMMAND,
-                                             &DIFF_COMMAND, &TRIM_COMMAND,   &DEVICES_COMMAND, &DOCTOR_COMMAND};
+static const CliCommand *const COMMANDS[] = {
+    &RUN_COMMAND,    &VERIFY_COMMAND,  &BISECT_COMMAND, &CHECK_COMMAND, &INIT_COMMAND,    &SCHEMA_COMMAND,
+    &REPORT_COMMAND, &ANALYZE_COMMAND, &DIFF_COMMAND,   &TRIM_COMMAND,  &DEVICES_COMMAND, &DOCTOR_COMMAND,
+    &SERVE_COMMAND,  &WORKER_COMMAND,  &SUBMIT_COMMAND, &JOBS_COMMAND,  &CANCEL_COMMAND,  &BORROW_COMMAND,
+    &ISSUES_COMMAND, &NOTIFY_COMMAND,  &TOKEN_COMMAND,  &PRUNE_COMMAND, &BACKUP_COMMAND,  &RESTORE_COMMAND,
+    &MOVE_COMMAND,   &WORK_COMMAND};
 
 static Error *print_overview(void) {
     Text help = {0};
     text_add(&help, "leaklab finds memory leaks: what leaks per iteration, and who holds it.\n\nUsage: leaklab COMMAND "
                     "[options] ...\n\n");
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        text_addf(&help, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        if (COMMANDS[i]->summary)
+            text_addf(&help, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     text_add(&help, "\nExit codes: 0 clean or done, 1 leak, 2 bad usage or input, 3 not measured.\n"
                     "Start with `leaklab init web`. `leaklab COMMAND --help` lists a command's options.\n");
     return print_text(&help);

@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "base/workers.h"
 #include "device-pool/pool/pool.h"
 #include "orchestrator/cli/copies.h"
@@ -6,6 +7,8 @@
 #include "orchestrator/history/builds.h"
 #include "orchestrator/history/gate.h"
 #include "orchestrator/history/provenance.h"
+#include "orchestrator/publish.h"
+#include "orchestrator/triage/triage.h"
 #include "reports/documents.h"
 #include "reports/progress.h"
 #include "reports/terminal.h"
@@ -69,6 +72,8 @@ static Error *store_and_show(const Batch *batch, Scan *taken) {
     Setting *setting = batch->setting;
     bool names_device = batch->choices.count > 1 || arguments_option(setting->arguments, "device");
     scan.rerun = setting_spell_command(setting, "run", batch->scenario, names_device ? scan.device : NULL);
+    scan.folder = path_absolute(".");
+    setting_list_arguments(setting, batch->scenario, &scan.arguments);
     provenance_stamp(&batch->provenance, &scan);
     scan_redact(&scan);
     if (batch->baseline.label) {
@@ -150,6 +155,8 @@ static Error *get_build(Batch *batch, Scan *failed) {
     }
     CLEANUP(workbench_free) Workbench bench = setting_workbench(setting, "run", "run", scenario);
     batch->provenance = provenance_of_commit(scenario, batch->revision, bench.place);
+    if (arguments_option(setting->arguments, "package"))
+        string_replace(&batch->provenance.reuse_key, NULL);
     return build_open(&setting->repository, batch->revision, bench.place, scenario, false, &batch->build, failed);
 }
 
@@ -177,8 +184,6 @@ static Error *scan_matrix(Batch *batch) {
 }
 
 static Error *run_scenarios(const Arguments *arguments, ExitCode *exit_code) {
-    static const ExitCode exit_codes[] = {
-        [VERDICT_CLEAN] = EXIT_OK, [VERDICT_NOT_MEASURED] = EXIT_NOT_MEASURED, [VERDICT_LEAK] = EXIT_LEAK};
     CLEANUP(setting_close) Setting setting = {0};
     CLEANUP(selection_free) Selection selection = {0};
     CLEANUP(batch_free) Batch batch = {&setting, .first_number = 1};
@@ -193,10 +198,11 @@ static Error *run_scenarios(const Arguments *arguments, ExitCode *exit_code) {
         batch.scenario = scenario;
         TRY(scan_matrix(&batch));
     }
-    TRY(store_finish_run(setting.store, batch.run_id));
-    TRY(store_load_run(setting.store, batch.run_id, &run));
-    TRY(copies_publish_run(setting.store, &run, arguments));
-    *exit_code = exit_codes[run_outcome(&run)];
+    AUTO_FREE char *folder = store_run_file(setting.store, batch.run_id, "");
+    TRY(publish_finish_run(setting.store, batch.run_id, &run));
+    TRY(copies_write(folder, arguments));
+    TRY(arguments_option(arguments, "no-issues") ? NULL : triage_run(setting.store, &run, arguments->job_id));
+    *exit_code = exit_code_of(run_outcome(&run));
     Terminal out = terminal_for_stdout();
     terminal_run_end(&out, &run);
     error_free(print_either(arguments, document_of_run(&run), &out.text)); /* the exit code must stay the verdict's */
@@ -208,6 +214,7 @@ static const Option OPTIONS[] = {
     LAB_OPTION,
     {"device", "NAME", "run on this device, whatever the scenario asks for; may be repeated", 0},
     ITERATIONS_OPTION,
+    TIME_LIMIT_OPTION,
     {"at-least", "N", "run at least this many iterations, also past the time limit", 0},
     {"thorough", NULL, "go on past the first confirmed leak, to see the others too", 0},
     {"no-build", NULL, "skip each scenario's build command", 0},
@@ -217,6 +224,7 @@ static const Option OPTIONS[] = {
     REPO_OPTION,
     FROM_OPTION,
     FRESH_OPTION,
+    NO_ISSUES_OPTION,
     JUNIT_OPTION,
     HTML_OPTION,
     {0},

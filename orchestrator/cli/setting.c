@@ -19,17 +19,16 @@ Error *setting_open(const Arguments *arguments, Setting *setting) {
     TRY(lab_from_arguments(arguments, &setting->lab));
     if (!from)
         return NULL;
-    AUTO_FREE char *commit = NULL;
     TRY(setting_open_store(setting));
     TRY(open_repository(setting, "."));
-    TRY(repository_fetch(&setting->repository, from, &commit));
-    TRY(checkout_open(&setting->repository, commit, "source", &setting->source));
+    TRY(repository_fetch(&setting->repository, from, &setting->from));
+    TRY(checkout_open(&setting->repository, setting->from, "source", &setting->source));
     setting->folder = setting->source.root;
     return checkout_ready(&setting->source);
 }
 
 Error *setting_open_store(Setting *setting) {
-    return setting->store ? NULL : store_open(setting->arguments->home, true, &setting->store);
+    return setting->store ? NULL : store_from_arguments(setting->arguments, &setting->lab, true, &setting->store);
 }
 
 void setting_close(Setting *setting) {
@@ -37,13 +36,20 @@ void setting_close(Setting *setting) {
     repository_free(&setting->repository);
     store_close(&setting->store);
     lab_free(&setting->lab);
+    free(setting->from);
     free(setting->place);
     free(setting->rerun);
 }
 
 Error *setting_prepare(const Setting *setting, Scenario *scenario) {
     const char *fetch = arguments_option(setting->arguments, "fetch");
-    TRY(arguments_integer(setting->arguments, "iterations", 1, INT32_MAX, &scenario->iterations));
+    if (string_equal(arguments_option(setting->arguments, "iterations"), "auto"))
+        scenario->iterations = 0;
+    else
+        TRY(arguments_integer(setting->arguments, "iterations", 1, INT32_MAX, &scenario->iterations));
+    TRY(arguments_duration(setting->arguments, "time-limit", &scenario->time_limit));
+    if (arguments_option(setting->arguments, "time-limit"))
+        string_replace(&scenario->digest, string_format("%s %.0f", scenario->digest, scenario->time_limit));
     if (fetch) {
         string_replace(&scenario->fetch, string_copy(fetch));
         string_replace(&scenario->digest, string_format("%s %s", scenario->digest, fetch));
@@ -86,6 +92,31 @@ int64_t setting_run_number(Setting *setting, const Scenario *scenario, const cha
     return !no_repository && repository_has_ref(&setting->repository, name) ? 0 : number;
 }
 
+/* Those that say only where the result goes, or that a worker has chosen, are left out. */
+static bool is_repeated(const Setting *setting, const char *option) {
+    return !string_among(
+               option, WORDS("json", "home", "tag", "device", "html", "junit", "markdown", "no-build", "no-issues")) &&
+           !(setting->arguments->job_id && string_equal(option, "lab"));
+}
+
+static bool sets_secret(const Scenario *scenario, const Variable *option) {
+    AUTO_FREE char *variable = string_ends(option->name, "set") ? string_until(option->value, "=") : NULL;
+    return variable && scenario_has_secret(scenario, variable);
+}
+
+const char *setting_name_scenario(const Setting *setting, const Scenario *scenario) {
+    const char *inside = setting->source.root ? path_inside(scenario->file, setting->source.root) : NULL;
+    return inside ? inside : scenario->file;
+}
+
+void setting_list_arguments(const Setting *setting, const Scenario *scenario, Strings *words) {
+    const char *name = setting_name_scenario(setting, scenario);
+    vector_each (option, &setting->arguments->options)
+        if (is_repeated(setting, option->name) && !string_equal(option->name, "lab") && !sets_secret(scenario, option))
+            strings_addf(words, "--%s%s%s", option->name, *option->value ? "=" : "", option->value);
+    strings_addf(words, "%s%s", *name == '-' ? "./" : "", name);
+}
+
 static void add_option(Text *command, const char *name, const char *value) {
     text_addf(command, " --%s%s", name, *value ? " " : "");
     if (*value)
@@ -93,17 +124,15 @@ static void add_option(Text *command, const char *name, const char *value) {
 }
 
 char *setting_spell_command(const Setting *setting, const char *command, const Scenario *scenario, const char *device) {
-    const char *inside = setting->source.root ? path_inside(scenario->file, setting->source.root) : NULL;
     Text line = {0};
     text_addf(&line, "leaklab %s ", command);
-    escape_shell(&line, inside ? inside : scenario->file);
+    escape_shell(&line, setting_name_scenario(setting, scenario));
     vector_each (option, &setting->arguments->options) {
-        AUTO_FREE char *variable = string_ends(option->name, "set") ? string_until(option->value, "=") : NULL;
-        AUTO_FREE char *value = variable && scenario_has_secret(scenario, variable) ? string_format("%s=***", variable)
-                                                                                    : string_copy(option->value);
+        AUTO_FREE char *value = sets_secret(scenario, option)
+                                    ? string_format("%.*s=***", (int)strcspn(option->value, "="), option->value)
+                                    : string_copy(option->value);
         secrets_redact(&value);
-        if (!string_among(option->name,
-                          WORDS("json", "home", "tag", "device", "html", "junit", "markdown", "no-build")))
+        if (is_repeated(setting, option->name))
             add_option(&line, option->name, value);
     }
     if (device)

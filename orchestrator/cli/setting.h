@@ -12,7 +12,11 @@
 #define FRESH_OPTION \
     { "fresh", NULL, "reuse no stored run", 0 }
 #define ITERATIONS_OPTION \
-    { "iterations", "N", "run exactly this many iterations in each scan", 0 }
+    { "iterations", "N", "run exactly this many iterations in each scan; `auto` lets the scan choose", 0 }
+#define TIME_LIMIT_OPTION \
+    { "time-limit", "TIME", "for each scan, in place of the scenario's", 0 }
+#define NO_ISSUES_OPTION \
+    { "no-issues", NULL, "leave the leak issues as they are", 0 }
 #define DEVICE_OPTION \
     { "device", "NAME", "scan on this device, whatever the scenario asks for", 0 }
 
@@ -22,6 +26,7 @@ typedef struct {
     Store *store;          /* opened by setting_open_store */
     Repository repository; /* opened when first needed */
     Checkout source;       /* for --from */
+    char *from;            /* its commit */
     const char *folder;    /* that the operands count from */
     char *place, *rerun;   /* of the latest workbench */
 } Setting;
@@ -38,6 +43,10 @@ Error *setting_load(const Setting *setting, const Variables *more, Scenario *sce
 Error *setting_resolve(Setting *setting, const Scenario *scenario, const char *revision, char **commit, char **label);
 /* For "run:12", and for a short number that names no branch or tag; else 0. */
 int64_t setting_run_number(Setting *setting, const Scenario *scenario, const char *name);
+/* As an operand names it. */
+const char *setting_name_scenario(const Setting *setting, const Scenario *scenario);
+/* The options, and last the operand, with which a job would do the same for one scenario. */
+void setting_list_arguments(const Setting *setting, const Scenario *scenario, Strings *words);
 /* The command line that repeats this command for one scenario, without secrets. */
 char *setting_spell_command(const Setting *setting, const char *command, const Scenario *scenario, const char *device);
 /* Valid until the next call. */

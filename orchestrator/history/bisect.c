@@ -42,15 +42,19 @@ static bool has_target(const Bisector *bisector, const Scan *scan) {
     return false;
 }
 
-/* Tries again when the scan fails, and for the bad end when it shows no leak. */
-static Error *reproduce(Bisector *bisector, size_t commit, const Scan **scan) {
+/* Tries again when the scan fails, and for the bad end when it shows no leak. `place` is that of the telling scan. */
+static Error *reproduce(Bisector *bisector, size_t commit, size_t *place) {
     const Trials *trials = &bisector->records[commit].trials;
-    for (size_t attempts = 0;;) {
-        TRY(standing_scan(bisector, commit, 0, "end"));
-        attempts += vector_last(trials)->is_reused ? trials->count : 1;
+    int64_t least = bisector->request->least_iterations;
+    for (;;) {
+        size_t attempts = 0;
+        TRY(standing_scan(bisector, commit, least, "end"));
         vector_each (trial, trials) {
-            *scan = &trial->scan;
-            if (commit == GOOD ? !trial->scan.gap : has_target(bisector, *scan))
+            if (trial->is_reused && trial->scan.iterations < least)
+                continue;
+            *place = (size_t)(trial - trials->items);
+            attempts++;
+            if (commit == GOOD ? !trial->scan.gap : has_target(bisector, &trial->scan))
                 return NULL;
         }
         if (attempts >= END_ATTEMPTS || vector_last(trials)->is_unbuilt)
@@ -186,23 +190,19 @@ static Ending end_without_leak(const Bisector *bisector, const Scan *bad) {
 }
 
 static Error *search_history(Bisector *bisector, Ending *ending) {
-    const Scan *bad, *good;
+    const Trials *of_bad = &bisector->records[bad_end(bisector)].trials, *of_good = &bisector->records[GOOD].trials;
+    size_t bad = 0, good = 0;
     AUTO_STRINGS Strings tried = {0};
     TRY(reproduce(bisector, bad_end(bisector), &bad));
-    if (!has_target(bisector, bad)) {
-        *ending = end_without_leak(bisector, bad);
+    if (!has_target(bisector, &of_bad->items[bad].scan)) {
+        *ending = end_without_leak(bisector, &of_bad->items[bad].scan);
         return NULL;
     }
     TRY(reproduce(bisector, GOOD, &good));
-    /* Their places, since further scans move them. */
-    size_t bad_at = (size_t)((const Trial *)bad - bisector->records[bad_end(bisector)].trials.items),
-           good_at = (size_t)((const Trial *)good - bisector->records[GOOD].trials.items);
     *ending = (Ending){"not_reproduced",
                        string_copy("the good commit has every leak of the bad one; choose an older one"), true};
-    for (Quarry next = {0};
-         ending->is_older &&
-         quarry_choose(&bisector->records[bad_end(bisector)].trials.items[bad_at].scan,
-                       &bisector->records[GOOD].trials.items[good_at].scan, bisector->request->finding, &tried, &next);
+    for (Quarry next = {0}; ending->is_older && quarry_choose(&of_bad->items[bad].scan, &of_good->items[good].scan,
+                                                              bisector->request->finding, &tried, &next);
          next = (Quarry){0}) {
         quarry_free(&bisector->quarry);
         bisector->quarry = next;

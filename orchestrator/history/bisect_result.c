@@ -69,7 +69,9 @@ static json_t *open_to_json(const Bisector *bisector) {
 void bisect_conclude(const Bisector *bisector, const char *verdict, char *reason, json_t *document) {
     const Range *range = &bisector->range;
     bool is_found = string_equal(verdict, "found"), has_range = is_found || string_equal(verdict, "range");
-    json_t *tests = json_array(), *renames = json_array();
+    json_t *tests = json_array(), *renames = json_array(), *names = json_array();
+    for (size_t i = 1; i < bisector->quarry.names.count; i++)
+        json_array_append_new(names, json_text(bisector->quarry.names.items[i].holder));
     for (size_t i = 0; i < range->commits.count; i++)
         if (bisector->records[i].trials.count)
             json_array_append_new(tests, test_to_json(bisector, i));
@@ -85,7 +87,9 @@ void bisect_conclude(const Bisector *bisector, const char *verdict, char *reason
     json_put_text(document, "bad", bisector->request->bad);
     json_object_set_new(document, "finding",
                         bisector->quarry.names.count ? finding_to_json(bisector->quarry.names.items) : json_null());
+    json_object_set_new(document, "older_names", names);
     json_object_set_new(document, "renames", renames);
+    json_object_set_new(document, "faster", json_boolean(bisector->quarry.slower.rule != NULL));
     json_object_set_new(document, "flaky", json_boolean(bisector->is_flaky));
     json_object_set_new(document, "suspects", is_found ? json_array() : suspects_to_json(bisector));
     json_object_set_new(document, "tests", tests);

@@ -18,9 +18,10 @@ static const char *const RETAINING[] = {"push",    "unshift", "add",       "set"
                                         "listen",  "malloc",  "calloc",    "realloc",  "strdup",  "open",   "create",
                                         "emplace", "enqueue", "schedule",  "post",     NULL};
 static const char *const RELEASING[] = {
-    "delete",     "remove", "off",  "clear",   "splice",    "pop",     "shift",  "poll",  "unsubscribe", "unregister",
-    "disconnect", "close",  "free", "destroy", "dispose",   "release", "cancel", "erase", "evict",       "filter",
-    "abort",      "stop",   "join", "null",    "undefined", "once",    "weak",   NULL};
+    "delete",     "remove",     "off",   "clear", "splice",  "pop",     "shift",   "poll",   "unsubscribe",
+    "unregister", "disconnect", "close", "free",  "destroy", "dispose", "release", "cancel", "erase",
+    "evict",      "filter",     "abort", "stop",  "join",    "once",    NULL};
+static const char *const EMPTYING[] = {"delete", "null", "undefined", "weak", NULL};
 static const char *const MANIFESTS[] = {"package.json", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", NULL};
 
 static bool is_letter(char character) {
@@ -123,12 +124,15 @@ static bool has_word(const char *line, const char *word) {
 }
 
 /* Also as a part of "addEventListener" or "g_free". */
-static bool has_verb(const char *line, const char *const *verbs) {
+static bool has_verb(const char *line, const char *const *verbs, bool is_called) {
     for (; *verbs; verbs++) {
         for (const char *at = line; (at = strcasestr(at, *verbs)); at++) {
             bool starts = at == line || !isalpha((unsigned char)at[-1]) ||
                           (isupper((unsigned char)*at) && islower((unsigned char)at[-1]));
-            if (starts && !islower((unsigned char)at[strlen(*verbs)]))
+            const char *end = at;
+            while (is_letter(*end))
+                end++;
+            if (starts && !islower((unsigned char)at[strlen(*verbs)]) && (!is_called || end[strspn(end, " ")] == '('))
                 return true;
         }
     }
@@ -142,9 +146,9 @@ LineSense clues_read_line(const Clues *clues, const char *file, const char *line
     for (size_t i = 0; i < clues->terms.count; i++)
         if (clues->terms.items[i].is_package == is_manifest && has_word(line, clues->terms.items[i].word))
             sense.terms |= 1ULL << i;
-    sense.releases = !is_manifest && has_verb(line, RELEASING);
-    sense.retains =
-        !is_manifest && !sense.releases && (has_verb(line, RETAINING) || strstr(line, "] =") || strstr(line, "+="));
+    sense.releases = !is_manifest && (has_verb(line, RELEASING, true) || has_verb(line, EMPTYING, false));
+    sense.retains = !is_manifest && !sense.releases &&
+                    (has_verb(line, RETAINING, true) || strstr(line, "] =") || strstr(line, "+="));
     return sense;
 }
 

@@ -81,6 +81,11 @@ static size_t count_other_parts(const Finding *a, const Finding *b) {
     return other;
 }
 
+static bool has_same_reference(const Finding *a, const Finding *b) {
+    return a->signature.count && b->signature.count &&
+           string_equal(*vector_last(&a->signature), *vector_last(&b->signature));
+}
+
 bool likeness_is_renamed(const Finding *a, const Finding *b) {
     if (!has_same_pace(a, b) || (!a->path.count && !a->stack.count))
         return false;
@@ -89,11 +94,15 @@ bool likeness_is_renamed(const Finding *a, const Finding *b) {
     if (other < MIN(a->signature.count, b->signature.count) && other <= 1 && has_same_class && !is_plain_class(a))
         return true;
     /* With fewer names to go by, the pace must be the very same. */
-    bool keeps_reference = a->signature.count && b->signature.count &&
-                           string_equal(*vector_last(&a->signature), *vector_last(&b->signature));
+    bool keeps_reference = has_same_reference(a, b);
     return (keeps_reference || has_same_class) &&
            is_close(known(a->objects_per_iteration), known(b->objects_per_iteration)) &&
            (keeps_reference || is_close(known(a->bytes_per_iteration), known(b->bytes_per_iteration)));
+}
+
+bool likeness_is_plainly_renamed(const Finding *a, const Finding *b) {
+    return a->path.count && !is_plain_class(a) && string_equal(a->class_name, b->class_name) &&
+           has_same_reference(a, b) && has_same_pace(a, b);
 }
 
 bool likeness_is_moved(const Finding *a, const Finding *b) {

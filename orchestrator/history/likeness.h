@@ -14,6 +14,8 @@ bool likeness_includes(const Finding *finding, const Finding *wanted);
 const Finding *likeness_find(const Findings *findings, const Finding *wanted);
 /* Whether they could be one leak under two names: the same pace, and most of the same names. */
 bool likeness_is_renamed(const Finding *a, const Finding *b);
+/* The same, where only the holder's class or file has another name. */
+bool likeness_is_plainly_renamed(const Finding *a, const Finding *b);
 /* Whether the same objects could be leaking through another holder. */
 bool likeness_is_moved(const Finding *a, const Finding *b);
 /* The leak of `own` that has no match in `others`, and that `is_like` the finding; or NULL. */

@@ -44,6 +44,10 @@ bool quarry_choose(const Scan *bad, const Scan *good, const char *name, const St
     quarry->seen_in = (Scan){.judged_at = bad->judged_at, .iterations = bad->iterations};
     vector_each (kind, &bad->unmeasured)
         strings_add(&quarry->seen_in.unmeasured, *kind);
+    const Scan *ends[] = {bad, good ? good : bad};
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        vector_each (finding, &ends[i]->findings)
+            vector_push(&quarry->of_ends, finding_copy(finding));
     if (best_fit == FIT_FASTER)
         quarry->slower = finding_copy(find_in(&good->findings, best));
     return true;
@@ -79,6 +83,14 @@ Sign quarry_read(const Quarry *quarry, const Scan *scan, const Finding **found) 
     return evidence_would_show(scan, first, &quarry->seen_in) ? SIGN_ABSENT : SIGN_UNUSABLE;
 }
 
+void quarry_recognise(Quarry *quarry, const Scan *scan) {
+    const Finding *own, *other = likeness_find_unmatched(&scan->findings, &quarry->of_ends, quarry->names.items,
+                                                         likeness_is_plainly_renamed);
+    quarry_read(quarry, scan, &own);
+    if (other && !own)
+        vector_push(&quarry->names, finding_copy(other));
+}
+
 bool quarry_follow_rename(Quarry *quarry, const Scan *parent, const Scan *child) {
     const Finding *current;
     quarry_read(quarry, child, &current);
@@ -92,6 +104,7 @@ bool quarry_follow_rename(Quarry *quarry, const Scan *parent, const Scan *child)
 
 void quarry_free(Quarry *quarry) {
     findings_free(&quarry->names);
+    findings_free(&quarry->of_ends);
     scan_free(&quarry->seen_in);
     finding_free(&quarry->slower);
 }

@@ -4,9 +4,10 @@
 #include "orchestrator/history/workbench.h"
 
 typedef struct {
-    Findings names; /* the leak as the bad end has it, then under each older name */
-    Scan seen_in;   /* the bad end's; only what tells its length and coverage */
-    Finding slower; /* the good end's, when it has the leak too and the question is what sped it up; else zeroed */
+    Findings names;   /* the leak as the bad end has it, then under each older name */
+    Findings of_ends; /* all that the two ends have */
+    Scan seen_in;     /* the bad end's; only what tells its length and coverage */
+    Finding slower;   /* the good end's, when it has the leak too and the question is what sped it up; else zeroed */
 } Quarry;
 
 typedef enum {
@@ -21,6 +22,8 @@ typedef enum {
 bool quarry_choose(const Scan *bad, const Scan *good, const char *name, const Strings *tried, Quarry *quarry);
 /* `found` may be NULL. It is set to the scan's finding, or NULL. */
 Sign quarry_read(const Quarry *quarry, const Scan *scan, const Finding **found);
+/* Adds the name of a leak that neither end has, and that differs only in the name of its holder's class or file. */
+void quarry_recognise(Quarry *quarry, const Scan *scan);
 /* When a commit's leak is its parent's under another name, adds that name and returns true. */
 bool quarry_follow_rename(Quarry *quarry, const Scan *parent, const Scan *child);
 void quarry_free(Quarry *quarry);

@@ -139,6 +139,9 @@ Error *repository_fetch(const Repository *repository, const char *revision, char
     TRY(vcs_do(repository->mirror, WORDS("init", "--quiet", "--bare", "--template=", ".")));
     if (repository->git_dir)
         return copy_commit(repository, *commit);
+    AUTO_FREE char *kept = string_format("refs/leaklab/%s", revision);
+    if ((*commit = vcs_try(repository->mirror, WORDS("show-ref", "--hash", "--verify", kept))))
+        return NULL;
     TRY(error_prefix(fetch_from(repository, repository->source, "+refs/heads/*:refs/heads/*"), "cannot fetch %s",
                      repository->source));
     TRY(resolve(repository, revision, commit));

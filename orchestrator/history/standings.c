@@ -40,6 +40,9 @@ static Standing decide(const Bisector *bisector, size_t commit, size_t needed) {
 }
 
 void standings_review(Bisector *bisector) {
+    for (size_t i = 0; i < bisector->range.commits.count; i++)
+        vector_each (trial, &bisector->records[i].trials)
+            quarry_recognise(&bisector->quarry, &trial->scan);
     for (size_t i = 0; i < bisector->range.commits.count; i++) {
         Votes votes = count_votes(bisector, i);
         bisector->is_flaky |= votes.signs[SIGN_PRESENT] && votes.signs[SIGN_ABSENT];

@@ -198,6 +198,33 @@ Error *verify_fix(Workbench *bench, const VerifyRequest *request, json_t *docume
     return NULL;
 }
 
+json_t *verify_compare(Store *store, const Trial *before, const Trial *after) {
+    const Trial *trials[] = {before, after};
+    AUTO_FREE char *mismatch = find_mismatch(&before->scan, &after->scan),
+                   *doubt = find_doubt(&(VerifyRequest){0}, before, &after->scan);
+    Pairs pairs = comparison_pair(&before->scan.findings, &after->scan.findings, NULL);
+    Tallies tallies = tally(&pairs, &before->scan);
+    AUTO_FREE char *changes = describe(&tallies, !mismatch && !doubt);
+    json_t *document = json_pack("{s:o}", "scenario", json_text(after->scan.name));
+    conclude(document, "compared",
+             string_format("%s%s%s",
+                           *changes      ? changes
+                           : pairs.count ? "nothing is proven"
+                                         : "neither leaks",
+                           mismatch || (doubt && tallies.gone) ? "; " : "",
+                           mismatch                ? mismatch
+                           : doubt && tallies.gone ? doubt
+                                                   : ""));
+    comparison_to_json(&pairs, &before->scan, &after->scan, !mismatch && !doubt, document);
+    for (size_t i = 0; i < COUNT_OF(trials); i++) {
+        AUTO_FREE char *label =
+            trials[i]->scan.commit ? string_format("%.10s", trials[i]->scan.commit) : string_copy(trials[i]->scan.name);
+        put_side(&(Workbench){store}, &(Side){.label = label}, trials[i], i ? "after" : "before", document);
+    }
+    vector_free(&pairs);
+    return document;
+}
+
 void verify_request_free(VerifyRequest *request) {
     Side *sides[] = {&request->before, &request->after};
     for (size_t i = 0; i < COUNT_OF(sides); i++) {

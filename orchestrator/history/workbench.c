@@ -56,9 +56,7 @@ static Error *keep(const Workbench *bench, Trial *trial) {
         string_replace(&trial->scan.reuse_key, NULL);
     scan_redact(&trial->scan);
     TRY(store_add_scan(bench->store, trial->run_id, &trial->scan));
-    TRY(store_finish_run(bench->store, trial->run_id));
-    TRY(store_load_run(bench->store, trial->run_id, &run));
-    return publish_run(bench->store, &run);
+    return publish_finish_run(bench->store, trial->run_id, &run);
 }
 
 Error *workbench_measure(Workbench *bench, const Order *order, Trial *trial) {
@@ -145,6 +143,7 @@ json_t *trial_to_json(const Workbench *bench, const Trial *trial) {
                   trial->is_reused, "verdict", VERDICT_NAMES[scan->verdict], "reason", json_text(scan->reason),
                   "iterations", (json_int_t)scan->iterations, "seconds", json_measure(scan->seconds), "warnings",
                   json_texts(&scan->warnings), "unmeasured", json_texts(&scan->unmeasured));
+    json_object_set_new(object, "lab_fault", json_boolean(scan->is_lab_fault));
     json_put_text(object, "device", scan->device);
     json_put_text(object, "probe", scan->probe);
     json_put_text(object, "output", scan->gap ? scan->output : NULL);

@@ -87,7 +87,7 @@ class HeapEvidenceTest(Case):
         history.pad(9)
         found = self.finds("culprit")
         self.assertEqual(found["finding"]["holder"], "Directory.sessions")
-        self.assertLessEqual(found["commits_tested"], 8)
+        self.assertEqual((found["older_names"], found["commits_tested"]), (["Registry.sessions"], 4))
 
 
 class SearchTest(Case):

@@ -1,7 +1,10 @@
 """`verify` and the gate, on generated repositories with real builds and scans."""
 import json
+import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
+import yaml
 from histories import (
     CACHES,
     CLOSES,
@@ -16,7 +19,8 @@ from histories import (
     node_scenario,
     node_service,
 )
-from lab import LabCase
+from lab import LEAKLAB, PROJECT, LabCase
+from phones import APP, PhoneCase, write_package
 
 EXIT_CODES = {"fixed": 0, "not_fixed": 1, "regressed": 1, "not_reproduced": 3, "not_measured": 3}
 
@@ -200,3 +204,62 @@ class GateTest(Case):
         self.repository(c_scenario(), old={**c_files(more=COVER), ".gitignore": "app\n"})
         self.write("app/service.c", c_service(more=COVER + "static int steps; if (++steps == 35) abort();"))
         self.gate(3, "old")
+
+
+class PipelinesTest(Case):
+    """Runs the shell lines of the ready pipeline files, in clones like those that the CI systems make."""
+
+    def scripts(self):
+        for path in (PROJECT / "ci/pipelines/github").glob("*.yml"):
+            [(name, job)] = yaml.safe_load(path.read_text())["jobs"].items()
+            [checkout] = [step for step in job["steps"] if "checkout" in step.get("uses", "")]
+            [script] = [step["run"] for step in job["steps"] if step.get("name") == "Scan"]
+            yield name, checkout.get("with", {}).get("fetch-depth", 1), script
+        for name, job in yaml.safe_load((PROJECT / "ci/pipelines/gitlab.yml").read_text()).items():
+            if "script" in job:
+                yield name.removeprefix("leaklab-"), int(job.get("variables", {}).get("GIT_DEPTH", 20)), "\n".join(
+                    job["script"]
+                )
+
+    def test_an_old_leak_stops_only_a_release(self):
+        history = History(self.folder / "app")
+        files = {f"leaks/{name}": text for name, text in c_files(more=COVER).items()}
+        history.commit("base", {**files, "leaks/scan.yaml": json.dumps(c_scenario(tags=["daily"]))})
+        history.pad(3)
+        ids = history.write()
+        env = {
+            **self.env,
+            **GIT_ENV,
+            "PATH": f"{Path(LEAKLAB).parent}:{self.env['PATH']}",
+            "CI_MERGE_REQUEST_DIFF_BASE_SHA": ids["base"],
+            "XDG_CACHE_HOME": str(self.folder / "cache"),
+        }
+        codes = []
+        for number, (name, depth, script) in enumerate(self.scripts()):
+            clone = self.folder / f"clone{number}"
+            git(self.folder, "clone", "-q", *(["--depth", depth] if depth else []), history.folder.as_uri(), clone)
+            codes.append(
+                (
+                    name,
+                    subprocess.run(
+                        ["bash", "-ec", script], cwd=clone, env=env, capture_output=True, timeout=200
+                    ).returncode,
+                )
+            )
+            self.assertTrue((clone / "leaklab/report.html").exists())
+        self.assertEqual(sorted(codes), sorted([("gate", 0), ("nightly", 0), ("release", 1)] * 2))
+
+
+class PackagesTest(PhoneCase):
+    def test_two_apks_with_their_own_mappings_run_on_one_phone(self):
+        self.phone(installed=False)
+        self.phone(installed=False)
+        write_package(self, "old.apk", ["page"])
+        write_package(self, "new.apk", version_code=2)
+        self.write("old.txt", f"org.shop.Bus -> {APP}.PlaybackEvents:\n    java.util.List screens -> listeners\n")
+        scenario = self.app_scenario(build="false")
+        result = self.document(
+            "verify", scenario, "--before", "old.apk", "--before-mapping", "old.txt", "--after", "new.apk", code=0
+        )
+        self.assertEqual(changes(result, "fixed"), [("gone", "Bus.screens")])
+        self.assertEqual(result["before"]["device"], result["after"]["device"])

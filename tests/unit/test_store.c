@@ -16,8 +16,9 @@ static Scan example_scan(const Store *store, int64_t run_id) {
                  string_copy("node"),
                  string_copy("pixel"),
                  string_copy("Pixel 7, API 34"),
-                 string_copy("leaklab run a.yaml"),
-                 VERDICT_LEAK,
+                 .commit = string_copy("0123"),
+                 .rerun = string_copy("leaklab run a.yaml"),
+                 .verdict = VERDICT_LEAK,
                  string_copy("1 leak"),
                  .screenshot = store_run_file(store, run_id, "failure.png"),
                  .iterations = 7};
@@ -47,7 +48,7 @@ TEST(a_scan_comes_back_as_it_went_in) {
     CLEANUP(run_free) Run loaded = {0};
     int64_t run_id = 0;
     assert_ok(folder_scratch(&home));
-    assert_ok(store_open(home, true, &store));
+    assert_ok(store_open(&(StorePlace){home}, true, &store));
     assert_ok(store_begin_run(store, "run", &run_id));
     CLEANUP(scan_free) Scan scan = example_scan(store, run_id);
     assert_ok(store_add_scan(store, run_id, &scan));
@@ -67,7 +68,7 @@ TEST(a_run_that_did_not_finish_is_not_clean) {
     CLEANUP(run_free) Run loaded = {0};
     int64_t run_id = 0;
     assert_ok(folder_scratch(&home));
-    assert_ok(store_open(home, true, &store));
+    assert_ok(store_open(&(StorePlace){home}, true, &store));
     assert_ok(store_begin_run(store, "run", &run_id));
     assert_ok(store_add_scan(store, run_id,
                              &(Scan){"a", "a.yaml", "node", .rerun = "", .verdict = VERDICT_CLEAN, .reason = ""}));
@@ -85,7 +86,7 @@ TEST(migrations_keep_data_and_apply_whole_or_not_at_all) {
     static const char *const scripts[] = {"CREATE TABLE t (a); INSERT INTO t VALUES (5)",
                                           "ALTER TABLE t ADD b DEFAULT 6", "DELETE FROM t; nonsense"};
     Database *database;
-    assert_ok(database_open(":memory:", &database));
+    assert_ok(database_open(":memory:", 1, &database));
     assert_ok(database_migrate(database, scripts, 1));
     assert_fails_with(database_migrate(database, scripts, 3), "migration to version 3");
     assert_int_equal(query(database, "PRAGMA user_version"), 1);

@@ -1,0 +1,148 @@
+#include "orchestrator/api/forms.h"
+
+#include "orchestrator/api/guard.h"
+#include "orchestrator/api/submission.h"
+#include "orchestrator/triage/triage.h"
+#include "reports/dashboard/dashboard.h"
+#include "store/jobs.h"
+
+enum { SIGNED_IN_SECONDS = 30 * 86400 };
+
+/* Takes the path. */
+static Error *redirect(Response *response, char *path) {
+    response->status = 303;
+    variables_set(&response->headers, "Location", path);
+    free(path);
+    return NULL;
+}
+
+static char *field(const Request *request, const char *name) {
+    CLEANUP(variables_free) Variables fields = {0};
+    request_read_pairs(text_string(&request->body), &fields);
+    return string_until(variables_get(&fields, name) ? variables_get(&fields, name) : "", "");
+}
+
+/* Lax, so that a shared link opens signed in. Forms are guarded by their Origin. */
+static void set_cookie(const Service *service, Response *response, const char *token, int seconds) {
+    const char *public = service->lab->public_url;
+    AUTO_FREE char *cookie = string_format(GUARD_COOKIE "=%s; Path=/; Max-Age=%d; HttpOnly; SameSite=Lax%s", token,
+                                           seconds, public && string_starts(public, "https://") ? "; Secure" : "");
+    variables_set(&response->headers, "Set-Cookie", cookie);
+}
+
+static bool is_own_path(const char *path) {
+    return *path == '/' && path[1] != '/' && !path[strspn(path, "/abcdefghijklmnopqrstuvwxyz0123456789")];
+}
+
+Error *form_sign_in(Service *service, const Request *request, Response *response) {
+    AUTO_FREE char *token = field(request, "token"), *next = field(request, "next");
+    Scope scope;
+    TRY(guard_scope_of(service, token, &scope, NULL));
+    if (scope != SCOPE_READ && scope != SCOPE_ADMIN) {
+        *response = (Response){401, DASHBOARD_TYPE};
+        dashboard_sign_in(&(Page){&response->body, request->path}, next, "This token is not known, or may not read.");
+        return NULL;
+    }
+    set_cookie(service, response, token, SIGNED_IN_SECONDS);
+    return redirect(response, string_copy(is_own_path(next) && !string_equal(next, "/login") ? next : "/"));
+}
+
+Error *form_sign_out(Service *service, const Request *request, Response *response) {
+    (void)request;
+    set_cookie(service, response, "", 0);
+    return redirect(response, string_copy("/"));
+}
+
+/* Takes the body. */
+static Error *queue(Service *service, json_t *body, Response *response) {
+    AUTO_JSON json_t *owned = body, *jobs = NULL;
+    TRY(submission_queue(service, owned, &jobs));
+    return redirect(response,
+                    json_array_size(jobs) > 1
+                        ? string_copy("/lab")
+                        : string_format("/jobs/%lld", (long long)json_get_integer(json_array_get(jobs, 0), "id")));
+}
+
+static bool names_the_scenario(const char *word) {
+    AUTO_FREE char *name = string_until(word, "=");
+    return string_among(name, WORDS("--repo", "--from", "--set", "--iterations", "--time-limit"));
+}
+
+/* The scan's own command again, with `words` in front. It needs what its job needed, or the device that it had. */
+static Error *job_like(Service *service, const Run *run, const Scan *scan, const char *kind, const Strings *words,
+                       json_t **job) {
+    AUTO_JSON json_t *earlier = NULL;
+    if (!scan->arguments.count)
+        return error_new(ERROR_INPUT, "run %lld was stored without its arguments; use the command line",
+                         (long long)run->id);
+    TRY(jobs_get(service->store, run->job_id, &earlier));
+    json_t *arguments = json_texts(words),
+           *need = earlier ? json_deep_copy(json_object_get(earlier, "need"))
+                           : json_pack("{s:s, s:b, s:s*}", "on", scan->device ? "device" : "host", "local", true,
+                                       "name", scan->device);
+    json_object_del(need, "not");
+    vector_each (word, &scan->arguments)
+        if (string_equal(kind, "run") || names_the_scenario(*word) || word == vector_last(&scan->arguments))
+            json_array_append_new(arguments, json_text(*word));
+    *job = json_pack("{s:s, s:o, s:o, s:o}", "kind", kind, "title", json_text(scan->name), "arguments", arguments,
+                     "need", need);
+    json_put_text(*job, "folder", earlier ? json_get_text(json_object_get(earlier, "spec"), "folder") : scan->folder);
+    return NULL;
+}
+
+Error *form_scan_issue(Service *service, const Request *request, Response *response) {
+    const char *action = strrchr(request->path, '/') + 1;
+    AUTO_JSON json_t *issue = NULL;
+    AUTO_FREE char *revision = field(request, "revision");
+    AUTO_STRINGS Strings words = {0};
+    CLEANUP(run_free) Run run = {0};
+    json_t *job = NULL;
+    TRY(issues_look_up(service->store, request->name, &issue));
+    TRY(store_load_run(service->store, json_get_integer(issue, "last_run") ? json_get_integer(issue, "last_run") : -1,
+                       &run));
+    const char *fingerprint = json_view_text(json_object_get(issue, "finding"), "fingerprint");
+    const Scan *scan = NULL;
+    vector_each (candidate, &run.scans)
+        scan = findings_find(&candidate->findings, fingerprint) ? candidate : scan;
+    bool is_rerun = string_equal(action, "rerun"), verifies = string_equal(action, "verify");
+    if (!scan || (!is_rerun && (!scan->commit || !*revision)))
+        return error_new(ERROR_INPUT, "this needs a revision, and a leak that was seen at a commit");
+    if (!is_rerun) {
+        strings_addf(&words, "--%s=%s", verifies ? "before" : "bad", scan->commit);
+        strings_addf(&words, "--%s=%s", verifies ? "after" : "good", revision);
+        strings_addf(&words, "--finding=%s", fingerprint);
+    }
+    TRY(job_like(service, &run, scan, is_rerun ? "run" : action, &words, &job));
+    return queue(service, job, response);
+}
+
+Error *form_mute(Service *service, const Request *request, Response *response) {
+    AUTO_FREE char *reason = field(request, "reason"), *until = field(request, "until");
+    AUTO_JSON json_t *issue = NULL;
+    bool unmutes = string_ends(request->path, "/unmute");
+    TRY(issues_look_up(service->store, request->name, &issue));
+    TRY(triage_change(service->store, request->name,
+                      &(IssueChange){unmutes ? NULL : reason, unmutes ? NULL : until, .unmutes = unmutes}));
+    return redirect(response, string_format("/issues/%s", json_view_text(issue, "fingerprint")));
+}
+
+Error *form_rerun(Service *service, const Request *request, Response *response) {
+    CLEANUP(run_free) Run run = {0};
+    AUTO_JSON json_t *jobs = json_array();
+    TRY(store_load_run(service->store, request_id(request) ? request_id(request) : -1, &run));
+    vector_each (scan, &run.scans) {
+        json_t *job = NULL;
+        TRY(job_like(service, &run, scan, "run", &(Strings){0}, &job));
+        json_array_append_new(jobs, job);
+    }
+    return queue(service, json_pack("{s:O}", "jobs", jobs), response);
+}
+
+Error *form_run_plan(Service *service, const Request *request, Response *response) {
+    return queue(service, json_pack("{s:s, s:o}", "kind", "plan", "plan", json_text(request->name)), response);
+}
+
+Error *form_cancel(Service *service, const Request *request, Response *response) {
+    TRY(jobs_cancel(service->store, request_id(request)));
+    return redirect(response, string_format("/jobs/%lld", (long long)request_id(request)));
+}

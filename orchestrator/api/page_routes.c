@@ -1,0 +1,221 @@
+/* The dashboard's pages: what each one loads. */
+#include "orchestrator/api/forms.h"
+#include "orchestrator/api/job_routes.h"
+#include "orchestrator/history/verify.h"
+#include "orchestrator/plans/digest.h"
+#include "orchestrator/scheduler/schedule.h"
+#include "orchestrator/scheduler/waits.h"
+#include "orchestrator/triage/triage.h"
+#include "reports/dashboard/dashboard.h"
+#include "store/jobs.h"
+#include "store/notices.h"
+#include "store/workers.h"
+
+enum {
+    RUNS_PER_PAGE = 50,
+    SHOWN_JOBS = 40,
+    ENDED_JOBS = 15,
+    MOST_CHILDREN = 500,
+    FORM_BYTES = 4 << 10,
+    LONGEST_TREND = 3660
+};
+
+static Page page_for(const Request *request, Response *response) {
+    response->type = DASHBOARD_TYPE;
+    return (Page){&response->body, request->path, request->scope == SCOPE_ADMIN};
+}
+
+static Error *add_news(Service *service, json_t *plan) {
+    AUTO_JSON json_t *ended = NULL, *last = NULL;
+    json_t *digest = NULL;
+    TRY(jobs_last_of_plan(service->store, json_view_text(plan, "name"), true, &ended));
+    TRY(job_routes_load(service, json_get_integer(plan, "last_job"), &last));
+    if (string_among(json_view_text(last, "state"), WORDS("queued", "running")))
+        json_object_set(plan, "job", last);
+    Error *error = ended ? digest_of_job(service->store, json_get_integer(ended, "id"), &digest) : NULL;
+    if (digest)
+        json_object_set_new(plan, "digest", digest);
+    return error;
+}
+
+static Error *digest(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *plans = NULL, *issues = NULL, *backlog = NULL;
+    Page page = page_for(request, response);
+    TRY(schedule_describe(service->store, service->lab, &plans));
+    json_each (plan, plans)
+        TRY(add_news(service, (json_t *)plan));
+    TRY(triage_list(service->store, "open", &issues));
+    TRY(notices_backlog(service->store, &backlog));
+    dashboard_digest(&page, plans, issues, backlog);
+    return NULL;
+}
+
+static Error *issues(Service *service, const Request *request, Response *response) {
+    const char *state = variables_get(&request->query, "state") ? variables_get(&request->query, "state") : "open";
+    AUTO_JSON json_t *listed = NULL;
+    Page page = page_for(request, response);
+    TRY(triage_list(service->store, string_equal(state, "all") ? NULL : state, &listed));
+    dashboard_issues(&page, listed, state);
+    return NULL;
+}
+
+/* Takes the error. */
+static Error *not_found(const Request *request, Response *response, Error *error) {
+    if (error->kind != ERROR_INPUT)
+        return error;
+    error_free(error);
+    return respond_failure(request, response, 404, "there is no such page");
+}
+
+static Error *issue(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *found = NULL;
+    Page page = page_for(request, response);
+    Error *error = issues_look_up(service->store, request->name, &found);
+    if (error)
+        return not_found(request, response, error);
+    triage_present(found);
+    dashboard_issue(&page, found);
+    return NULL;
+}
+
+static Error *runs(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *scans = NULL;
+    Page page = page_for(request, response);
+    int64_t before = 0;
+    TRY(request_integer(request, "before", INT64_MAX, &before));
+    TRY(store_list_scans(service->store, before, RUNS_PER_PAGE, &scans));
+    dashboard_runs(&page, scans, json_get_integer(json_array_get(scans, json_array_size(scans) - 1), "run") > 1);
+    return NULL;
+}
+
+static Error *run(Service *service, const Request *request, Response *response) {
+    CLEANUP(run_free) Run loaded = {0};
+    Page page = page_for(request, response);
+    Error *error = store_load_run(service->store, request_id(request) ? request_id(request) : -1, &loaded);
+    if (error)
+        return not_found(request, response, error);
+    dashboard_run(&page, &loaded);
+    return NULL;
+}
+
+static const Scan *counterpart(const Run *of, const Run *other, const Scan *scan) {
+    const Scan *found = of->scans.count == 1 && other->scans.count == 1 ? other->scans.items : NULL;
+    vector_each (candidate, &other->scans)
+        if (string_equal(candidate->name, scan->name) && (!found || string_equal(candidate->device, scan->device)))
+            found = candidate;
+    return found;
+}
+
+static Error *compare(Service *service, const Request *request, Response *response) {
+    CLEANUP(run_free) Run before = {0}, after = {0};
+    AUTO_JSON json_t *comparisons = json_array();
+    Page page = page_for(request, response);
+    int64_t ids[] = {0, 0};
+    TRY(request_integer(request, "before", INT64_MAX, &ids[0]));
+    TRY(request_integer(request, "after", INT64_MAX, &ids[1]));
+    if (!ids[0] || !ids[1])
+        return error_new(ERROR_INPUT, "name two runs, as in /compare?before=1&after=2");
+    TRY(store_load_run(service->store, ids[0], &before));
+    TRY(store_load_run(service->store, ids[1], &after));
+    vector_each (scan, &before.scans) {
+        const Scan *other = counterpart(&before, &after, scan);
+        if (other)
+            json_array_append_new(
+                comparisons, verify_compare(service->store, &(Trial){*scan, before.id}, &(Trial){*other, after.id}));
+    }
+    dashboard_comparison(&page, before.id, after.id, comparisons);
+    return NULL;
+}
+
+static Error *inquiry(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *row = NULL;
+    Page page = page_for(request, response);
+    TRY(store_load_inquiry(service->store, request_id(request), &row));
+    if (!row)
+        return respond_failure(request, response, 404, "there is no such page");
+    dashboard_inquiry(&page, json_view_text(row, "kind"), json_object_get(row, "document"));
+    return NULL;
+}
+
+static Error *trends(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *points = NULL;
+    Page page = page_for(request, response);
+    int64_t days = 90, first = 0;
+    double now = 0;
+    TRY(request_integer(request, "days", LONGEST_TREND, &days));
+    TRY(request_integer(request, "from", INT32_MAX, &first));
+    TRY(store_now(service->store, &now));
+    TRY(plan_scans_trends(service->store, now - (double)days * 86400, &points));
+    dashboard_trends(&page, points, days, (size_t)first);
+    return NULL;
+}
+
+static Error *lab(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *devices = NULL, *workers = NULL, *jobs = json_array(), *tally = NULL;
+    Page page = page_for(request, response);
+    TRY(devices_list(service->store, &devices));
+    TRY(workers_list(service->store, &workers));
+    TRY(jobs_tally(service->store, &tally));
+    for (const char *const *state = WORDS("running", "queued", "done"); *state; state++) {
+        AUTO_JSON json_t *some = NULL;
+        TRY(jobs_list(service->store, *state, 0, 0, string_equal(*state, "done") ? ENDED_JOBS : SHOWN_JOBS, &some));
+        json_array_extend(jobs, some);
+    }
+    TRY(waits_describe(service->store, jobs));
+    dashboard_lab(&page, devices, workers, jobs, tally);
+    return NULL;
+}
+
+static Error *job(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *found = NULL, *children = NULL;
+    Page page = page_for(request, response);
+    TRY(job_routes_load(service, request_id(request), &found));
+    if (!found)
+        return respond_failure(request, response, 404, "there is no such page");
+    TRY(jobs_list(service->store, NULL, request_id(request), 0, MOST_CHILDREN, &children));
+    TRY(waits_describe(service->store, children));
+    dashboard_job(&page, found, children);
+    return NULL;
+}
+
+static Error *sign_in_page(Service *service, const Request *request, Response *response) {
+    (void)service;
+    Page page = page_for(request, response);
+    dashboard_sign_in(&page, variables_get(&request->query, "next"), NULL);
+    return NULL;
+}
+
+static Error *asset(Service *service, const Request *request, Response *response) {
+    (void)service;
+    bool is_style = string_ends(request->path, ".css");
+    response->type = is_style ? "text/css; charset=utf-8" : "text/javascript; charset=utf-8";
+    (is_style ? dashboard_style : dashboard_script)(&response->body);
+    return NULL;
+}
+
+const Endpoint PAGE_ROUTES[] = {
+    {"GET", "/", SCOPE_READ, digest},
+    {"GET", "/issues", SCOPE_READ, issues},
+    {"GET", "/issues/{fingerprint}", SCOPE_READ, issue},
+    {"GET", "/runs", SCOPE_READ, runs},
+    {"GET", "/runs/{id}", SCOPE_READ, run},
+    {"GET", "/compare", SCOPE_READ, compare},
+    {"GET", "/inquiries/{id}", SCOPE_READ, inquiry},
+    {"GET", "/trends", SCOPE_READ, trends},
+    {"GET", "/lab", SCOPE_READ, lab},
+    {"GET", "/jobs/{id}", SCOPE_READ, job},
+    {"GET", "/login", SCOPE_NONE, sign_in_page},
+    {"GET", "/assets/style.css", SCOPE_NONE, asset},
+    {"GET", "/assets/script.js", SCOPE_NONE, asset},
+    {"POST", "/login", SCOPE_NONE, form_sign_in, FORM_BYTES},
+    {"POST", "/logout", SCOPE_NONE, form_sign_out, FORM_BYTES},
+    {"POST", "/issues/{fingerprint}/rerun", SCOPE_ADMIN, form_scan_issue, FORM_BYTES},
+    {"POST", "/issues/{fingerprint}/verify", SCOPE_ADMIN, form_scan_issue, FORM_BYTES},
+    {"POST", "/issues/{fingerprint}/bisect", SCOPE_ADMIN, form_scan_issue, FORM_BYTES},
+    {"POST", "/issues/{fingerprint}/mute", SCOPE_ADMIN, form_mute, FORM_BYTES},
+    {"POST", "/issues/{fingerprint}/unmute", SCOPE_ADMIN, form_mute, FORM_BYTES},
+    {"POST", "/runs/{id}/rerun", SCOPE_ADMIN, form_rerun, FORM_BYTES},
+    {"POST", "/plans/{name}/run", SCOPE_ADMIN, form_run_plan, FORM_BYTES},
+    {"POST", "/jobs/{id}/cancel", SCOPE_ADMIN, form_cancel, FORM_BYTES},
+    {0},
+};

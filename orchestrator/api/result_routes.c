@@ -1,0 +1,118 @@
+/* The API for runs, inquiries and leak issues. */
+#include "base/crypto.h"
+#include "orchestrator/api/exchange.h"
+#include "orchestrator/triage/triage.h"
+#include "reports/documents.h"
+
+enum {
+    PAGE = 50,
+    LARGEST_PAGE = 500,
+    SMALL_BODY = 8 << 10,
+    LARGEST_REPORT = 1 << 20,
+    MOST_FINDINGS = 100,
+    FINGERPRINT_LENGTH = 16
+};
+
+static Error *list_runs(Service *service, const Request *request, Response *response) {
+    int64_t most = PAGE, before = 0;
+    json_t *scans = NULL;
+    TRY(request_integer(request, "limit", LARGEST_PAGE, &most));
+    TRY(request_integer(request, "before", INT64_MAX, &before));
+    TRY(store_list_scans(service->store, before, most, &scans));
+    return respond_with(response, "scans", scans);
+}
+
+static Error *show_run(Service *service, const Request *request, Response *response) {
+    CLEANUP(run_free) Run run = {0};
+    Error *error = store_load_run(service->store, request_id(request) ? request_id(request) : -1, &run);
+    if (error && error->kind == ERROR_INPUT && !run.id) {
+        error_free(error);
+        return respond_failure(request, response, 404, "there is no run %.40s", request->name);
+    }
+    TRY(error);
+    return respond_json(response, document_of_run(&run));
+}
+
+static Error *show_inquiry(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *row = NULL;
+    TRY(store_load_inquiry(service->store, request_id(request), &row));
+    return row ? respond_json(response, json_incref(json_object_get(row, "document")))
+               : respond_failure(request, response, 404, "there is no inquiry %.40s", request->name);
+}
+
+static Error *list_issues(Service *service, const Request *request, Response *response) {
+    const char *state = variables_get(&request->query, "state");
+    AUTO_JSON json_t *issues = NULL;
+    if (state && !string_among(state, WORDS("open", "new", "known", "returned", "fixed", "muted")))
+        return error_new(ERROR_INPUT, "a state is open, new, known, returned, fixed or muted");
+    TRY(triage_list(service->store, state, &issues));
+    return respond_with(response, "issues", json_incref(issues));
+}
+
+static Error *show_issue(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *issue = NULL;
+    AUTO_ERROR Error *error = issues_look_up(service->store, request->name, &issue);
+    if (error)
+        return respond_failure(request, response, error->kind == ERROR_INPUT ? 404 : 503, "%s", error->message);
+    triage_present(issue);
+    return respond_with(response, "issue", json_incref(issue));
+}
+
+static Error *change_issue(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *body = NULL;
+    IssueChange change = {0};
+    json_error_t problem;
+    int unmutes = false, files = false;
+    TRY(request_json(request, &body));
+    if (json_unpack_ex(body, &problem, JSON_STRICT, "{s?s, s?s, s?b, s?s, s?b}", "mute", &change.mute, "until",
+                       &change.until, "unmute", &unmutes, "owner", &change.owner, "file_ticket", &files) != 0)
+        return error_new(ERROR_INPUT, "%s", problem.text);
+    change.unmutes = unmutes;
+    change.files_ticket = files;
+    TRY(triage_change(service->store, request->name, &change));
+    return show_issue(service, request, response);
+}
+
+static Error *read_findings(const json_t *listed, Findings *findings) {
+    if (!json_is_array(listed) || json_array_size(listed) > MOST_FINDINGS)
+        return error_new(ERROR_INPUT, "\"findings\" must list at most %d findings", MOST_FINDINGS);
+    json_each (json, listed) {
+        const char *fingerprint = json_view_text(json, "fingerprint");
+        if (strlen(fingerprint) != FINGERPRINT_LENGTH ||
+            strspn(fingerprint, "0123456789abcdef") != FINGERPRINT_LENGTH || !json_get_text(json, "class"))
+            return error_new(
+                ERROR_INPUT,
+                "finding %zu needs a \"fingerprint\" and a \"class\", as `leaklab analyze --json` prints them",
+                json_at + 1);
+        vector_push(findings, finding_from_json(json));
+        if (!finding_counts(vector_last(findings)))
+            finding_free(&findings->items[--findings->count]);
+    }
+    return NULL;
+}
+
+static Error *take_report(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *body = NULL;
+    CLEANUP(findings_free) Findings findings = {0};
+    TRY(request_json(request, &body));
+    TRY(read_findings(json_object_get(body, "findings"), &findings));
+    if (!*json_view_text(body, "id") || !*json_view_text(body, "source"))
+        return error_new(ERROR_INPUT, "a report needs an \"id\", under which it counts once, and a \"source\"");
+    AUTO_FREE char *name = string_format("%s\n%s", json_view_text(body, "source"), json_view_text(body, "id")),
+                   *id = crypto_hash_text(name), *source = crypto_hash_text(json_view_text(body, "source"));
+    AUTO_FREE char *detail = string_format("%.200s", json_view_text(body, "version")),
+                   *brief = string_format("source %.12s", source);
+    TRY(triage_report(service->store, id, brief, detail, &findings));
+    return respond_with(response, "accepted", json_integer((json_int_t)findings.count));
+}
+
+const Endpoint RESULT_ROUTES[] = {
+    {"GET", "/api/runs", SCOPE_READ, list_runs},
+    {"GET", "/api/runs/{id}", SCOPE_READ, show_run},
+    {"GET", "/api/inquiries/{id}", SCOPE_READ, show_inquiry},
+    {"GET", "/api/issues", SCOPE_READ, list_issues},
+    {"GET", "/api/issues/{fingerprint}", SCOPE_READ, show_issue},
+    {"POST", "/api/issues/{fingerprint}", SCOPE_ADMIN, change_issue, SMALL_BODY},
+    {"POST", "/api/reports", SCOPE_REPORT, take_report, LARGEST_REPORT},
+    {0},
+};

@@ -1,0 +1,87 @@
+/* Health, Prometheus metrics and the API's own description. */
+#include "base/files.h"
+#include "base/procfs.h"
+#include "orchestrator/api/exchange.h"
+#include "store/issues.h"
+#include "store/jobs.h"
+#include "store/notices.h"
+#include "store/workers.h"
+
+#include <unistd.h>
+
+extern const char EMBEDDED_OPENAPI_JSON[];
+
+static Error *health(Service *service, const Request *request, Response *response) {
+    (void)request;
+    AUTO_ERROR Error *error = store_now(service->store, &(double){0});
+    return error ? error_new(ERROR_FAILED, "the database cannot be used")
+                 : respond_with(response, "status", json_string("ok"));
+}
+
+static void add_heading(Text *out, const char *name, const char *type, const char *help) {
+    text_addf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+static void add_gauge(Text *out, const char *name, const char *help, double value) {
+    add_heading(out, name, "gauge", help);
+    text_addf(out, "%s %.0f\n", name, value);
+}
+
+/* A row counts once, unless it has a "count". */
+static void add_by_state(Text *out, const char *name, const char *help, const json_t *rows, const char *const *states) {
+    add_heading(out, name, "gauge", help);
+    for (; *states; states++) {
+        int64_t count = 0;
+        json_each (row, rows)
+            if (string_equal(json_get_text(row, "state"), *states))
+                count += json_object_get(row, "count") ? json_get_integer(row, "count") : 1;
+        text_addf(out, "%s{state=\"%s\"} %lld\n", name, *states, (long long)count);
+    }
+}
+
+static Error *metrics(Service *service, const Request *request, Response *response) {
+    (void)request;
+    AUTO_JSON json_t *jobs = NULL, *devices = NULL, *workers = NULL, *issues = NULL, *backlog = NULL;
+    Text *out = &response->body;
+    double alive = 0;
+    TRY(jobs_tally(service->store, &jobs));
+    TRY(devices_list(service->store, &devices));
+    TRY(workers_list(service->store, &workers));
+    TRY(issues_list(service->store, &issues));
+    TRY(notices_backlog(service->store, &backlog));
+    json_each (worker, workers)
+        alive += (double)json_get_integer(worker, "is_alive");
+    response->type = "text/plain; version=0.0.4; charset=utf-8";
+    add_by_state(out, "leaklab_jobs", "Jobs by state.", jobs, WORDS("queued", "running", "done", "cancelled"));
+    add_by_state(out, "leaklab_devices", "Devices by state.", devices,
+                 WORDS("free", "busy", "borrowed", "leased", "unfit", "quarantined", "offline"));
+    add_by_state(out, "leaklab_issues", "Leak issues by state.", issues,
+                 WORDS("new", "known", "returned", "fixed", "muted"));
+    add_gauge(out, "leaklab_workers", "Workers that hold their lease.", alive);
+    add_gauge(out, "leaklab_undelivered", "Tickets and messages whose last delivery failed.",
+              (double)json_array_size(backlog));
+    add_gauge(out, "leaklab_home_free_bytes", "Free space on the home's disk.",
+              folder_free_bytes(store_home(service->store)));
+    add_gauge(out, "process_resident_memory_bytes", "Resident memory of the service.",
+              1024 * (double)procfs_number(getpid(), "status", "VmRSS:"));
+    add_heading(out, "leaklab_http_responses_total", "counter", "Responses by class of status.");
+    for (int digit = 2; digit <= 5; digit++)
+        text_addf(out, "leaklab_http_responses_total{status=\"%dxx\"} %lld\n", digit,
+                  (long long)service->responses[digit]);
+    return NULL;
+}
+
+static Error *describe(Service *service, const Request *request, Response *response) {
+    (void)service, (void)request;
+    response->type = "application/json";
+    text_add(&response->body, EMBEDDED_OPENAPI_JSON);
+    return NULL;
+}
+
+const Endpoint STATUS_ROUTES[] = {
+    {"GET", "/healthz", SCOPE_NONE, health},
+    {"GET", "/metrics", SCOPE_READ, metrics},
+    {"GET", "/api/openapi.json", SCOPE_READ, describe},
+    {"GET", "/openapi.json", SCOPE_READ, describe},
+    {0},
+};

@@ -1,0 +1,84 @@
+/* `jobs`, `cancel` and `issues`: looking at a lab, and tending it. */
+#include "base/escape.h"
+#include "orchestrator/cli/client.h"
+#include "reports/lab_terminal.h"
+
+static char *target_of(const char *start, const char *name, const char *end) {
+    Text target = {0};
+    text_add(&target, start);
+    escape_url(&target, name);
+    text_add(&target, end);
+    return text_take(&target);
+}
+
+static Error *ask_and_show(const Arguments *arguments, const char *target, json_t *body,
+                           void (*show)(Terminal *, const json_t *), ExitCode *exit_code) {
+    CLEANUP(client_close) Client client = {arguments};
+    json_t *reply = NULL;
+    TRY(client_ask(&client, body ? "POST" : "GET", target, body, &reply));
+    Terminal out = terminal_for_stdout();
+    show(&out, reply);
+    *exit_code = EXIT_OK;
+    return print_either(arguments, reply, &out.text);
+}
+
+static Error *jobs(const Arguments *arguments, ExitCode *exit_code) {
+    const char *state = arguments_option(arguments, "state");
+    int64_t most = arguments->json ? 1000 : 30;
+    TRY(arguments_integer(arguments, "limit", 1, 1000, &most));
+    AUTO_FREE char *start = string_format("/api/jobs?limit=%lld%s", (long long)most, state ? "&state=" : "");
+    AUTO_FREE char *target = arguments->operands.count ? target_of("/api/jobs/", arguments->operands.items[0], "")
+                                                       : target_of(start, state ? state : "", "");
+    return ask_and_show(arguments, target, NULL, arguments->operands.count ? lab_terminal_job : lab_terminal_jobs,
+                        exit_code);
+}
+
+static Error *cancel(const Arguments *arguments, ExitCode *exit_code) {
+    AUTO_FREE char *target = target_of("/api/jobs/", arguments->operands.items[0], "/cancel");
+    return ask_and_show(arguments, target, json_object(), lab_terminal_cancelled, exit_code);
+}
+
+static Error *issues(const Arguments *arguments, ExitCode *exit_code) {
+    const char *state = arguments_option(arguments, "state");
+    AUTO_JSON json_t *change = json_object();
+    for (const char *const *key = WORDS("mute", "until", "owner"); *key; key++)
+        json_put_text(change, *key, arguments_option(arguments, *key));
+    if (arguments_option(arguments, "unmute"))
+        json_object_set_new(change, "unmute", json_true());
+    if (arguments_option(arguments, "file-ticket"))
+        json_object_set_new(change, "file_ticket", json_true());
+    if (json_object_size(change) && !arguments->operands.count)
+        return error_new(ERROR_INPUT,
+                         "name the issue, as in `leaklab issues 8a6d15e1 --mute \"vendor library\" --until 30d`");
+    AUTO_FREE char *target = arguments->operands.count
+                                 ? target_of("/api/issues/", arguments->operands.items[0], "")
+                                 : target_of(state ? "/api/issues?state=" : "/api/issues", state ? state : "", "");
+    return ask_and_show(arguments, target, json_object_size(change) ? json_incref(change) : NULL,
+                        arguments->operands.count ? lab_terminal_issue : lab_terminal_issues, exit_code);
+}
+
+static const Option JOBS_OPTIONS[] = {{"state", "STATE", "only those that are queued, running, done or cancelled", 0},
+                                      {"limit", "N", "how many of the newest (default: 30, or 1000 with --json)", 0},
+                                      SERVER_OPTION,
+                                      LAB_OPTION,
+                                      {0}};
+
+static const Option ISSUES_OPTIONS[] = {
+    {"state", "STATE", "only those that are open, new, known, returned, fixed or muted", 0},
+    {"mute", "REASON", "keep the issue out of tickets and verdicts of plans", 0},
+    {"until", "DATE|TIME", "when the mute ends, such as 2027-06-30 or 30d", 0},
+    {"unmute", NULL, "end its mute now", 0},
+    {"owner", "NAME", "assign it", 0},
+    {"file-ticket", NULL, "give it a ticket, though no daily plan has confirmed it", 0},
+    SERVER_OPTION,
+    LAB_OPTION,
+    {0},
+};
+
+const CliCommand JOBS_COMMAND = {
+    "jobs", "[JOB]", "list the jobs and why they wait, or show one with its log", 0, 1, JOBS_OPTIONS, jobs};
+const CliCommand CANCEL_COMMAND = {"cancel", "JOB", "cancel a job, or give a borrowed device back",
+                                   1,        1,     (const Option[]){SERVER_OPTION, LAB_OPTION, {0}},
+                                   cancel};
+const CliCommand ISSUES_COMMAND = {
+    "issues", "[FINGERPRINT]", "list the leak issues, or show, mute or assign one", 0, 1, ISSUES_OPTIONS, issues};

@@ -1,0 +1,204 @@
+/* The process in which a worker runs one job or chore. Its answer is one JSON document. */
+#include "base/crypto.h"
+#include "base/files.h"
+#include "base/secrets.h"
+#include "base/waiting.h"
+#include "device-pool/pool/health.h"
+#include "orchestrator/cli/lab_option.h"
+#include "orchestrator/notices/deliver.h"
+#include "orchestrator/plans/plan.h"
+#include "orchestrator/publish.h"
+#include "orchestrator/scheduler/child.h"
+#include "orchestrator/scheduler/needs.h"
+#include "reports/documents.h"
+#include "reports/progress.h"
+#include "store/upkeep.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    Arguments arguments; /* borrowed, with the job's id */
+    const json_t *job, *spec;
+    Lab lab;
+    Store *store;
+    json_t *answer;
+} Work;
+
+static Error *survey(Work *work) {
+    CLEANUP(inventory_free) Inventory inventory = {0};
+    TRY(inventory_take(&work->lab, PLATFORM_PROCESS, &inventory));
+    json_t *devices = json_array();
+    json_object_set_new(work->answer, "devices", devices);
+    vector_each (device, &inventory.devices) {
+        TRY(device->state == DEVICE_FREE ? health_survey(&work->lab, device, NULL) : NULL);
+        json_array_append_new(devices, offer_of_device(device, json_view_text(work->job, "worker")));
+    }
+    return NULL;
+}
+
+static Error *prune(Work *work) {
+    Tidings tidings = {0};
+    TRY(store_prune(work->store, &work->lab.retention, &tidings));
+    if (tidings.files)
+        progress_log("pruned %lld dumps, %s", (long long)tidings.files, units_bytes(tidings.bytes).text);
+    return NULL;
+}
+
+static Error *deliver(Work *work) {
+    AUTO_JSON json_t *deeds = json_array();
+    Error *error = deliver_notices(work->store, &work->lab, false, deeds);
+    json_each (deed, deeds)
+        progress_log("%s", json_view_text(deed, "text"));
+    return error;
+}
+
+/* It only keeps the queue off the device. The borrower's own scans can have it. */
+static Error *lend(Work *work) {
+    double from = clock_epoch(), left = json_get_number(work->spec, "seconds") -
+                                        (json_get_number(work->job, "now") - json_get_number(work->job, "started_at"));
+    while (clock_epoch() < from + left && !interrupt_seen())
+        poll(NULL, 0, (int)(1000 * MIN(5, from + left - clock_epoch())) + 1);
+    json_put_text(work->answer, "verdict", "returned");
+    json_put_text(work->answer, "reason", "the time is over");
+    json_object_set_new(work->answer, "result",
+                        json_pack("{s:f, s:f, s:i}", "from", from, "until", clock_epoch(), "exit_code", EXIT_OK));
+    return NULL;
+}
+
+static char *describe_run(const json_t *document) {
+    const json_t *scans = json_object_get(document, "scenarios"), *first = json_array_get(scans, 0);
+    if (json_array_size(scans) != 1)
+        return string_format("%zu scans", json_array_size(scans));
+    const char *gate = json_get_text(json_object_get(first, "gate"), "reason");
+    return string_format("%s%s%s", json_view_text(first, "reason"), gate ? "; beside the baseline: " : "",
+                         gate ? gate : "");
+}
+
+static bool shows_lab_fault(const json_t *document) {
+    bool is_fault = json_get_flag(json_object_get(document, "before"), "lab_fault") ||
+                    json_get_flag(json_object_get(document, "after"), "lab_fault");
+    for (const char *const *key = WORDS("scenarios", "tests"); *key; key++)
+        json_each (part, json_object_get(document, *key))
+            is_fault |= json_get_flag(part, "lab_fault");
+    return is_fault && string_equal(json_get_text(document, "verdict"), "not_measured");
+}
+
+static void answer_with(Work *work, const json_t *document, ExitCode exit_code) {
+    AUTO_FREE char *reason =
+                       json_get_text(document, "reason") ? json_copy_text(document, "reason") : describe_run(document),
+                   *brief = string_format("%.2000s", reason);
+    json_t *result = json_pack("{s:i}", "exit_code", exit_code);
+    for (const char *const *key = WORDS("run", "inquiry"); *key; key++)
+        if (json_get_integer(document, *key))
+            json_object_set(result, *key, json_object_get(document, *key));
+    json_put_text(work->answer, "verdict", json_get_text(document, "verdict"));
+    json_put_text(work->answer, "reason", brief);
+    json_object_set_new(work->answer, "result", result);
+    json_object_set_new(work->answer, "lab_fault", json_boolean(shows_lab_fault(document)));
+}
+
+static Error *carry_out_plan(Work *work) {
+    AUTO_JSON json_t *document = document_new();
+    AUTO_FREE char *folder = NULL;
+    json_put_text(document, "started_at", units_moment(json_get_number(work->job, "started_at")).text);
+    double began = clock_seconds() - (json_get_number(work->job, "now") - json_get_number(work->job, "started_at"));
+    TRY(plan_perform(work->store, &work->lab, work->arguments.job_id, document));
+    json_object_set_new(document, "seconds", json_measure(clock_seconds() - began));
+    json_object_set_new(document, "job", json_integer(work->arguments.job_id));
+    TRY(publish_inquiry(work->store, "plan", document, &folder));
+    answer_with(work, document, exit_code_of(verdict_named(json_get_text(document, "outcome"))));
+    return NULL;
+}
+
+static Error *require_space(Work *work) {
+    const char *home = store_home(work->store);
+    TRY(folder_free_bytes(home) < work->lab.retention.reserve ? prune(work) : NULL);
+    return folder_free_bytes(home) >= work->lab.retention.reserve
+               ? NULL
+               : error_new(ERROR_FAILED, "the disk of %s is full: %s is free, and a job needs the reserve of %s", home,
+                           units_bytes(folder_free_bytes(home)).text, units_bytes(work->lab.retention.reserve).text);
+}
+
+static Error *add_artifact(Work *work, Strings *words) {
+    AUTO_FREE char *path = path_join(store_home(work->store), json_view_text(work->spec, "artifact")), *hash = NULL;
+    TRY(store_fetch(work->store, path));
+    TRY(crypto_hash_file(path, &hash));
+    chmod(path, 0700);
+    if (!string_equal(hash, json_get_text(work->spec, "sha256")))
+        return error_new(ERROR_FAILED, "%s has changed since the plan hashed it", path);
+    if (string_equal(json_get_text(work->spec, "artifact_as"), "package"))
+        strings_addf(words, "--package=%s", path);
+    strings_addf(words, "--set=ARTIFACT=%s", path);
+    return NULL;
+}
+
+static Error *run_command(Work *work) {
+    const CliCommand *command = command_of_job(json_view_text(work->job, "kind"));
+    const char *folder =
+        json_get_text(work->spec, "folder") ? json_get_text(work->spec, "folder") : store_home(work->store);
+    AUTO_STRINGS Strings words = {0};
+    AUTO_JSON json_t *document = NULL;
+    CLEANUP(arguments_free)
+    Arguments arguments = {.job_id = work->arguments.job_id, .attempt = work->arguments.attempt, .document = &document};
+    ExitCode exit_code = EXIT_NOT_MEASURED;
+    strings_add(&words, command->name);
+    strings_add(&words, "--json");
+    vector_each (option, &work->arguments.options)
+        strings_addf(&words, "--%s=%s", option->name, option->value);
+    if (json_get_text(work->job, "device"))
+        strings_addf(&words, "--device=%s", json_get_text(work->job, "device"));
+    TRY(json_get_text(work->spec, "artifact") ? add_artifact(work, &words) : NULL);
+    json_copy_texts(work->spec, "arguments", &words);
+    if (chdir(folder) != 0)
+        return error_system(ERROR_INPUT, "cannot enter %s", folder);
+    store_close(&work->store); /* the command opens its own, and may fork */
+    TRY(arguments_parse(command, (int)words.count, words.items, &arguments));
+    TRY(command->run(&arguments, &exit_code));
+    answer_with(work, document, exit_code);
+    return NULL;
+}
+
+static Error *perform(Work *work) {
+    const char *kind = json_view_text(work->job, "kind");
+    if (string_equal(kind, "borrow"))
+        return lend(work);
+    TRY(lab_from_arguments(&work->arguments, &work->lab));
+    if (string_equal(kind, "survey"))
+        return survey(work);
+    TRY(store_from_arguments(&work->arguments, &work->lab, true, &work->store));
+    if (string_among(kind, WORDS("prune", "deliver")))
+        return string_equal(kind, "prune") ? prune(work) : deliver(work);
+    TRY(require_space(work));
+    if (string_equal(kind, "plan"))
+        return carry_out_plan(work);
+    return command_of_job(kind) ? run_command(work)
+                                : error_new(ERROR_INPUT, "this release knows no job of the kind \"%s\"", kind);
+}
+
+static Error *do_work(const Arguments *arguments, ExitCode *exit_code) {
+    AUTO_JSON json_t *job = NULL;
+    child_follow_supervisor();
+    interrupt_install();
+    TRY(json_parse(arguments->operands.items[0], strlen(arguments->operands.items[0]), &job));
+    Work work = {*arguments, job, json_object_get(job, "spec"), .answer = json_object()};
+    work.arguments.job_id = json_get_integer(job, "id");
+    work.arguments.attempt = json_get_integer(job, "attempt");
+    AUTO_ERROR Error *error = perform(&work);
+    if (error) {
+        json_put_text(work.answer, "error", error->message);
+        json_put_text(work.answer, "reason", error->message);
+        json_object_set_new(work.answer, "lab_fault", json_boolean(error->kind != ERROR_INPUT));
+        json_object_set_new(
+            work.answer, "result",
+            json_pack("{s:i}", "exit_code", error->kind == ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_NOT_MEASURED));
+    }
+    json_object_set_new(work.answer, "interrupted", json_boolean(interrupt_came_by_signal()));
+    json_redact(work.answer);
+    store_close(&work.store);
+    lab_free(&work.lab);
+    *exit_code = EXIT_OK;
+    return print_document(work.answer);
+}
+
+const CliCommand WORK_COMMAND = {"work", "JOB", NULL, 1, 1, (const Option[]){LAB_OPTION, {0}}, do_work};

@@ -1,0 +1,53 @@
+#include "orchestrator/notices/deliver.h"
+
+#include "base/files.h"
+#include "store/issues.h"
+#include "store/notices.h"
+
+static const double LOCK_SECONDS = 120;
+
+void delivery_note(const Delivery *delivery, bool has_failed, const char *body, const char *format, ...) {
+    AUTO_TEXT Text text = {0};
+    TEXT_ADD_ARGUMENTS(&text, format);
+    json_t *deed = json_pack("{s:o, s:b}", "text", json_text(text_string(&text)), "failed", has_failed);
+    json_put_text(deed, "body", body);
+    json_redact(deed);
+    json_array_append_new(delivery->deeds, deed);
+}
+
+Error *delivery_is_held(const Delivery *delivery, const char *channel, bool *is_held) {
+    int64_t seconds = 0;
+    TRY(holds_get(delivery->store, channel, &seconds));
+    *is_held = seconds > 0 && !delivery->is_dry;
+    if (*is_held)
+        delivery_note(delivery, true, NULL, "%s: its rate limit holds for another %s", channel,
+                      units_duration((double)seconds).text);
+    return NULL;
+}
+
+Error *deliver_notices(Store *store, const Lab *lab, bool is_dry, json_t *deeds) {
+    AUTO_FREE char *lock = path_join(store_home(store), "deliver.lock");
+    AUTO_CLOSE int held = -1;
+    TRY(file_lock(lock, LOCK_SECONDS, &held));
+    /* Tickets go first, so that the digests can link to them. */
+    TRY(lab->tracker.kind ? deliver_tickets(&(Delivery){store, lab, is_dry || lab->tracker.is_dry, deeds}) : NULL);
+    vector_each (chat, &lab->chats)
+        TRY(deliver_digests(&(Delivery){store, lab, is_dry, deeds}, chat));
+    return NULL;
+}
+
+Error *deliver_want_tickets(Store *store, const Lab *lab, const char *round, int64_t *left_out) {
+    AUTO_JSON json_t *issues = NULL;
+    int64_t wanted = 0;
+    TRY(tickets_count_wanted(store, round, &wanted));
+    TRY(lab->tracker.kind ? issues_list(store, &issues) : NULL);
+    json_each (issue, issues) {
+        if (!json_get_integer(issue, "is_watched") || !json_get_integer(issue, "is_confirmed") ||
+            json_get_text(issue, "ticket_status") ||
+            string_among(json_view_text(issue, "state"), WORDS("fixed", "muted")))
+            continue;
+        *left_out += wanted >= lab->tracker.cap;
+        TRY(wanted++ < lab->tracker.cap ? tickets_want(store, json_view_text(issue, "fingerprint"), round) : NULL);
+    }
+    return NULL;
+}

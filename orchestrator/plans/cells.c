@@ -1,0 +1,115 @@
+/* Which scenario a plan runs on which kind of device. What cannot run is listed too, so that coverage never shrinks in
+ * silence. */
+#include "base/files.h"
+#include "device-pool/pool/pool.h"
+#include "orchestrator/plans/planner.h"
+#include "orchestrator/scheduler/needs.h"
+#include "scenarios/discovery.h"
+#include "store/workers.h"
+
+enum { LARGEST_SCENARIO = 1 << 20 };
+
+static json_t *add_cell(json_t *cells, const char *file, const char *name, const char *device) {
+    json_t *cell =
+        json_pack("{s:o, s:o, s:o}", "file", json_text(file), "scenario", json_text(name), "device", json_text(device));
+    json_array_append_new(cells, cell);
+    return cell;
+}
+
+static void give_up(json_t *cell, const char *reason) {
+    json_put_text(cell, "verdict", VERDICT_NAMES[VERDICT_NOT_MEASURED]);
+    json_put_text(cell, "reason", reason);
+}
+
+/* "package" or "variable"; NULL when the scenario would scan something else than the artifact. */
+static const char *use_of_artifact(const Scenario *scenario, const char *artifact) {
+    AUTO_TEXT Text source = {0};
+    error_free(file_read(scenario->file, LARGEST_SCENARIO, &source));
+    if (string_ends(artifact, scenario->target.platform == PLATFORM_ANDROID ? ".apk" : ".hap") &&
+        target_is_phone(&scenario->target))
+        return "package";
+    return strstr(text_string(&source), "${ARTIFACT}") ? "variable" : NULL;
+}
+
+static void choose_devices(const LabPlan *plan, const Scenario *scenario, const json_t *devices,
+                           DeviceChoices *choices) {
+    const Target *target = &scenario->target;
+    DeviceChoices wanted = target_is_phone(target) && plan->devices.count ? plan->devices : target->devices;
+    DeviceChoices widened = {0};
+    for (size_t i = 0; i < MAX(1, wanted.count); i++) {
+        vector_push(&widened, i < wanted.count ? wanted.items[i] : (DeviceChoice){0});
+        if (plan->is_release && target_is_phone(target) && !vector_last(&widened)->each && !vector_last(&widened)->name)
+            vector_last(&widened)->each = EACH_MODEL;
+    }
+    needs_expand(devices, target->platform, &widened, choices);
+    vector_free(&widened);
+}
+
+static bool has_cell(const json_t *cells, const char *file, const char *device) {
+    json_each (cell, cells)
+        if (string_equal(json_get_text(cell, "file"), file) && string_equal(json_get_text(cell, "device"), device))
+            return true;
+    return false;
+}
+
+static void add_scenario(const Planner *planner, const Scenario *scenario, const char *file, const json_t *devices,
+                         json_t *cells) {
+    const char *artifact = json_get_text(planner->notes, "artifact"),
+               *use = artifact ? use_of_artifact(scenario, artifact) : NULL;
+    CLEANUP(device_choices_free) DeviceChoices choices = {0};
+    choose_devices(planner->plan, scenario, devices, &choices);
+    vector_each (choice, &choices) {
+        AUTO_FREE char *device = pool_needs_device(scenario, choice) ? device_choice_spell(choice) : string_copy("");
+        if (has_cell(cells, file, device))
+            string_replace(&device, string_format("%s (%zu)", device, (size_t)(choice - choices.items) + 1));
+        json_t *cell = add_cell(cells, file, scenario->name, device);
+        json_object_set_new(cell, "need", need_of_choice(scenario, choice, planner->plan->is_local));
+        json_object_set_new(cell, "is_phone", json_boolean(target_is_phone(&scenario->target)));
+        json_put_text(cell, "artifact_as", use);
+        if (artifact && !use)
+            give_up(
+                cell,
+                "the scenario does not use the artifact: it neither installs such a package, nor names ${ARTIFACT}");
+    }
+}
+
+static bool has_tag(const LabPlan *plan, const Scenario *scenario) {
+    vector_each (tag, &plan->tags)
+        if (strings_contain(&scenario->tags, *tag))
+            return true;
+    return !plan->tags.count;
+}
+
+static void add_mistake(const Planner *planner, json_t *cells, const char *file, const Error *error) {
+    const char *inside = string_after(error->message, planner->source.root);
+    give_up(add_cell(cells, file, file, ""), inside ? inside + (*inside == '/') : error->message);
+}
+
+Error *cells_list(Planner *planner, json_t *cells) {
+    AUTO_JSON json_t *devices = NULL;
+    AUTO_STRINGS Strings files = {0}, skipped = {0};
+    CLEANUP(variables_free) Variables overrides = {0};
+    if (json_get_text(planner->notes, "artifact"))
+        variables_set(&overrides, "ARTIFACT", json_get_text(planner->notes, "artifact"));
+    TRY(devices_list(planner->store, &devices));
+    vector_each (place, &planner->plan->scenarios) {
+        AUTO_FREE char *path = string_equal(*place, ".")
+                                   ? string_copy(planner->source.root)
+                                   : path_join(planner->source.root, *place + (string_starts(*place, "./") ? 2 : 0));
+        AUTO_ERROR Error *none = discover_scenarios(path, &files, &skipped);
+        if (none)
+            add_mistake(planner, cells, *place, none);
+    }
+    vector_each (path, &files) {
+        CLEANUP(scenario_free) Scenario scenario = {0};
+        AUTO_ERROR Error *mistake = scenario_load(*path, &overrides, &scenario);
+        const char *file = path_inside(*path, planner->source.root);
+        if (mistake)
+            add_mistake(planner, cells, file, mistake);
+        else if (has_tag(planner->plan, &scenario))
+            add_scenario(planner, &scenario, file, devices, cells);
+    }
+    if (!json_array_size(cells))
+        give_up(add_cell(cells, "", planner->plan->name, ""), "no scenario has one of the plan's tags");
+    return NULL;
+}

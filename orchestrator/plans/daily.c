@@ -1,0 +1,213 @@
+/* What a plan does about its scans by itself: longer runs, bisections and verifications. */
+#include "orchestrator/history/evidence.h"
+#include "orchestrator/history/likeness.h"
+#include "orchestrator/plans/planner.h"
+#include "orchestrator/triage/owners.h"
+
+enum { MOST_BISECTIONS = 5, MOST_EARLIER_SCANS = 30 };
+
+static Error *has_doubtful_leak(const Planner *planner, const json_t *cell, bool *is_doubtful) {
+    CLEANUP(run_free) Run run = {0};
+    Sighting sighting;
+    TRY(planner_sight(planner, cell, &run, &sighting));
+    for (size_t i = 0; sighting.scan && i < sighting.scan->findings.count; i++) {
+        const Finding *leak = &sighting.scan->findings.items[i];
+        AUTO_JSON json_t *issue = NULL;
+        if (!finding_counts(leak) || leak->confidence == CONFIDENCE_CONFIRMED || leak->by_minute)
+            continue;
+        TRY(issues_get(planner->store, leak->fingerprint, &issue));
+        *is_doubtful |= !json_get_integer(issue, "is_watched") || string_equal(json_get_text(issue, "state"), "fixed");
+    }
+    return NULL;
+}
+
+/* A longer run that fails leaves the first result standing, and with it the suspicion. */
+static Error *collect_longer(Planner *planner, json_t *cell) {
+    AUTO_JSON json_t *longer = json_object();
+    TRY(planner_collect(planner, longer, json_get_integer(cell, "longer_job")));
+    if (verdict_named(json_get_text(longer, "verdict")) == VERDICT_NOT_MEASURED) {
+        strings_addf(&planner->remarks, "the longer run of %s was not measured: %s", json_view_text(cell, "scenario"),
+                     json_view_text(longer, "reason"));
+        return NULL;
+    }
+    if (!json_object_get(cell, "first_run"))
+        json_object_set(cell, "first_run", json_object_get(cell, "run"));
+    json_object_update(cell, longer);
+    return NULL;
+}
+
+Error *daily_confirm(Planner *planner) {
+    AUTO_FREE char *limit = string_format("%.0fs", planner->plan->longer_seconds);
+    size_t index;
+    json_t *cell;
+    json_array_foreach (planner_cells(planner), index, cell) {
+        bool is_doubtful = false;
+        int64_t id = 0;
+        TRY(json_object_get(cell, "longer_job") ? NULL : has_doubtful_leak(planner, cell, &is_doubtful));
+        TRY(is_doubtful
+                ? planner_submit(planner, cell, "run", "longer",
+                                 WORDS("--thorough", "--no-issues", "--iterations", "auto", "--time-limit", limit), &id)
+                : NULL);
+        if (!json_object_get(cell, "longer_job"))
+            json_object_set_new(cell, "longer_job", json_integer(id));
+    }
+    TRY(planner_save(planner, "it waits for longer runs of suspected leaks"));
+    json_array_foreach (planner_cells(planner), index, cell)
+        TRY(json_get_integer(cell, "longer_job") ? collect_longer(planner, cell) : NULL);
+    return NULL;
+}
+
+/* The last commit at which this venue's scan would have shown the leak, and did not. It is judged by the scan that
+ * first showed it, which is as long as the earlier ones. */
+static Error *find_good_commit(const Planner *planner, const json_t *cell, const Sighting *sighting,
+                               const Finding *leak, char **commit) {
+    AUTO_JSON json_t *rows = NULL;
+    CLEANUP(run_free) Run first = {0};
+    TRY(store_load_run(planner->store, json_get_integer(cell, json_object_get(cell, "first_run") ? "first_run" : "run"),
+                       &first));
+    const Finding *as_first_seen = likeness_find(&first.scans.items->findings, leak);
+    TRY(plan_scans_before(planner->store, &sighting->venue, json_get_integer(planner->job, "id"), MOST_EARLIER_SCANS,
+                          &rows));
+    json_each (row, rows) {
+        CLEANUP(run_free) Run run = {0};
+        TRY(store_load_run(planner->store, json_get_integer(row, "run_id"), &run));
+        const Scan *scan = run.scans.items;
+        /* A bisection measures its good end anyway, so a shorter scan will do when no other is there. */
+        if (!scan || scan->gap || likeness_find(&scan->findings, leak) ||
+            string_equal(scan->commit, planner_commit(planner)))
+            continue;
+        bool is_sure = as_first_seen && evidence_would_show(scan, as_first_seen, first.scans.items);
+        if (is_sure || !*commit)
+            string_replace(commit, string_copy(scan->commit));
+        if (is_sure)
+            break;
+    }
+    return NULL;
+}
+
+static Error *study_new_leak(Planner *planner, const json_t *cell, const Sighting *sighting, const Finding *leak) {
+    AUTO_JSON json_t *issue = NULL;
+    TRY(issues_get(planner->store, leak->fingerprint, &issue));
+    const char *name = json_view_text(issue, "fingerprint");
+    AUTO_FREE char *good = NULL,
+                   *owners = json_get_text(issue, "owner") ? NULL : owners_of_finding(planner->source.root, leak);
+    TRY(owners ? issues_set_blame(planner->store, name, NULL, owners) : NULL);
+    if (!string_among(json_view_text(issue, "real_state"), WORDS("new", "returned")) ||
+        json_is_object(json_object_get(issue, "culprit")))
+        return NULL;
+    TRY(find_good_commit(planner, cell, sighting, leak, &good));
+    if (!good)
+        strings_addf(&planner->remarks, "%s is not bisected: no earlier commit of this plan was measured without it",
+                     json_view_text(issue, "title"));
+    return good ? sightings_set_range(planner->store, name, &sighting->venue, good, planner_commit(planner)) : NULL;
+}
+
+/* `errands` gets an object for each job: "cell", "issue", "fingerprint" and "job". */
+static Error *verify_missing(Planner *planner, const json_t *cell, const json_t *missing, json_t *errands) {
+    json_each (row, missing) {
+        const char *before = json_view_text(row, "commit"), *fingerprint = json_view_text(row, "fingerprint");
+        AUTO_FREE char *step = string_format("verify %s", fingerprint);
+        int64_t id = 0;
+        if (string_equal(before, planner_commit(planner))) {
+            strings_addf(&planner->remarks,
+                         "the issue %s did not show this time, but the commit is the same, so it stays open",
+                         json_view_text(row, "issue"));
+            continue;
+        }
+        TRY(planner_submit(
+            planner, cell, "verify", step,
+            WORDS("--before", before, "--after", planner_commit(planner), "--finding", fingerprint, "--no-issues"),
+            &id));
+        json_array_append_new(errands,
+                              json_pack("{s:O, s:s, s:s, s:I}", "cell", cell, "issue", json_view_text(row, "issue"),
+                                        "fingerprint", fingerprint, "job", (json_int_t)id));
+    }
+    return NULL;
+}
+
+static bool has_errand(const json_t *errands, const char *issue) {
+    json_each (errand, errands)
+        if (string_equal(json_get_text(errand, "issue"), issue))
+            return true;
+    return false;
+}
+
+/* Only the longer run can tell the commit that removes a cache's bound from the one that added the cache. On a phone
+ * that would take days. */
+static Error *bisect_open(Planner *planner, const json_t *cell, const Venue *venue, json_t *errands) {
+    AUTO_JSON json_t *rows = NULL;
+    AUTO_FREE char *limit = string_format("%.0fs", planner->plan->longer_seconds);
+    bool is_long = json_object_get(cell, "first_run") && !json_get_flag(cell, "is_phone");
+    TRY(sightings_at(planner->store, venue, &rows));
+    json_each (row, rows) {
+        AUTO_JSON json_t *issue = NULL;
+        const char *name = json_view_text(row, "issue");
+        TRY(issues_get(planner->store, name, &issue));
+        if (!json_get_text(row, "good_commit") || !json_get_integer(issue, "is_confirmed") ||
+            string_equal(json_get_text(issue, "state"), "muted") || json_is_object(json_object_get(issue, "culprit")) ||
+            has_errand(errands, name) || json_array_size(errands) >= MOST_BISECTIONS)
+            continue;
+        AUTO_FREE char *step = string_format("bisect %s", name);
+        int64_t id = 0;
+        TRY(planner_submit(planner, cell, "bisect", step,
+                           WORDS("--good", json_get_text(row, "good_commit"), "--bad",
+                                 json_view_text(row, "bad_commit"), "--finding", json_view_text(row, "fingerprint"),
+                                 is_long ? "--iterations=auto" : NULL, "--time-limit", limit),
+                           &id));
+        json_array_append_new(errands,
+                              json_pack("{s:O, s:s, s:I}", "cell", cell, "issue", name, "job", (json_int_t)id));
+    }
+    return NULL;
+}
+
+static Error *record_cell(Planner *planner, const json_t *cell, json_t *verifications, json_t *bisections) {
+    CLEANUP(run_free) Run run = {0};
+    AUTO_JSON json_t *missing = NULL;
+    Sighting sighting;
+    TRY(planner_sight(planner, cell, &run, &sighting));
+    if (!sighting.scan)
+        return NULL;
+    TRY(plan_scans_add(planner->store, &sighting.venue, json_get_integer(planner->job, "id"), run.id, sighting.scan));
+    TRY(triage_scan(&sighting, &missing));
+    vector_each (leak, &sighting.scan->findings)
+        TRY(finding_counts(leak) ? study_new_leak(planner, cell, &sighting, leak) : NULL);
+    TRY(verify_missing(planner, cell, missing, verifications));
+    return bisect_open(planner, cell, &sighting.venue, bisections);
+}
+
+/* A commit may fix one leak and bring another, so the list counts, not the verdict. */
+static bool lists_as_fixed(const json_t *document, const char *fingerprint) {
+    json_each (finding, json_object_get(document, "fixed"))
+        if (string_equal(json_get_text(finding, "fingerprint"), fingerprint))
+            return true;
+    return false;
+}
+
+static Error *settle(Planner *planner, const json_t *errand) {
+    CLEANUP(run_free) Run run = {0};
+    AUTO_JSON json_t *document = NULL;
+    const char *issue = json_view_text(errand, "issue"), *fingerprint = json_get_text(errand, "fingerprint");
+    Sighting sighting;
+    TRY(planner_await_inquiry(planner, json_get_integer(errand, "job"), &document));
+    TRY(planner_sight(planner, json_object_get(errand, "cell"), &run, &sighting));
+    if (fingerprint && lists_as_fixed(document, fingerprint))
+        return triage_close(&sighting, issue, json_get_integer(document, "inquiry"));
+    if (document && !string_equal(json_get_text(document, "verdict"), "found"))
+        strings_addf(&planner->remarks, "the issue %s %s: %s", issue,
+                     fingerprint ? "did not show, but stays open" : "has no culprit",
+                     json_view_text(document, "reason"));
+    /* A bisection that was not measured is tried again next time. */
+    bool is_answered = !fingerprint && document && !string_equal(json_get_text(document, "verdict"), "not_measured");
+    return is_answered ? sightings_set_range(planner->store, issue, &sighting.venue, NULL, NULL) : NULL;
+}
+
+Error *daily_follow_up(Planner *planner) {
+    AUTO_JSON json_t *verifications = json_array(), *bisections = json_array();
+    TRY(planner_save(planner, "it waits for verifications and bisections"));
+    json_each (cell, planner_cells(planner))
+        TRY(record_cell(planner, cell, verifications, bisections));
+    json_array_extend(verifications, bisections);
+    json_each (errand, verifications)
+        TRY(settle(planner, errand));
+    return NULL;
+}

@@ -1,0 +1,129 @@
+/* A plan's result: what was planned beside what was measured, what became of the issues, and the verdict. */
+#include "base/waiting.h"
+#include "orchestrator/plans/planner.h"
+
+typedef struct {
+    int64_t planned, measured, waived, leaking;
+} Coverage;
+
+static const Waiver *find_waiver(Planner *planner, const json_t *cell) {
+    vector_each (waiver, &planner->plan->waivers) {
+        double end = 0;
+        bool fits = (!waiver->scenario || string_equal(waiver->scenario, json_get_text(cell, "scenario")) ||
+                     string_equal(waiver->scenario, json_get_text(cell, "file"))) &&
+                    (!waiver->device || string_equal(waiver->device, json_get_text(cell, "device")));
+        if (fits && units_parse_day(waiver->until, &end) && clock_epoch() < end)
+            return waiver;
+        if (fits)
+            strings_addf(&planner->remarks, "the waiver of %s for %s expired on %s", waiver->by,
+                         json_view_text(cell, "scenario"), waiver->until);
+    }
+    return NULL;
+}
+
+static Error *count_unmuted(const Planner *planner, const Scan *scan, size_t *count) {
+    vector_each (leak, &scan->findings) {
+        AUTO_JSON json_t *issue = NULL;
+        TRY(issues_get(planner->store, leak->fingerprint, &issue));
+        *count += finding_counts(leak) && !string_equal(json_get_text(issue, "state"), "muted");
+    }
+    return NULL;
+}
+
+/* A waiver excuses a scan that is missing, never a leak. */
+static Error *add_scan(Planner *planner, const json_t *cell, Coverage *coverage, json_t *scans) {
+    CLEANUP(run_free) Run run = {0};
+    Sighting sighting;
+    size_t leaks = 0;
+    TRY(planner_sight(planner, cell, &run, &sighting));
+    TRY(sighting.scan ? count_unmuted(planner, sighting.scan, &leaks) : NULL);
+    bool is_measured =
+        sighting.scan &&
+        (leaks || (!sighting.scan->gap && verdict_named(json_get_text(cell, "verdict")) != VERDICT_NOT_MEASURED));
+    const Waiver *waiver = is_measured ? NULL : find_waiver(planner, cell);
+    json_t *scan = json_object();
+    for (const char *const *key = WORDS("scenario", "file", "device", "verdict", "reason", "run", "job"); *key; key++)
+        json_object_set(scan, *key, json_object_get(cell, *key) ? json_object_get(cell, *key) : json_null());
+    json_object_set_new(scan, "measured", json_boolean(is_measured));
+    if (waiver)
+        json_object_set_new(scan, "waiver",
+                            json_pack("{s:o, s:o, s:o}", "by", json_text(waiver->by), "reason",
+                                      json_text(waiver->reason), "until", json_text(waiver->until)));
+    json_array_append_new(scans, scan);
+    coverage->planned++;
+    coverage->measured += is_measured;
+    coverage->waived += waiver != NULL;
+    coverage->leaking += leaks > 0;
+    return NULL;
+}
+
+static Error *add_issues(const Planner *planner, json_t *document) {
+    AUTO_JSON json_t *events = NULL;
+    AUTO_STRINGS Strings listed = {0};
+    for (const char *const *key = WORDS("new", "returned", "faster", "fixed", "known", "muted"); *key; key++)
+        json_object_set_new(document, *key, json_array());
+    TRY(issues_of_round(planner->store, planner->round, &events));
+    json_each (event, events) {
+        AUTO_JSON json_t *issue = NULL;
+        const char *what = json_view_text(event, "what");
+        TRY(issues_get(planner->store, json_view_text(event, "issue"), &issue));
+        what = string_equal(json_get_text(issue, "state"), "muted") ? "muted"
+               : string_equal(what, "seen")                         ? "known"
+                                                                    : what;
+        AUTO_FREE char *key = string_format("%s %s", what, json_view_text(event, "issue"));
+        if (!json_object_get(document, what) || strings_contain(&listed, key))
+            continue;
+        strings_add(&listed, key);
+        triage_present(issue);
+        json_object_del(issue, "finding");
+        json_array_append(json_object_get(document, what), issue);
+    }
+    return NULL;
+}
+
+static char *describe(const Coverage *coverage, const json_t *document) {
+    AUTO_STRINGS Strings parts = {0};
+    for (const char *const *key = WORDS("new", "returned", "faster", "fixed", "known", "muted"); *key; key++)
+        if (json_array_size(json_object_get(document, *key)))
+            strings_addf(&parts, "%zu %s", json_array_size(json_object_get(document, *key)), *key);
+    AUTO_FREE char *issues = strings_join(&parts, ", "),
+                   *waived =
+                       coverage->waived ? string_format(", %lld waived", (long long)coverage->waived) : string_copy("");
+    return string_format("%s%s; %lld of %lld planned scans measured%s",
+                         *issues              ? "leaks: "
+                         : coverage->measured ? "no leak found"
+                                              : "no result",
+                         issues, (long long)coverage->measured, (long long)coverage->planned, waived);
+}
+
+Error *planner_conclude(Planner *planner, json_t *document) {
+    AUTO_JSON json_t *scans = json_array();
+    AUTO_FREE char *revision = repository_describe(&planner->repository, planner_commit(planner));
+    Coverage coverage = {0};
+    json_each (cell, planner_cells(planner))
+        TRY(add_scan(planner, cell, &coverage, scans));
+    Verdict verdict = coverage.leaking ? VERDICT_LEAK
+                      : coverage.measured && coverage.measured + coverage.waived == coverage.planned
+                          ? VERDICT_CLEAN
+                          : VERDICT_NOT_MEASURED;
+    json_put_text(document, "plan", planner->plan->name);
+    json_put_text(document, "scenario", planner->plan->name);
+    json_put_text(document, "verdict",
+                  !planner->plan->is_release ? VERDICT_NAMES[verdict]
+                  : verdict == VERDICT_CLEAN ? "go"
+                                             : "no_go");
+    json_put_text(document, "outcome", VERDICT_NAMES[verdict]);
+    json_put_text(document, "commit", planner_commit(planner));
+    json_put_text(document, "revision", revision);
+    json_put_text(document, "artifact", json_get_text(json_object_get(planner->job, "spec"), "artifact"));
+    json_put_text(document, "sha256", json_get_text(planner->notes, "sha256"));
+    json_object_set_new(document, "coverage",
+                        json_pack("{s:I, s:I, s:I}", "planned", (json_int_t)coverage.planned, "measured",
+                                  (json_int_t)coverage.measured, "waived", (json_int_t)coverage.waived));
+    json_object_set(document, "scans", scans);
+    TRY(add_issues(planner, document));
+    json_object_set_new(document, "notes", json_texts(&planner->remarks));
+    AUTO_FREE char *reason = describe(&coverage, document);
+    json_put_text(document, "reason", reason);
+    return NULL;
+}

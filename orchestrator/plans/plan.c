@@ -1,0 +1,115 @@
+#include "base/crypto.h"
+#include "base/files.h"
+#include "orchestrator/notices/deliver.h"
+#include "orchestrator/plans/planner.h"
+#include "store/jobs.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* The copy is what gets hashed and scanned, so the original may change meanwhile. */
+static Error *keep_artifact(Planner *planner, const char *original) {
+    const char *extension = strrchr(path_name(original), '.');
+    AUTO_FREE char *folder = path_join(store_home(planner->store), "packages"),
+                   *draft = string_format("%s/%d.part", folder, getpid()), *hash = NULL;
+    TRY(folder_make(folder));
+    AUTO_CLOSE int from = open(original, O_RDONLY | O_CLOEXEC),
+                   to = from < 0 ? -1 : open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0700);
+    if (to < 0)
+        return error_system(ERROR_INPUT, "%s", from < 0 ? original : draft);
+    TRY(error_prefix(file_copy_all(from, to), "%s", original));
+    TRY(crypto_hash_file(draft, &hash));
+    AUTO_FREE char *own = path_join(folder, hash),
+                   *kept = string_format("%s/artifact%s", own, extension ? extension : "");
+    TRY(folder_make(own));
+    if (rename(draft, kept) != 0)
+        return error_system(ERROR_FAILED, "cannot write %s", kept);
+    json_put_text(planner->notes, "artifact", path_inside(kept, store_home(planner->store)));
+    json_put_text(planner->notes, "sha256", hash);
+    return store_share(planner->store, own);
+}
+
+static Error *settle_what_to_scan(Planner *planner) {
+    const json_t *spec = json_object_get(planner->job, "spec");
+    const char *revision = *planner_commit(planner)          ? planner_commit(planner)
+                           : json_get_text(spec, "revision") ? json_get_text(spec, "revision")
+                                                             : planner->plan->branch;
+    AUTO_FREE char *commit = NULL;
+    TRY(planner_save(planner, "it fetches the repository"));
+    TRY(repository_open(planner->plan->repo, store_home(planner->store), &planner->repository));
+    TRY(repository_fetch(&planner->repository, revision, &commit));
+    TRY(checkout_open(&planner->repository, commit, "source", &planner->source));
+    TRY(checkout_ready(&planner->source));
+    json_put_text(planner->notes, "commit", commit);
+    if (planner_cells(planner))
+        return NULL;
+    AUTO_JSON json_t *cells = json_array();
+    TRY(json_get_text(spec, "artifact") ? keep_artifact(planner, json_get_text(spec, "artifact")) : NULL);
+    TRY(cells_list(planner, cells));
+    json_object_set(planner->notes, "cells", cells);
+    return NULL;
+}
+
+static Error *scan_cells(Planner *planner) {
+    size_t index;
+    json_t *cell;
+    TRY(planner_save(planner, "it waits for its scans"));
+    json_array_foreach (planner_cells(planner), index, cell) {
+        int64_t id = 0;
+        if (!json_object_get(cell, "verdict")) {
+            TRY(planner_submit(planner, cell, "run", "scan", WORDS("--thorough", "--no-issues"), &id));
+            json_object_set_new(cell, "job", json_integer(id));
+        }
+    }
+    json_array_foreach (planner_cells(planner), index, cell)
+        TRY(json_object_get(cell, "verdict") ? NULL : planner_collect(planner, cell, json_get_integer(cell, "job")));
+    return NULL;
+}
+
+/* A release may be of an old branch, so it counts like a run by hand. */
+static Error *record_release(Planner *planner) {
+    json_each (cell, planner_cells(planner)) {
+        CLEANUP(run_free) Run run = {0};
+        Sighting sighting;
+        TRY(planner_sight(planner, cell, &run, &sighting));
+        sighting.venue.plan = "";
+        TRY(sighting.scan ? triage_scan_alone(&sighting) : NULL);
+    }
+    return NULL;
+}
+
+static Error *want_tickets(Planner *planner) {
+    int64_t left_out = 0;
+    TRY(deliver_want_tickets(planner->store, planner->lab, planner->round, &left_out));
+    if (left_out)
+        strings_addf(&planner->remarks, "%lld issues get their tickets in a later run, since the cap is %lld",
+                     (long long)left_out, (long long)planner->lab->tracker.cap);
+    return NULL;
+}
+
+static void planner_free(Planner *planner) {
+    checkout_close(&planner->source);
+    repository_free(&planner->repository);
+    json_decref(planner->job);
+    json_decref(planner->notes);
+    strings_free(&planner->remarks);
+    free(planner->round);
+}
+
+Error *plan_perform(Store *store, const Lab *lab, int64_t job_id, json_t *document) {
+    CLEANUP(planner_free) Planner planner = {store, lab, .round = string_format("job:%lld", (long long)job_id)};
+    TRY(jobs_get(store, job_id, &planner.job));
+    planner.plan = lab_find_plan(lab, json_get_text(planner.job, "title"));
+    if (!planner.plan)
+        return error_new(ERROR_INPUT, "the lab no longer has the plan \"%s\"", json_view_text(planner.job, "title"));
+    planner.notes = json_is_object(json_object_get(planner.job, "notes"))
+                        ? json_incref(json_object_get(planner.job, "notes"))
+                        : json_object();
+    TRY(settle_what_to_scan(&planner));
+    TRY(scan_cells(&planner));
+    TRY(daily_confirm(&planner));
+    TRY(planner.plan->is_release ? record_release(&planner) : daily_follow_up(&planner));
+    TRY(planner.plan->is_release ? NULL : want_tickets(&planner));
+    return planner_conclude(&planner, document);
+}

@@ -1,0 +1,77 @@
+/* The state of a worker, shared by worker.c, posts.c, tasks.c and chores.c. */
+#pragma once
+
+#include "orchestrator/scheduler/child.h"
+#include "orchestrator/scheduler/needs.h"
+#include "orchestrator/scheduler/worker.h"
+#include "store/jobs.h"
+
+typedef enum { POST_PLAN, POST_HOST, POST_DEVICE } PostKind;
+
+/* A slot or a device, and the job that has it. */
+typedef struct {
+    Worker *worker;
+    PostKind kind;
+    char *seat;
+    Device device;
+    bool is_fit;
+    bool was_used; /* since the survey began, which may then have seen this worker's own lease */
+
+    json_t *job; /* from the claim until its end is stored */
+    Child *child;
+    bool is_handed_back; /* stopped through no fault of the job */
+    json_t *answer;      /* once the child has exited */
+    JobOutcome outcome;
+} Post;
+
+typedef struct {
+    Worker *worker;
+    const char *name;
+    Child *child;
+    double due_at;
+} Chore;
+
+enum { CHORE_SURVEY, CHORE_PRUNE, CHORE_DELIVER, CHORE_COUNT };
+
+struct Worker {
+    uv_loop_t *loop;
+    const WorkerOptions *options;
+    Store *store;
+    const Lab *lab;
+    uv_timer_t timer;
+    int lock;
+    VECTOR(Post *) posts;
+    VECTOR(Need) needs;
+    Chore chores[CHORE_COUNT];
+    json_t *survey; /* not yet stored */
+    bool has_surveyed;
+    double started_at, renewed_at, expired_at, leaving_at;
+    char *trouble;
+};
+
+/* worker.c */
+/* Takes the error, which may be NULL. Returns whether there was none. */
+bool worker_went_well(Worker *worker, Error *error);
+bool worker_holds_lease(const Worker *worker);
+
+/* posts.c */
+void posts_add_slots(Worker *worker);
+/* Takes in what a survey of the devices found. */
+void posts_update(Worker *worker, json_t *devices);
+Error *posts_read_needs(Worker *worker);
+/* Gives idle posts their next jobs: all of them, or `only` one. */
+Error *posts_fill(Worker *worker, Post *only);
+void posts_free(Worker *worker);
+
+/* tasks.c */
+/* Takes the job. */
+void task_start(Post *post, json_t *job);
+/* Stores the end of a job whose child has exited, and frees the post. */
+Error *task_record(Post *post);
+void task_hand_back(Post *post);
+
+/* chores.c */
+void chores_begin(Worker *worker);
+void chores_tick(Worker *worker);
+/* Frees some space, so that the database can still record that the disk is full. */
+void chores_drop_ballast(const Worker *worker);

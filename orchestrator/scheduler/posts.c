@@ -1,0 +1,123 @@
+/* A worker's slots and devices, and which job each gets next. */
+#include "base/names.h"
+#include "base/waiting.h"
+#include "orchestrator/scheduler/crew.h"
+
+enum { PLAN_SLOTS = 16 };
+/* Starting a thousand jobs at once must not keep the loop from the one that has just ended. */
+static const double FILLING_SECONDS = 0.01;
+
+static Post *add_post(Worker *worker, PostKind kind, char *seat) {
+    Post *post = memory_zeroed(1, sizeof *post);
+    *post = (Post){worker, kind, seat, .is_fit = kind != POST_DEVICE};
+    vector_push(&worker->posts, post);
+    return post;
+}
+
+void posts_add_slots(Worker *worker) {
+    for (int slot = 1; slot <= PLAN_SLOTS && worker->options->is_service; slot++)
+        add_post(worker, POST_PLAN, string_format("%s#plan%d", worker->options->name, slot));
+    for (int slot = 1; slot <= worker->lab->queue.slots; slot++)
+        add_post(worker, POST_HOST, string_format("%s#%d", worker->options->name, slot));
+}
+
+void posts_update(Worker *worker, json_t *devices) {
+    CLEANUP(names_free) Names seats = {0};
+    vector_each (post, &worker->posts) {
+        names_intern(&seats, (*post)->seat);
+        (*post)->is_fit &= (*post)->kind != POST_DEVICE;
+    }
+    size_t index;
+    json_t *listed;
+    json_array_foreach (devices, index, listed) {
+        uint32_t number = names_intern(&seats, json_view_text(listed, "seat"));
+        Post *post = number < worker->posts.count ? worker->posts.items[number]
+                                                  : add_post(worker, POST_DEVICE, json_require_text(listed, "seat"));
+        if (post->was_used && string_equal(json_get_text(listed, "state"), "leased"))
+            json_object_update_new(listed, json_pack("{s:s, s:n}", "state", "free", "reason"));
+        json_object_set_new(listed, "local", json_boolean(worker->options->is_service));
+        device_free(&post->device);
+        post->device = offer_read(listed);
+        post->is_fit = string_equal(json_get_text(listed, "state"), "free");
+    }
+    json_decref(worker->survey);
+    worker->survey = json_incref(devices);
+}
+
+static void forget_needs(Worker *worker) {
+    vector_each (need, &worker->needs)
+        need_free(need);
+    vector_free(&worker->needs);
+}
+
+Error *posts_read_needs(Worker *worker) {
+    AUTO_JSON json_t *rows = NULL;
+    TRY(jobs_needs(worker->store, &rows));
+    forget_needs(worker);
+    json_each (row, rows) {
+        AUTO_JSON json_t *json = json_loads(json_view_text(row, "need"), 0, NULL);
+        if (worker->options->is_service || !json_get_flag(json, "local"))
+            vector_push(&worker->needs, need_read(json, json_view_text(row, "need")));
+    }
+    return NULL;
+}
+
+static bool suits(const Post *post, const Need *need) {
+    if (!need->text)
+        return false;
+    return post->kind == POST_DEVICE ? need_fits(need, &post->device, post->seat)
+                                     : need_is_on(need, post->kind == POST_PLAN ? "plan" : "host");
+}
+
+/* A need whose queue has run empty loses its text, so that the other posts do not ask again. */
+static Error *fill(Post *post) {
+    Worker *worker = post->worker;
+    AUTO_STRINGS Strings suited = {0};
+    json_t *job = NULL;
+    vector_each (need, &worker->needs)
+        if (suits(post, need))
+            strings_add(&suited, need->text);
+    size_t count = suited.count;
+    TRY(count ? jobs_claim(worker->store, &(Seat){worker->options->name, post->seat, post->device.name}, &suited, &job)
+              : NULL);
+    vector_each (need, &worker->needs)
+        if (suited.count < count && suits(post, need) && !strings_contain(&suited, need->text))
+            string_replace(&need->text, NULL);
+    if (job)
+        task_start(post, job);
+    return NULL;
+}
+
+static bool is_idle(const Post *post) {
+    return post->is_fit && !post->job && (post->kind != POST_PLAN || post->worker->has_surveyed);
+}
+
+Error *posts_fill(Worker *worker, Post *only) {
+    double began = clock_seconds();
+    if (worker->leaving_at > 0 || !worker_holds_lease(worker))
+        return NULL;
+    if (only)
+        return is_idle(only) ? fill(only) : NULL;
+    vector_each (post, &worker->posts) {
+        if (!is_idle(*post))
+            continue;
+        TRY(fill(*post));
+        if ((*post)->job && clock_seconds() > began + FILLING_SECONDS) {
+            worker_wake(worker);
+            break;
+        }
+    }
+    return NULL;
+}
+
+void posts_free(Worker *worker) {
+    vector_each (post, &worker->posts) {
+        free((*post)->seat);
+        device_free(&(*post)->device);
+        json_decref((*post)->job);
+        json_decref((*post)->answer);
+        free(*post);
+    }
+    vector_free(&worker->posts);
+    forget_needs(worker);
+}

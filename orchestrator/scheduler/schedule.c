@@ -1,0 +1,56 @@
+#include "orchestrator/scheduler/schedule.h"
+
+#include "store/jobs.h"
+
+/* A restart that takes less misses nothing. */
+static const double LATE_SECONDS = 300;
+
+Error *schedule_submit(Store *store, const LabPlan *plan, const json_t *spec, const char *priority, const char *key,
+                       int64_t *id) {
+    AUTO_JSON json_t *need = json_pack("{s:s, s:b}", "on", "plan", "local", true);
+    return jobs_submit(store, &(NewJob){"plan", plan->name, priority, need, spec, plan->time_limit, 0, key}, id);
+}
+
+static Error *tick_plan(Store *store, const LabPlan *plan, double now) {
+    AUTO_FREE char *rule = string_format("%s %s", plan->schedule, plan->zone ? plan->zone : "");
+    AUTO_JSON json_t *row = NULL, *last = NULL, *spec = json_object();
+    TRY(schedules_get(store, plan->name, &row));
+    double due = json_get_number(row, "due_at");
+    if (string_equal(json_get_text(row, "rule"), rule)) {
+        if (now < due)
+            return NULL;
+        TRY(jobs_last_of_plan(store, plan->name, false, &last));
+        /* The key makes it safe to die between the two writes. */
+        AUTO_FREE char *key = string_format("schedule:%s:%.0f", plan->name, due);
+        bool is_going = string_among(json_view_text(last, "state"), WORDS("queued", "running"));
+        bool is_missed = (double)cron_next(&plan->cron, plan->zone, (int64_t)(now - LATE_SECONDS)) > now;
+        if (is_going)
+            return NULL;
+        if (!is_missed || !plan->skips_missed)
+            TRY(schedule_submit(store, plan, spec, "low", key, &(int64_t){0}));
+    }
+    return schedules_set(store, plan->name, rule, (double)cron_next(&plan->cron, plan->zone, (int64_t)now));
+}
+
+Error *schedule_tick(Store *store, const Lab *lab, double now) {
+    vector_each (plan, &lab->plans)
+        TRY(plan->schedule ? tick_plan(store, plan, now) : NULL);
+    return NULL;
+}
+
+Error *schedule_describe(Store *store, const Lab *lab, json_t **plans) {
+    *plans = json_array();
+    vector_each (plan, &lab->plans) {
+        AUTO_JSON json_t *row = NULL, *last = NULL;
+        TRY(schedules_get(store, plan->name, &row));
+        TRY(jobs_last_of_plan(store, plan->name, false, &last));
+        json_array_append_new(
+            *plans,
+            json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:O?}", "name", json_text(plan->name), "kind",
+                      plan->is_release ? "release" : "daily", "branch", json_text(plan->branch), "schedule",
+                      json_text(plan->schedule), "timezone", json_text(plan->zone), "due_at",
+                      json_text(row && plan->schedule ? units_moment(json_get_number(row, "due_at")).text : NULL),
+                      "last_job", json_object_get(last, "id")));
+    }
+    return NULL;
+}

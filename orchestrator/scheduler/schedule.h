@@ -1,0 +1,14 @@
+/* Submits the plans that are due. It is told the time, and keeps its state in the store. */
+#pragma once
+
+#include "scenarios/lab.h"
+#include "store/store.h"
+
+/* However many runs were missed, one is made up, or none with `missed: skip`. A run that comes due while the plan's
+ * last one is still going waits for it. */
+Error *schedule_tick(Store *store, const Lab *lab, double now);
+/* `spec` is borrowed, and `key` may be NULL. */
+Error *schedule_submit(Store *store, const LabPlan *plan, const json_t *spec, const char *priority, const char *key,
+                       int64_t *id);
+/* Each plan with when it is due, and its last job. */
+Error *schedule_describe(Store *store, const Lab *lab, json_t **plans);

@@ -1,0 +1,117 @@
+/* What people, bisections and verifications add to an issue, and how it is shown. */
+#include "base/waiting.h"
+#include "orchestrator/triage/triage.h"
+#include "store/notices.h"
+
+static Error *mute(Store *store, const char *issue, const char *reason, const char *until) {
+    double seconds = 0, end = 0;
+    if (reason && (!*reason || !until))
+        return error_new(ERROR_INPUT, "a mute needs a reason and an end");
+    if (reason && units_parse_duration(until, &seconds))
+        end = clock_epoch() + seconds;
+    else if (reason && !units_parse_day(until, &end))
+        return error_new(ERROR_INPUT,
+                         "a mute ends on a date such as 2027-06-30, or after a time such as 30d; not \"%.80s\"", until);
+    if (reason && end <= clock_epoch())
+        return error_new(ERROR_INPUT, "%s is over already", until);
+    AUTO_FREE char *detail = reason ? string_format("%s (until %.10s)", reason, units_moment(end - 1).text) : NULL;
+    TRY(issues_mute(store, issue, reason, end));
+    return issues_add_event(store, &(IssueEvent){issue, reason ? "muted" : "unmuted", .detail = detail}, NULL);
+}
+
+Error *triage_change(Store *store, const char *name, const IssueChange *change) {
+    AUTO_JSON json_t *issue = NULL;
+    TRY(issues_look_up(store, name, &issue));
+    const char *fingerprint = json_view_text(issue, "fingerprint");
+    if ((change->mute && change->unmutes) || (change->until && !change->mute))
+        return error_new(ERROR_INPUT, "either mute it, with a reason and an end, or unmute it");
+    TRY(change->mute || change->unmutes ? mute(store, fingerprint, change->mute, change->until) : NULL);
+    TRY(change->files_ticket ? tickets_want(store, fingerprint, NULL) : NULL);
+    TRY(change->owner ? issues_set_blame(store, fingerprint, NULL, change->owner) : NULL);
+    return change->owner
+               ? issues_add_event(store, &(IssueEvent){fingerprint, "assigned", .detail = change->owner}, NULL)
+               : NULL;
+}
+
+/* A fix on somebody's branch closes nothing that a plan watches: the plan verifies it again once it is merged. */
+Error *triage_verified(Store *store, const json_t *verification) {
+    const json_t *after = json_object_get(verification, "after");
+    int64_t inquiry = json_get_integer(verification, "inquiry");
+    json_each (finding, json_object_get(verification, "fixed")) {
+        AUTO_JSON json_t *issue = NULL;
+        TRY(issues_get(store, json_view_text(finding, "fingerprint"), &issue));
+        if (!issue || string_equal(json_get_text(issue, "state"), "fixed"))
+            continue;
+        const char *name = json_view_text(issue, "fingerprint");
+        bool closes = !json_get_integer(issue, "is_watched");
+        AUTO_FREE char *detail = closes ? json_require_text(verification, "scenario")
+                                        : string_format("it is gone at %s", json_view_text(after, "label"));
+        TRY(closes ? issues_close_everywhere(store, name) : NULL);
+        TRY(issues_add_event(store,
+                             &(IssueEvent){name, closes ? "fixed" : "verified", .detail = detail,
+                                           .commit = json_get_text(after, "commit"), .inquiry = inquiry},
+                             NULL));
+    }
+    return NULL;
+}
+
+Error *triage_blame(Store *store, const json_t *bisection) {
+    const json_t *culprit = json_object_get(bisection, "culprit");
+    AUTO_JSON json_t *issue = NULL;
+    TRY(issues_get(store, json_view_text(json_object_get(bisection, "finding"), "fingerprint"), &issue));
+    if (!issue || string_equal(json_get_text(bisection, "verdict"), "ranked"))
+        return NULL;
+    const char *name = json_view_text(issue, "fingerprint");
+    int64_t inquiry = json_get_integer(bisection, "inquiry");
+    AUTO_FREE char *key = string_format("inquiry:%lld", (long long)inquiry);
+    /* The commit that only made an older leak faster is not the one that brought it. */
+    bool is_found = json_is_object(culprit) && !json_get_flag(bisection, "faster");
+    if (is_found) {
+        AUTO_JSON json_t *blame = json_deep_copy(culprit);
+        json_object_set_new(blame, "inquiry", json_integer(inquiry));
+        TRY(issues_set_blame(store, name, blame, json_get_text(culprit, "email")));
+    }
+    return issues_add_event(
+        store,
+        &(IssueEvent){name, is_found ? "blamed" : "bisected", NULL, key,
+                      json_get_text(is_found ? culprit : bisection, is_found ? "subject" : "reason"),
+                      json_get_text(culprit, "commit"), .inquiry = inquiry},
+        NULL);
+}
+
+static void spell_time(json_t *object, const char *key) {
+    if (json_is_number(json_object_get(object, key)))
+        json_put_text(object, key, units_moment(json_get_number(object, key)).text);
+}
+
+void triage_present(json_t *issue) {
+    json_t *sources = json_array();
+    if (json_get_integer(issue, "in_lab"))
+        json_array_append_new(sources, json_string("lab"));
+    if (json_get_integer(issue, "in_field"))
+        json_array_append_new(sources, json_string("field"));
+    json_object_set_new(issue, "sources", sources);
+    json_put_text(issue, "confidence", json_get_integer(issue, "is_confirmed") ? "confirmed" : "suspected");
+    for (const char *const *key = WORDS("first_seen", "last_seen", "muted_until"); *key; key++)
+        spell_time(issue, *key);
+    json_each (event, json_object_get(issue, "events"))
+        spell_time((json_t *)event, "at");
+    for (const char *const *key = WORDS("in_lab", "in_field", "is_confirmed", "is_watched", "real_state", "round");
+         *key; key++)
+        json_object_del(issue, *key);
+}
+
+Error *triage_list(Store *store, const char *state, json_t **issues) {
+    AUTO_JSON json_t *all = NULL;
+    TRY(issues_list(store, &all));
+    *issues = json_array();
+    json_each (issue, all) {
+        const char *own = json_view_text(issue, "state");
+        if (state && !string_equal(own, state) &&
+            !(string_equal(state, "open") && !string_among(own, WORDS("fixed", "muted"))))
+            continue;
+        triage_present((json_t *)issue);
+        json_array_append(*issues, (json_t *)issue);
+    }
+    return NULL;
+}

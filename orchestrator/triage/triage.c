@@ -1,0 +1,227 @@
+#include "orchestrator/triage/triage.h"
+
+#include "orchestrator/history/evidence.h"
+#include "orchestrator/history/likeness.h"
+#include "reports/wording.h"
+
+/* An open sighting, with the scan that last had it. */
+typedef struct {
+    json_t *row;
+    Run run;
+    const Scan *scan;
+    const Finding *finding; /* NULL when the run is no longer stored */
+    bool is_seen;
+} Earlier;
+
+typedef struct {
+    const Sighting *sighting;
+    json_t *rows;
+    VECTOR(Earlier) earlier;
+    json_t *missing;
+} Triage;
+
+static bool watches(const Sighting *sighting) {
+    return *sighting->venue.plan;
+}
+
+static Error *load_earlier(Triage *triage) {
+    TRY(sightings_at(triage->sighting->store, &triage->sighting->venue, &triage->rows));
+    json_each (row, triage->rows) {
+        vector_push(&triage->earlier, (Earlier){(json_t *)row});
+        Earlier *earlier = vector_last(&triage->earlier);
+        TRY(store_load_run(triage->sighting->store, json_get_integer(row, "run_id"), &earlier->run));
+        vector_each (scan, &earlier->run.scans) {
+            const Finding *finding = findings_find(&scan->findings, json_view_text(row, "fingerprint"));
+            if (finding && (!earlier->finding || string_equal(scan->name, triage->sighting->scan->name))) {
+                earlier->scan = scan;
+                earlier->finding = finding;
+            }
+        }
+        earlier->is_seen = earlier->finding && likeness_find(&triage->sighting->scan->findings, earlier->finding);
+    }
+    return NULL;
+}
+
+static Error *note(const Sighting *sighting, IssueEvent event, bool *is_new) {
+    const Venue *venue = &sighting->venue;
+    AUTO_FREE char *key =
+        string_format("%s %s %s %s %s", sighting->round, event.issue, event.what, venue->scenario, venue->device);
+    event.key = key;
+    event.round = sighting->round;
+    event.run_id = sighting->run_id;
+    event.commit = sighting->scan->commit;
+    return issues_add_event(sighting->store, &event, is_new);
+}
+
+/* A leak whose holder was renamed or replaced is still the old issue, and not one fixed and one new. */
+static Error *find_issue(Triage *triage, const Finding *finding, json_t **issue) {
+    const Sighting *sighting = triage->sighting;
+    TRY(issues_get(sighting->store, finding->fingerprint, issue));
+    vector_each (earlier, &triage->earlier) {
+        const char *name = json_view_text(earlier->row, "issue");
+        bool is_replaced =
+            earlier->finding &&
+            (earlier->is_seen ? likeness_find(&sighting->scan->findings, earlier->finding) == finding
+                              : likeness_is_moved(earlier->finding, finding) &&
+                                    string_equal(earlier->scan->steps_digest, sighting->scan->steps_digest));
+        if (*issue || !is_replaced)
+            continue;
+        TRY(issues_add_fingerprint(sighting->store, name, finding->fingerprint));
+        TRY(note(sighting, (IssueEvent){name, "moved", .detail = finding->holder}, NULL));
+        TRY(issues_get(sighting->store, name, issue));
+    }
+    return NULL;
+}
+
+/* Gives the word for this occurrence. */
+static Error *advance(Store *store, const json_t *issue, const char *round, bool has_say, const char **what) {
+    const char *name = json_view_text(issue, "fingerprint"), *state = json_view_text(issue, "real_state");
+    bool is_fixed = string_equal(state, "fixed"), is_same_round = string_equal(json_get_text(issue, "round"), round);
+    *what = !has_say                                         ? "seen"
+            : is_fixed                                       ? "returned"
+            : is_same_round && !string_equal(state, "known") ? state
+                                                             : "known";
+    if (!has_say || string_equal(*what, state))
+        return NULL;
+    TRY(is_fixed ? issues_clear_blame(store, name) : NULL);
+    return issues_set_state(store, name, *what, round);
+}
+
+static Error *record(Triage *triage, const Finding *finding) {
+    const Sighting *sighting = triage->sighting;
+    Store *store = sighting->store;
+    AUTO_JSON json_t *issue = NULL;
+    AUTO_FREE char *title = wording_title(finding);
+    const char *what;
+    bool is_new = false;
+    TRY(find_issue(triage, finding, &issue));
+    /* To the team, a leak that so far only somebody's own runs have seen is new. */
+    if (issue && watches(sighting) && !json_get_integer(issue, "is_watched")) {
+        TRY(issues_set_state(store, json_view_text(issue, "fingerprint"), "new", sighting->round));
+        json_object_update_new(issue, json_pack("{s:s, s:s}", "real_state", "new", "round", sighting->round));
+    }
+    TRY(issue ? NULL : issues_add(store, finding, title, sighting->round));
+    TRY(issue ? NULL : issues_get(store, finding->fingerprint, &issue));
+    const char *name = json_view_text(issue, "fingerprint");
+    TRY(advance(store, issue, sighting->round, watches(sighting) || !json_get_integer(issue, "is_watched"), &what));
+    TRY(note(sighting,
+             (IssueEvent){name, what, .detail = sighting->scan->name,
+                          .device = sighting->scan->device ? sighting->scan->device : "host",
+                          .bytes_per_iteration = finding->bytes_per_iteration},
+             &is_new));
+    TRY(is_new ? issues_count(store, name, finding, title, sighting->run_id, sighting->scan->rerun, watches(sighting))
+               : NULL);
+    vector_each (earlier, &triage->earlier) {
+        if (!string_equal(json_get_text(earlier->row, "issue"), name))
+            continue;
+        earlier->is_seen = true;
+        if (earlier->finding && likeness_is_faster(finding, earlier->finding))
+            TRY(note(sighting, (IssueEvent){name, "faster", .detail = finding->message}, NULL));
+    }
+    return sightings_open(store, name, &sighting->venue, sighting->run_id, finding->fingerprint);
+}
+
+static Error *record_all(void *context) {
+    Triage *triage = context;
+    const Scan *scan = triage->sighting->scan;
+    vector_each (finding, &scan->findings)
+        TRY(finding_counts(finding) ? record(triage, finding) : NULL);
+    vector_each (earlier, &triage->earlier) {
+        if (earlier->is_seen || !earlier->finding || scan->gap)
+            continue;
+        bool would_show =
+            string_equal(earlier->scan->steps_digest, scan->steps_digest) &&
+            string_equal(earlier->scan->probe ? earlier->scan->probe : "", scan->probe ? scan->probe : "") &&
+            evidence_would_show(scan, earlier->finding, earlier->scan);
+        json_object_update_new(earlier->row, json_pack("{s:o, s:b}", "commit", json_text(earlier->scan->commit),
+                                                       "would_show", would_show));
+        json_array_append(triage->missing, earlier->row);
+    }
+    return NULL;
+}
+
+Error *triage_scan(const Sighting *sighting, json_t **missing) {
+    Triage triage = {sighting, .missing = *missing = json_array()};
+    Error *error = load_earlier(&triage);
+    error = error ? error : store_atomically(sighting->store, record_all, &triage);
+    vector_each (earlier, &triage.earlier)
+        run_free(&earlier->run);
+    vector_free(&triage.earlier);
+    json_decref(triage.rows);
+    return error;
+}
+
+typedef struct {
+    const Sighting *sighting;
+    const char *issue;
+    int64_t inquiry;
+} Closing;
+
+static Error *close_sighting(void *context) {
+    const Closing *closing = context;
+    const Sighting *sighting = closing->sighting;
+    AUTO_JSON json_t *issue = NULL;
+    int64_t still_open = 0;
+    TRY(issues_get(sighting->store, closing->issue, &issue));
+    TRY(sightings_close(sighting->store, closing->issue, &sighting->venue, &still_open));
+    if (still_open || (json_get_integer(issue, "is_watched") && !watches(sighting)) ||
+        string_equal(json_get_text(issue, "real_state"), "fixed"))
+        return NULL;
+    TRY(issues_set_state(sighting->store, closing->issue, "fixed", sighting->round));
+    return note(sighting,
+                (IssueEvent){closing->issue, "fixed", .detail = sighting->scan->name, .inquiry = closing->inquiry},
+                NULL);
+}
+
+Error *triage_close(const Sighting *sighting, const char *issue, int64_t inquiry) {
+    return store_atomically(sighting->store, close_sighting, &(Closing){sighting, issue, inquiry});
+}
+
+Error *triage_scan_alone(const Sighting *sighting) {
+    AUTO_JSON json_t *missing = NULL;
+    TRY(triage_scan(sighting, &missing));
+    json_each (row, missing)
+        TRY(json_get_flag(row, "would_show") ? triage_close(sighting, json_view_text(row, "issue"), 0) : NULL);
+    return NULL;
+}
+
+Error *triage_run(Store *store, const Run *run, int64_t job_id) {
+    AUTO_FREE char *round = string_format("%s:%lld", job_id ? "job" : "run", (long long)(job_id ? job_id : run->id));
+    vector_each (scan, &run->scans) {
+        const char *device = scan->device_model ? scan->device_model : scan->device;
+        TRY(triage_scan_alone(&(Sighting){store, {"", scan->name, device ? device : ""}, round, run->id, scan}));
+    }
+    return NULL;
+}
+
+typedef struct {
+    Store *store;
+    const char *round, *source, *detail;
+    const Findings *findings;
+} Report;
+
+/* Old versions stay in the field long after a fix, so a report brings no fixed issue back. */
+static Error *record_report(void *context) {
+    const Report *report = context;
+    vector_each (finding, report->findings) {
+        AUTO_JSON json_t *issue = NULL;
+        AUTO_FREE char *title = wording_title(finding),
+                       *key = string_format("%s %s", report->round, finding->fingerprint);
+        bool is_new = false;
+        TRY(issues_get(report->store, finding->fingerprint, &issue));
+        TRY(issue ? NULL : issues_add(report->store, finding, title, report->round));
+        const char *name = issue ? json_view_text(issue, "fingerprint") : finding->fingerprint;
+        TRY(issues_add_event(report->store,
+                             &(IssueEvent){name, "reported", report->round, key, report->detail,
+                                           .device = report->source,
+                                           .bytes_per_iteration = finding->bytes_per_iteration},
+                             &is_new));
+        TRY(is_new ? issues_count(report->store, name, finding, title, 0, NULL, false) : NULL);
+    }
+    return NULL;
+}
+
+Error *triage_report(Store *store, const char *id, const char *source, const char *detail, const Findings *findings) {
+    AUTO_FREE char *round = string_format("report:%s", id);
+    return store_atomically(store, record_report, &(Report){store, round, source, detail, findings});
+}

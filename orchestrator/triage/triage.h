@@ -1,0 +1,44 @@
+/* From a scan's findings to leak issues.
+ *
+ * An issue is new in the round that first sees it, then known. It is fixed when it is gone from every venue, and
+ * returned when it shows again. Once a plan has seen it, only plans change its state. */
+#pragma once
+
+#include "store/issues.h"
+
+typedef struct {
+    Store *store;
+    Venue venue;       /* without a plan for a run by hand, and for a release */
+    const char *round; /* one run, or one job; counting it twice changes nothing */
+    int64_t run_id;
+    const Scan *scan;
+} Sighting;
+
+/* Records the scan's leaks. `missing` gets the open issues of the venue that it does not show, each as the row of its
+ * sighting, with "commit" and whether this scan "would_show" it. */
+Error *triage_scan(const Sighting *sighting, json_t **missing);
+/* The issue is gone from the venue. `inquiry` is the verification that proved it, or 0. */
+Error *triage_close(const Sighting *sighting, const char *issue, int64_t inquiry);
+/* For a scan outside a daily plan, which is its own proof that a leak is gone. */
+Error *triage_scan_alone(const Sighting *sighting);
+Error *triage_run(Store *store, const Run *run, int64_t job_id);
+/* Findings that were made elsewhere. `source` names the device or user, and `id` the report. */
+Error *triage_report(Store *store, const char *id, const char *source, const char *detail, const Findings *findings);
+
+/* tending.c */
+typedef struct {
+    const char *mute, *until; /* a reason, and a date or a time */
+    const char *owner;
+    bool unmutes, files_ticket;
+} IssueChange;
+
+/* `name` is the start of a fingerprint. */
+Error *triage_change(Store *store, const char *name, const IssueChange *change);
+/* Notes a verification with the issues that it found fixed. */
+Error *triage_verified(Store *store, const json_t *verification);
+/* Gives a bisection's culprit to the issue of its finding, if there is one. */
+Error *triage_blame(Store *store, const json_t *bisection);
+/* As the API and `leaklab issues` show it, in place. */
+void triage_present(json_t *issue);
+/* Presented, the most urgent first. `state` may be "open", or NULL for all. */
+Error *triage_list(Store *store, const char *state, json_t **issues);

@@ -1,0 +1,43 @@
+/* The service's pages. Each is whole without a script, and has its own address. They are rendered from the API's
+ * documents. */
+#pragma once
+
+#include "model/run.h"
+
+#define DASHBOARD_TYPE "text/html; charset=utf-8"
+
+typedef struct {
+    Text *out;
+    const char *path;
+    bool may_act; /* the visitor has signed in as an admin */
+} Page;
+
+/* `plans` as the API lists them, each with its "digest" and its live "job", where it has them. */
+void dashboard_digest(const Page *page, const json_t *plans, const json_t *open_issues, const json_t *backlog);
+void dashboard_issues(const Page *page, const json_t *issues, const char *state);
+void dashboard_issue(const Page *page, const json_t *issue);
+void dashboard_runs(const Page *page, const json_t *scans, bool has_more);
+void dashboard_run(const Page *page, const Run *run);
+/* Each is a document like a verification's. */
+void dashboard_comparison(const Page *page, int64_t before, int64_t after, const json_t *comparisons);
+void dashboard_inquiry(const Page *page, const char *kind, const json_t *document);
+/* `points` are sorted by plan, scenario and device. It shows a few of those, from the `first` on. */
+void dashboard_trends(const Page *page, const json_t *points, int64_t days, size_t first);
+void dashboard_lab(const Page *page, const json_t *devices, const json_t *workers, const json_t *jobs,
+                   const json_t *tally);
+void dashboard_job(const Page *page, const json_t *job, const json_t *children);
+/* `next` is where to go after signing in, and may be NULL. */
+void dashboard_sign_in(const Page *page, const char *next, const char *problem);
+void dashboard_failure(Text *out, int status, const char *message, const char *next);
+void dashboard_style(Text *out);
+void dashboard_script(Text *out);
+
+/* The parts that they share. A live page renews itself. */
+void page_begin(const Page *page, const char *title, bool is_live);
+void page_end(const Page *page);
+/* A form with one button, for those who may act. */
+void page_button(const Page *page, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Of an ISO 8601 time. The script turns it into the visitor's time. */
+void page_time(const Page *page, const char *moment);
+void page_commit(const Page *page, const char *commit);
+void page_issue_table(const Page *page, const json_t *issues, size_t most);

@@ -1,0 +1,76 @@
+/* This morning's digest: each plan's latest result. */
+#include "base/escape.h"
+#include "reports/dashboard/dashboard.h"
+#include "reports/html.h"
+#include "reports/inquiry.h"
+#include "reports/markup.h"
+
+enum { SHOWN_ISSUES = 8 };
+
+static void add_plan(const Page *page, const json_t *plan) {
+    const json_t *digest = json_object_get(plan, "digest"), *job = json_object_get(plan, "job");
+    Text *out = page->out;
+    AUTO_TEXT Text name = {0};
+    escape_url(&name, json_view_text(plan, "name"));
+    markup(out, "<section><header><h2>");
+    if (digest)
+        html_badge(out, json_view_text(digest, "verdict"));
+    markup(out, " %s</h2>", json_view_text(plan, "name"));
+    if (!job)
+        page_button(page, "Run now", "/plans/%s/run", text_string(&name));
+    markup(out, "</header><p class=\"quiet\">");
+    if (digest) {
+        markup(out, "<a href=\"/jobs/%lld\">", (long long)json_get_integer(digest, "job"));
+        page_time(page, json_view_text(digest, "started_at"));
+        markup(out, "</a>%s%s", json_get_text(digest, "revision") ? " · " : "", json_view_text(digest, "revision"));
+    } else {
+        markup(out, "It has not run yet");
+    }
+    markup(out, "%s", json_get_text(plan, "due_at") ? " · next " : "");
+    page_time(page, json_view_text(plan, "due_at"));
+    markup(out, "</p>");
+    if (job)
+        markup(out, "<p class=\"notice\"><a href=\"/jobs/%lld\">It is running now</a>: %s</p>",
+               (long long)json_get_integer(job, "id"), json_view_text(job, "waiting"));
+    if (json_object_get(digest, "coverage"))
+        inquiry_html_plan(out, digest, true);
+    else if (digest)
+        markup(out, "<p class=\"notice\">Nothing was measured: %s</p>", json_view_text(digest, "reason"));
+    markup(out, "</section>\n");
+}
+
+static bool is_in_a_digest(const json_t *plans, const json_t *issue) {
+    json_each (plan, plans)
+        for (const char *const *list = PLAN_LISTS; *list; list++)
+            json_each (listed, json_object_get(json_object_get(plan, "digest"), *list))
+                if (string_equal(json_get_text(listed, "fingerprint"), json_get_text(issue, "fingerprint")))
+                    return true;
+    return false;
+}
+
+void dashboard_digest(const Page *page, const json_t *plans, const json_t *open_issues, const json_t *backlog) {
+    AUTO_JSON json_t *others = json_array();
+    page_begin(page, "Digest", true);
+    markup(page->out, "<h1>Digest</h1>");
+    if (json_array_size(backlog))
+        markup(page->out, "<p class=\"notice\">Not delivered yet: %zu. %s: %s</p>", json_array_size(backlog),
+               json_view_text(json_array_get(backlog, 0), "channel"),
+               json_view_text(json_array_get(backlog, 0), "error"));
+    json_each (plan, plans)
+        add_plan(page, plan);
+    if (!json_array_size(plans))
+        markup(page->out,
+               "<section><p>This lab has no plans yet. Add one to <code>lab.yaml</code> (<code>leaklab init lab</code> "
+               "shows how), or queue a scan with <code>leaklab submit FILE</code>.</p></section>");
+    json_each (issue, open_issues)
+        if (!is_in_a_digest(plans, issue))
+            json_array_append(others, (json_t *)issue);
+    if (json_array_size(others)) {
+        markup(page->out, "<section><header><h2>%s issues</h2><a href=\"/issues\">All %zu open</a></header>",
+               json_array_size(others) < json_array_size(open_issues) ? "Other open" : "Open",
+               json_array_size(open_issues));
+        page_issue_table(page, others, SHOWN_ISSUES);
+        markup(page->out, "</section>");
+    }
+    page_end(page);
+}

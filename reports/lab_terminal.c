@@ -1,0 +1,161 @@
+#include "reports/lab_terminal.h"
+
+#include "reports/inquiry.h"
+#include "reports/wording.h"
+
+enum { SHOWN_EVENTS = 12 };
+
+static long long id_of(const json_t *job) {
+    return json_get_integer(job, "id");
+}
+
+char *lab_job_status(const json_t *job) {
+    const char *state = json_view_text(job, "state"), *waiting = json_get_text(job, "waiting"),
+               *device = json_get_text(job, "device");
+    if (string_equal(state, "queued") && json_get_text(job, "reason"))
+        return string_format("%s; attempt %lld ended: %s", waiting ? waiting : "queued",
+                             (long long)json_get_integer(job, "attempt"), json_get_text(job, "reason"));
+    if (string_equal(state, "queued") || waiting)
+        return string_copy(waiting ? waiting : "queued");
+    if (string_equal(state, "running"))
+        return string_format(
+            "running on %s%s%s since %.8s UTC", device ? device : "", device ? " at " : "",
+            json_view_text(job, "worker"),
+            strchr(json_view_text(job, "started_at"), 'T') ? strchr(json_view_text(job, "started_at"), 'T') + 1 : "");
+    return json_require_text(job, "reason");
+}
+
+static void put_job(Terminal *out, const json_t *job) {
+    AUTO_FREE char *status = lab_job_status(job),
+                   *word = wording_verdict(json_view_text(job, json_get_text(job, "verdict") ? "verdict" : "state"));
+    terminal_put(out, STYLE_PLAIN, "%6lld  %-7s", id_of(job), json_view_text(job, "kind"));
+    terminal_put(out, json_get_text(job, "verdict") ? terminal_style_of(json_get_text(job, "verdict")) : STYLE_PLAIN,
+                 "%-15s", word);
+    terminal_put(out, STYLE_BOLD, "%s", json_view_text(job, "title"));
+    terminal_put(out, STYLE_PLAIN, ": %s\n", status);
+}
+
+void lab_terminal_jobs(Terminal *out, const json_t *document) {
+    const json_t *jobs = json_object_get(document, "jobs");
+    terminal_put(out, STYLE_DIM, "%s\n", json_array_size(jobs) ? "   JOB  KIND   STATE" : "No jobs.");
+    for (size_t i = json_array_size(jobs); i-- > 0;)
+        put_job(out, json_array_get(jobs, i));
+}
+
+void lab_terminal_job(Terminal *out, const json_t *document) {
+    const json_t *job = json_object_get(document, "job");
+    put_job(out, job);
+    json_each (attempt, json_object_get(job, "attempts")) {
+        terminal_put(out, STYLE_PLAIN, "  attempt %lld at %s%s%s, %s%s%s\n",
+                     (long long)json_get_integer(attempt, "attempt"), json_view_text(attempt, "worker"),
+                     json_get_text(attempt, "device") ? " on " : "", json_view_text(attempt, "device"),
+                     json_view_text(attempt, "started_at"), json_get_text(attempt, "reason") ? ": " : "",
+                     json_view_text(attempt, "reason"));
+        terminal_quote(out, json_get_text(attempt, "log"));
+    }
+}
+
+void lab_terminal_cancelled(Terminal *out, const json_t *document) {
+    const json_t *job = json_object_get(document, "job");
+    const char *state = json_view_text(job, "state");
+    terminal_put(out, STYLE_PLAIN, "Job %lld %s.\n", id_of(job),
+                 string_equal(state, "running") ? "is being stopped"
+                 : string_equal(state, "done")  ? "had ended already"
+                                                : "is cancelled");
+}
+
+void lab_terminal_outcome(Terminal *out, const json_t *job) {
+    const json_t *document = json_object_get(job, "document");
+    if (json_object_get(document, "inquiry")) {
+        inquiry_report(json_view_text(job, "kind"))->terminal(out, document);
+        return;
+    }
+    if (string_equal(json_get_text(job, "kind"), "borrow") && string_equal(json_get_text(job, "state"), "running")) {
+        terminal_put(out, STYLE_PLAIN, "%s at %s is lent to %s. `leaklab cancel %lld` gives it back sooner.\n",
+                     json_view_text(job, "device"), json_view_text(job, "worker"), json_view_text(job, "title"),
+                     id_of(job));
+        return;
+    }
+    put_job(out, job);
+    json_each (scan, json_object_get(document, "scenarios")) {
+        json_each (listed, json_object_get(scan, "findings")) {
+            CLEANUP(finding_free) Finding finding = finding_from_json(listed);
+            terminal_finding(out, &finding, listed_at + 1);
+        }
+        terminal_output(
+            out, string_equal(json_get_text(scan, "verdict"), "not_measured") ? json_get_text(scan, "output") : NULL);
+    }
+    if (document)
+        terminal_put(out, STYLE_DIM, "%8sall of it: leaklab report %lld\n", "",
+                     (long long)json_get_integer(document, "run"));
+}
+
+void lab_terminal_issue_line(Terminal *out, const json_t *issue, const char *state) {
+    const json_t *culprit = json_object_get(issue, "culprit");
+    AUTO_FREE char *rate = inquiry_rate(issue);
+    terminal_put(out, STYLE_DIM, "%s  ", json_view_text(issue, "fingerprint"));
+    terminal_put(out, terminal_style_of(state), "%-10s", state);
+    terminal_put(out, STYLE_BOLD, "%s\n", json_view_text(issue, "title"));
+    terminal_put(out, STYLE_PLAIN, "%28s%s%s%s, seen %lld time%s", "", rate, *rate ? "; " : "",
+                 json_view_text(issue, "confidence"), (long long)json_get_integer(issue, "occurrences"),
+                 json_get_integer(issue, "occurrences") == 1 ? "" : "s");
+    if (json_is_object(culprit))
+        terminal_put(out, STYLE_PLAIN, "; since %.10s by %s", json_view_text(culprit, "commit"),
+                     json_view_text(culprit, "author"));
+    else if (json_get_text(issue, "owner"))
+        terminal_put(out, STYLE_PLAIN, "; owned by %s", json_get_text(issue, "owner"));
+    if (string_equal(json_get_text(issue, "state"), "muted"))
+        terminal_put(out, STYLE_PLAIN, "; muted: %s", json_view_text(issue, "muted_reason"));
+    terminal_put(out, STYLE_PLAIN, "%s%s\n", json_get_text(issue, "ticket_url") ? "; " : "",
+                 json_view_text(issue, "ticket_url"));
+}
+
+void lab_terminal_issues(Terminal *out, const json_t *document) {
+    json_each (issue, json_object_get(document, "issues"))
+        lab_terminal_issue_line(out, issue, json_view_text(issue, "state"));
+    if (!json_array_size(json_object_get(document, "issues")))
+        terminal_put(out, STYLE_PLAIN, "No issues.\n");
+}
+
+char *lab_event_words(const json_t *event) {
+    static const char *const words[][2] = {{"new", "first seen in"},
+                                           {"known", "seen in"},
+                                           {"seen", "seen, outside the plans, in"},
+                                           {"returned", "returned in"},
+                                           {"fixed", "gone from"},
+                                           {"moved", "is now held by"},
+                                           {"faster", "got faster:"},
+                                           {"blamed", "traced to"},
+                                           {"bisected", "bisected:"},
+                                           {"verified", "verified:"},
+                                           {"reported", "reported from outside the lab"},
+                                           {"muted", "muted:"},
+                                           {"assigned", "assigned to"},
+                                           {"ticket", "ticket:"}};
+    const char *what = json_view_text(event, "what"), *detail = json_view_text(event, "detail"),
+               *device = json_get_text(event, "device");
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        what = string_equal(json_get_text(event, "what"), words[i][0]) ? words[i][1] : what;
+    bool names_device = device && !string_equal(device, "host");
+    return string_format("%s%s%s%s%s", what, *detail ? " " : "", detail, names_device ? " on " : "",
+                         names_device ? device : "");
+}
+
+void lab_terminal_issue(Terminal *out, const json_t *document) {
+    const json_t *issue = json_object_get(document, "issue"), *events = json_object_get(issue, "events");
+    CLEANUP(finding_free) Finding finding = finding_from_json(json_object_get(issue, "finding"));
+    lab_terminal_issue_line(out, issue, json_view_text(issue, "state"));
+    text_add(&out->text, "\n");
+    terminal_evidence(out, &finding, 2);
+    text_add(&out->text, "\n");
+    if (json_is_object(json_object_get(issue, "culprit")))
+        inquiry_terminal_commit(out, json_object_get(issue, "culprit"), STYLE_RED);
+    for (size_t i = MIN(json_array_size(events), SHOWN_EVENTS); i-- > 0;) {
+        const json_t *event = json_array_get(events, i);
+        AUTO_FREE char *words = lab_event_words(event);
+        terminal_put(out, STYLE_DIM, "  %.10s %-10.10s ", json_view_text(event, "at"), json_view_text(event, "commit"));
+        terminal_put(out, STYLE_PLAIN, "%s\n", words);
+    }
+    if (json_get_text(issue, "rerun"))
+        terminal_put(out, STYLE_PLAIN, "Reproduce it:  %s\n", json_get_text(issue, "rerun"));
+}

@@ -1,0 +1,14 @@
+/* The API's tokens. Only their hashes are stored. */
+#pragma once
+
+#include "store/store.h"
+
+extern const char *const SCOPE_NAMES[];
+
+/* `token` is shown this once. */
+Error *tokens_create(Store *store, const char *name, const char *scope, char **token);
+Error *tokens_revoke(Store *store, const char *name);
+/* "name", "scope" and "created_at". */
+Error *tokens_list(Store *store, json_t **rows);
+/* The same row for a token; NULL for an unknown one. */
+Error *tokens_find(Store *store, const char *token, json_t **row);
