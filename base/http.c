@@ -159,7 +159,8 @@ Error *http_send(HttpClient *client, const HttpRequest *request, Deadline deadli
         if (strpbrk(*header, "\r\n"))
             return error_new(ERROR_FAILED, "the header %.*s holds a line break", (int)strcspn(*header, ":\r\n"),
                              *header);
-    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    /* Some versions of libcurl would sign this header, which only says what not to send. */
+    struct curl_slist *headers = request->signing ? NULL : curl_slist_append(NULL, "Expect:");
     vector_each (header, &request->headers)
         headers = curl_slist_append(headers, *header);
 

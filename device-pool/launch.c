@@ -1,9 +1,13 @@
 #include "device-pool/launch.h"
 
+#include "base/files.h"
+
 Error *launch_command(const Scenario *scenario, const CommandLine *command, const Variables *variables,
                       const Strings *environment, Process **out) {
     AUTO_STRINGS Strings arguments = {0}, settings = {0};
     strings_addf(&settings, "PORT=%s", variables_get(variables, "PORT"));
+    AUTO_FREE char *file = path_absolute(scenario->file), *folder = path_folder(file);
+    strings_addf(&settings, "LEAKLAB_SCENARIO_FOLDER=%s", folder);
     for (size_t i = 0; environment && i < environment->count; i++)
         strings_add(&settings, environment->items[i]);
     if (command->shell) {

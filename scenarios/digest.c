@@ -1,4 +1,5 @@
 /* Tells whether two scans followed the same scenario, so that one can stand in for the other. */
+#include "base/files.h"
 #include "base/sha1.h"
 #include "scenarios/reading.h"
 
@@ -18,42 +19,59 @@ void digest_add_node(Text *text, const Yaml *node) {
     text_add(text, ") ");
 }
 
-static void add_file(Text *text, const char *path) {
+/* A log or a counter changes with every scan, and is no part of the scenario. */
+static bool is_input(const char *path, const struct stat *status) {
+    const char *extension = strrchr(path_name(path), '.');
+    return S_ISREG(status->st_mode) &&
+           ((status->st_mode & S_IXUSR) ||
+            string_among(extension, WORDS(".js", ".mjs", ".cjs", ".ts", ".html", ".c", ".cc", ".cpp", ".h", ".java",
+                                          ".kt", ".jar", ".py", ".sh", ".so", ".node", ".apk", ".hap")));
+}
+
+static void add_file(Text *text, const char *word, const char *folder) {
+    const char *inside = string_after(word, "LEAKLAB_SCENARIO_FOLDER");
+    AUTO_FREE char *path = inside ? path_join(folder, inside + strspn(inside, "}\"/")) : string_copy(word);
     struct stat status;
-    if (*path == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+    if ((inside || *path == '/') && stat(path, &status) == 0 && is_input(path, &status))
         text_addf(text, "%lld %lld.%ld ", (long long)status.st_size, (long long)status.st_mtim.tv_sec,
                   status.st_mtim.tv_nsec);
 }
 
 /* A file that is named by its absolute path belongs to no commit, so a change to it changes the scenario. */
-static void add_files_in(Text *text, const char *value) {
-    AUTO_STRINGS Strings words = {0};
-    strings_add(&words, value);
-    strings_split(&words, value, " \t\n\"'=;");
-    vector_each (word, &words)
-        add_file(text, *word);
+static void add_named_files(Text *text, const Reading *reading, const Yaml *node) {
+    if (node && node->kind == YAML_TEXT) {
+        AUTO_FREE char *value = variables_expand_for_script(&reading->fixed, node->text);
+        AUTO_STRINGS Strings words = {0};
+        strings_add(&words, value);
+        strings_split(&words, value, "\"'");
+        strings_split(&words, value, " \t\n'=;");
+        vector_each (word, &words)
+            add_file(text, *word, reading->scenario->folder);
+    }
+    for (size_t i = 0; node && i < node->entries.count; i++)
+        add_named_files(text, reading, node->entries.items[i].value);
 }
 
-static void add_named_files(Text *text, const Yaml *node) {
-    if (node && node->kind == YAML_TEXT)
-        add_files_in(text, node->text);
-    for (size_t i = 0; node && i < node->entries.count; i++)
-        add_named_files(text, node->entries.items[i].value);
+/* Only those that `user` names, unless that is NULL. */
+static void add_values(Text *text, const Scenario *scenario, const Variables *variables, const char *user) {
+    vector_each (variable, variables) {
+        AUTO_FREE char *use = string_format("${%s}", variable->name);
+        if (!scenario_has_secret(scenario, variable->name) && (!user || strstr(user, use)))
+            text_addf(text, "%s=%zu:%s ", variable->name, strlen(variable->value), variable->value);
+    }
 }
 
 void digest_scenario(const Reading *reading, const Yaml *root, const Variables *overrides) {
     Scenario *scenario = reading->scenario;
-    AUTO_TEXT Text whole = {0};
-    scenario->steps_digest = sha1_brief(text_string(&reading->steps_text), reading->steps_text.length);
-    text_add(&whole, scenario->steps_digest);
+    AUTO_TEXT Text steps = {0}, files = {0}, whole = {0};
+    text_add(&steps, text_string(&reading->steps_text));
+    add_values(&steps, scenario, &reading->fixed, text_string(&reading->steps_text));
+    scenario->steps_digest = sha1_brief(text_string(&steps), steps.length);
+    for (const char *const *key = WORDS("target", "build", "fetch"); *key; key++)
+        add_named_files(&files, reading, yaml_get(root, *key));
+    scenario->files_digest = sha1_brief(text_string(&files), files.length);
+    text_addf(&whole, "%s %s ", scenario->steps_digest, scenario->files_digest);
     digest_add_node(&whole, root);
-    for (const char *const *key = WORDS("target", "build", "fetch", "variables"); *key; key++)
-        add_named_files(&whole, yaml_get(root, *key));
-    vector_each (variable, overrides) {
-        if (scenario_has_secret(scenario, variable->name))
-            continue;
-        text_addf(&whole, "%s=%zu:%s ", variable->name, strlen(variable->value), variable->value);
-        add_files_in(&whole, variable->value);
-    }
+    add_values(&whole, scenario, overrides, NULL);
     scenario->digest = sha1_brief(whole.data, whole.length);
 }

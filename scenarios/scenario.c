@@ -206,6 +206,7 @@ void scenario_free(Scenario *scenario) {
     free(scenario->build);
     free(scenario->fetch);
     free(scenario->digest);
+    free(scenario->files_digest);
     free(scenario->steps_digest);
     steps_free(&scenario->probe);
     strings_free(&scenario->tags);

@@ -16,6 +16,12 @@ foreach(source IN LISTS unit_tests)
     set_tests_properties(${test_name} PROPERTIES TIMEOUT 120 ENVIRONMENT "LEAKLAB_CORPUS=${corpus}")
 endforeach()
 
+foreach(name IN ITEMS store jobs schedule)
+    add_test(NAME unit.${name}.postgresql COMMAND "${PYTHON}" -B servers.py $<TARGET_FILE:test_${name}>
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+    set_tests_properties(unit.${name}.postgresql PROPERTIES TIMEOUT 300)
+endforeach()
+
 # Each class of end-to-end tests is one ctest test, so that they can run side by side: scans mostly wait.
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(source IN LISTS e2e_tests)

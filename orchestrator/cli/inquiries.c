@@ -49,7 +49,7 @@ static const char *side_option(const Arguments *arguments, const char *side, con
     return arguments_option(arguments, name);
 }
 
-static Error *load_for_side(const Setting *setting, const char *side, Scenario *scenario, Text *settings) {
+static Error *load_for_side(Setting *setting, const char *side, Scenario *scenario, Text *settings) {
     AUTO_FREE char *name = string_format("%s-set", side);
     CLEANUP(variables_free) Variables own = {0};
     vector_each (option, &setting->arguments->options)

@@ -45,9 +45,15 @@ static Error *choose_builds(Setting *setting, Selection *selection, Batch *batch
     if (!baseline)
         return NULL;
     batch->baseline.run_id = setting_run_number(setting, first, baseline);
-    if (!batch->baseline.run_id)
-        return error_prefix(setting_resolve(setting, first, baseline, &batch->baseline.commit, &batch->baseline.label),
-                            "--baseline");
+    if (!batch->baseline.run_id && package)
+        return error_new(ERROR_INPUT, "with --package, the baseline must be a stored run");
+    if (!batch->baseline.run_id) {
+        TRY(error_prefix(setting_resolve(setting, first, baseline, &batch->baseline.commit, &batch->baseline.label),
+                         "--baseline"));
+        vector_each (scenario, &selection->scenarios)
+            TRY(gate_check(scenario, &setting->repository));
+        return NULL;
+    }
     batch->baseline.label = string_format("run %lld", (long long)batch->baseline.run_id);
     TRY(setting_open_store(setting));
     return error_prefix(store_load_run(setting->store, batch->baseline.run_id, &stored), "--baseline");
@@ -157,7 +163,8 @@ static Error *get_build(Batch *batch, Scan *failed) {
     batch->provenance = provenance_of_commit(scenario, batch->revision, bench.place);
     if (arguments_option(setting->arguments, "package"))
         string_replace(&batch->provenance.reuse_key, NULL);
-    return build_open(&setting->repository, batch->revision, bench.place, scenario, false, &batch->build, failed);
+    return build_open(&setting->repository, batch->revision, bench.place, scenario, bench.is_fresh, &batch->build,
+                      failed);
 }
 
 static Error *scan_matrix(Batch *batch) {

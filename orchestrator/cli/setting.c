@@ -41,7 +41,7 @@ void setting_close(Setting *setting) {
     free(setting->rerun);
 }
 
-Error *setting_prepare(const Setting *setting, Scenario *scenario) {
+Error *setting_prepare(Setting *setting, Scenario *scenario) {
     const char *fetch = arguments_option(setting->arguments, "fetch");
     if (string_equal(arguments_option(setting->arguments, "iterations"), "auto"))
         scenario->iterations = 0;
@@ -54,10 +54,17 @@ Error *setting_prepare(const Setting *setting, Scenario *scenario) {
         string_replace(&scenario->fetch, string_copy(fetch));
         string_replace(&scenario->digest, string_format("%s %s", scenario->digest, fetch));
     }
-    return scenario_read_secrets(scenario);
+    TRY(scenario_read_secrets(scenario));
+    if (setting->source.root || !arguments_option(setting->arguments, "repo"))
+        return NULL;
+    AUTO_FREE char *folder = path_absolute(scenario->folder);
+    TRY(open_repository(setting, folder));
+    if (setting->repository.root && !path_inside(folder, setting->repository.root))
+        string_replace(&scenario->folder, string_copy(setting->repository.root));
+    return NULL;
 }
 
-Error *setting_load(const Setting *setting, const Variables *more, Scenario *scenario) {
+Error *setting_load(Setting *setting, const Variables *more, Scenario *scenario) {
     AUTO_FREE char *path = path_join(setting->folder, setting->arguments->operands.items[0]);
     CLEANUP(variables_free) Variables overrides = {0};
     *scenario = (Scenario){0};

@@ -10,7 +10,7 @@
 #define FROM_OPTION \
     { "from", "REV", "read the scenario from this revision; its name is then a path in the repository", 0 }
 #define FRESH_OPTION \
-    { "fresh", NULL, "reuse no stored run", 0 }
+    { "fresh", NULL, "reuse no stored run and no build", 0 }
 #define ITERATIONS_OPTION \
     { "iterations", "N", "run exactly this many iterations in each scan; `auto` lets the scan choose", 0 }
 #define TIME_LIMIT_OPTION \
@@ -35,10 +35,10 @@ typedef struct {
 Error *setting_open(const Arguments *arguments, Setting *setting);
 Error *setting_open_store(Setting *setting);
 void setting_close(Setting *setting);
-/* Applies --iterations, and reads the secrets. */
-Error *setting_prepare(const Setting *setting, Scenario *scenario);
+/* Applies the options, and reads the secrets. A scenario that lies outside --repo runs in its root. */
+Error *setting_prepare(Setting *setting, Scenario *scenario);
 /* The only operand. `more` are variables on top of --set, and may be NULL. Free the scenario either way. */
-Error *setting_load(const Setting *setting, const Variables *more, Scenario *scenario);
+Error *setting_load(Setting *setting, const Variables *more, Scenario *scenario);
 /* A revision's full id, and its name for reports. `label` may be NULL. */
 Error *setting_resolve(Setting *setting, const Scenario *scenario, const char *revision, char **commit, char **label);
 /* For "run:12", and for a short number that names no branch or tag; else 0. */

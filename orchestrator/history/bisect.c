@@ -1,5 +1,6 @@
 #include "orchestrator/history/bisector.h"
 #include "orchestrator/history/comparison.h"
+#include "orchestrator/history/likeness.h"
 #include "reports/progress.h"
 #include "reports/wording.h"
 
@@ -106,6 +107,18 @@ static Error *vote_on(Bisector *bisector, size_t commit, size_t votes, bool *hol
     return NULL;
 }
 
+/* A leak that has sped up by degrees has no one culprit. */
+static bool is_gradual(const Bisector *bisector, size_t commit) {
+    const Finding *own, *older;
+    quarry_read(&bisector->quarry, &standing_witness(bisector, commit)->scan, &own);
+    vector_each (parent, &bisector->range.commits.items[commit].parents) {
+        quarry_read(&bisector->quarry, &standing_witness(bisector, *parent)->scan, &older);
+        if (bisector->quarry.slower.rule && own && older && !likeness_is_faster(own, older))
+            return true;
+    }
+    return false;
+}
+
 /* Only one commit is open. Leaves the ending empty when the search must go on. */
 static Error *confirm(Bisector *bisector, Ending *ending) {
     size_t commit = bisector->search.bad;
@@ -118,7 +131,11 @@ static Error *confirm(Bisector *bisector, Ending *ending) {
     TRY(holds ? vote_on(bisector, commit, bisector->search.hints[commit] >= 1 ? CONFIRMING_VOTES : UNEXPLAINED_VOTES,
                         &holds)
               : NULL);
-    if (holds)
+    if (holds && is_gradual(bisector, commit))
+        *ending = (Ending){
+            "not_measured",
+            string_copy("the leak is older, and has sped up over several commits; none of them alone is to blame")};
+    else if (holds)
         *ending = (Ending){"found", string_copy(bisector->quarry.slower.rule
                                                     ? "the leak is older, but clearly faster from this commit on"
                                                 : bisector->range.commits.items[commit].parents.count > 1

@@ -16,7 +16,8 @@ static char *variant_of(const Scenario *scenario, const char *place) {
         vector_push(&parts, line);
     }
     if (scenario->build || scenario->fetch)
-        strings_addf(&parts, "%s %s", place, scenario->late_variables.count ? scenario->digest : "");
+        strings_addf(&parts, "%s %s %s", place, scenario->files_digest,
+                     scenario->late_variables.count ? scenario->digest : "");
     AUTO_FREE char *all = strings_join(&parts, "\n");
     secrets_redact(&all);
     return sha1_brief(all, strlen(all));
@@ -36,7 +37,7 @@ static bool fetch_or_build(const Scenario *scenario, Scan *failed) {
 
 Error *build_open(const Repository *repository, const char *commit, const char *place, const Scenario *scenario,
                   bool rebuilds, Build *build, Scan *failed) {
-    AUTO_FREE char *variant = variant_of(scenario, place), *origin = path_absolute(scenario->folder);
+    AUTO_FREE char *variant = variant_of(scenario, place);
     *build = (Build){*scenario};
     build->scenario.folder = NULL;
     *failed = (Scan){0};
@@ -49,7 +50,6 @@ Error *build_open(const Repository *repository, const char *commit, const char *
     build->scenario.folder = *place ? path_join(build->checkout.root, place) : string_copy(build->checkout.root);
     TRY(folder_make(build->scenario.folder)); /* the scenario may be younger than the commit */
     setenv("LEAKLAB_COMMIT", commit, true);
-    setenv("LEAKLAB_SCENARIO_FOLDER", origin, true);
     /* Where the target does not run from the checkout, its build is what deploys it. */
     bool is_needed = rebuilds || !build->checkout.is_built || !target_runs_from_folder(&scenario->target);
     if (is_needed && !fetch_or_build(&build->scenario, failed))

@@ -49,3 +49,13 @@ bool evidence_would_show(const Scan *scan, const Finding *leak, const Scan *seen
     return scan->name && !scan->gap && scan->judged_at >= ENOUGH_SHARE * length_needed(leak, seen_in) &&
            !evidence_uncovered(scan, seen_in);
 }
+
+char *evidence_mismatch(const Scan *before, const Scan *after, bool checks_steps) {
+    const char *old = before->device ? before->device : "this host", *new = after->device ? after->device : "this host";
+    if (checks_steps && before->steps_digest && after->steps_digest &&
+        !string_equal(before->steps_digest, after->steps_digest))
+        return string_copy("the two builds were scanned with different steps, or different values in them");
+    return string_equal(old, new) || before->judged_at == 0 || after->judged_at == 0
+               ? NULL
+               : string_format("the old build ran on %s, and the new one on %s", old, new);
+}

@@ -9,3 +9,5 @@ int64_t evidence_iterations(const Finding *leak, const Scan *seen_in);
 const char *evidence_uncovered(const Scan *scan, const Scan *other);
 /* Whether `scan` ran to its end, was long enough, and looked at the same kinds of memory. */
 bool evidence_would_show(const Scan *scan, const Finding *leak, const Scan *seen_in);
+/* Why two scans say nothing about each other, or NULL. */
+char *evidence_mismatch(const Scan *before, const Scan *after, bool checks_steps);

@@ -4,11 +4,13 @@
 #include "orchestrator/history/likeness.h"
 #include "reports/progress.h"
 
-const char *gate_standing(const Finding *leak, const Findings *findings, const Findings *of_baseline) {
+static const char *gate_standing(const Finding *leak, const Findings *findings, const Findings *of_baseline) {
     const Finding *old = likeness_find(of_baseline, leak);
     if (old)
         return likeness_is_faster(leak, old) ? "faster" : "known";
-    return likeness_find_unmatched(of_baseline, findings, leak, likeness_is_renamed) ? "known" : "new";
+    /* One old leak excuses only one new name. */
+    old = likeness_find_unmatched(of_baseline, findings, leak, likeness_is_renamed);
+    return old && likeness_find_unmatched(findings, of_baseline, old, likeness_is_renamed) == leak ? "known" : "new";
 }
 
 /* Returns the iterations that the baseline must have run to be sure that it lacks the leaks that it does not show. */
@@ -72,9 +74,39 @@ void gate_judge(Workbench *bench, const Baseline *baseline, const Scenario *scen
     CLEANUP(trial_free) Trial old = {0};
     workbench_adopt(bench, scan);
     AUTO_ERROR Error *error = get_baseline(bench, baseline, scenario, scan, &old);
-    if (error)
-        string_replace(&old.scan.gap, string_copy(error->message));
+    char *unfit = error            ? string_copy(error->message)
+                  : old.is_unbuilt ? NULL
+                                   : evidence_mismatch(&old.scan, scan, true);
+    if (unfit) {
+        scan_free(&old.scan);
+        old.scan.gap = unfit;
+    }
     conclude(scan, &old.scan, mark_standings(scan, &old.scan) > 0);
+}
+
+static bool points_into(const Scenario *scenario, const char *template, const char *folder) {
+    AUTO_FREE char *text = template ? variables_expand_for_script(&scenario->variables, template) : NULL,
+                   *prefix = string_format("%s/", folder);
+    return text && strstr(text, prefix);
+}
+
+Error *gate_check(const Scenario *scenario, const Repository *repository) {
+    const Target *target = &scenario->target;
+    if (!target_runs_from_folder(target) && !scenario->build && !scenario->fetch)
+        return error_new(
+            ERROR_INPUT,
+            "%s neither launches nor builds its target, so a revision cannot be its baseline; name a stored run",
+            scenario->file);
+    bool is_fixed = repository->root && points_into(scenario, target->command.shell, repository->root);
+    const Strings *lists[] = {&target->command.words, &target->install};
+    for (size_t i = 0; i < COUNT_OF(lists) && repository->root; i++)
+        vector_each (word, lists[i])
+            is_fixed |= points_into(scenario, *word, repository->root);
+    return is_fixed ? error_new(ERROR_INPUT,
+                                "%s names its target by an absolute path into %s, so the baseline would scan the same "
+                                "files; use a relative path",
+                                scenario->file, repository->root)
+                    : NULL;
 }
 
 void baseline_free(Baseline *baseline) {

@@ -12,6 +12,6 @@ typedef struct {
 /* Fills in the scan's gate and each leak's standing. The baseline is measured only if the scan has a leak, and no
  * stored run will do. A baseline that cannot be measured makes the gate "not measured". */
 void gate_judge(Workbench *bench, const Baseline *baseline, const Scenario *scenario, Scan *scan);
-/* "new", "faster" or "known", for a leak of `findings`. */
-const char *gate_standing(const Finding *leak, const Findings *findings, const Findings *of_baseline);
+/* Fails when a scan of another revision would only measure the same build again. */
+Error *gate_check(const Scenario *scenario, const Repository *repository);
 void baseline_free(Baseline *baseline);

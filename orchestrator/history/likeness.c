@@ -8,7 +8,7 @@
 
 /* Objects are counted exactly. Bytes jump with a collection's capacity: by a few dozen for each object, and by more
  * than twice for a lone buffer. A leak that follows the clock changes with the speed of the machine. */
-static const double FASTER = 1.5, NOISY_FASTER = 2.5, CAPACITY_BYTES = 100, SAME_PACE = 0.05;
+static const double FASTER = 1.5, WHOLE_FASTER = 1.1, NOISY_FASTER = 2.5, CAPACITY_BYTES = 100, SAME_PACE = 0.05;
 enum { SHORTEST_PREFIX = 6 };
 
 bool likeness_includes(const Finding *finding, const Finding *wanted) {
@@ -42,6 +42,10 @@ static bool is_noisy(const Finding *finding) {
     return strings_contain(&finding->notes, GROWTH_SLOWS_NOTE);
 }
 
+static bool is_whole(double rate) {
+    return fabs(rate - round(rate)) < 0.02;
+}
+
 bool likeness_is_faster(const Finding *a, const Finding *than) {
     if (!string_equal(a->rule, than->rule))
         return false;
@@ -51,6 +55,11 @@ bool likeness_is_faster(const Finding *a, const Finding *than) {
     double objects = known(a->objects_per_iteration), other_objects = known(than->objects_per_iteration);
     bool are_counted = objects > 0 && other_objects > 0;
     double factor = are_counted && !is_noisy(a) && !is_noisy(than) ? FASTER : NOISY_FASTER;
+    /* One more timer or listener for each iteration shows in nothing else, when older ones share its holder. */
+    if (factor == FASTER && is_whole(objects) && is_whole(other_objects) &&
+        objects >= MAX(other_objects + 0.9, WHOLE_FASTER * other_objects) &&
+        known(a->bytes_per_iteration) >= known(than->bytes_per_iteration))
+        return true;
     /* With another class on show, its objects are not those that were counted before. */
     if (are_counted && objects >= factor * other_objects &&
         (string_equal(a->class_name, than->class_name) ||
@@ -82,8 +91,10 @@ static size_t count_other_parts(const Finding *a, const Finding *b) {
 }
 
 static bool has_same_reference(const Finding *a, const Finding *b) {
-    return a->signature.count && b->signature.count &&
-           string_equal(*vector_last(&a->signature), *vector_last(&b->signature));
+    if (!a->signature.count || !b->signature.count)
+        return false;
+    return a->path.count ? string_equal(*vector_last(&a->signature), *vector_last(&b->signature))
+                         : string_equal(a->signature.items[0], b->signature.items[0]);
 }
 
 bool likeness_is_renamed(const Finding *a, const Finding *b) {
@@ -93,6 +104,8 @@ bool likeness_is_renamed(const Finding *a, const Finding *b) {
     size_t other = MAX(count_other_parts(a, b), count_other_parts(b, a));
     if (other < MIN(a->signature.count, b->signature.count) && other <= 1 && has_same_class && !is_plain_class(a))
         return true;
+    if (!a->path.count && other > 1)
+        return false;
     /* With fewer names to go by, the pace must be the very same. */
     bool keeps_reference = has_same_reference(a, b);
     return (keeps_reference || has_same_class) &&

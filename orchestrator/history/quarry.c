@@ -53,17 +53,27 @@ bool quarry_choose(const Scan *bad, const Scan *good, const char *name, const St
     return true;
 }
 
-static double pace_of(const Finding *finding) {
-    return finding->bytes_per_iteration > 0     ? finding->bytes_per_iteration
-           : finding->objects_per_iteration > 0 ? finding->objects_per_iteration
-                                                : MAX(finding->count, finding->retained_bytes);
+static double ratio_of(double rate, double other) {
+    return rate > 0 && other > 0 ? rate / other : 1;
+}
+
+/* By the measure in which the two ends differ most. */
+static bool is_nearer_to_slow(const Finding *finding, const Finding *fast, const Finding *slow) {
+    const Finding *all[] = {finding, fast, slow};
+    bool by_count = ratio_of(fast->objects_per_iteration, slow->objects_per_iteration) >=
+                    ratio_of(fast->bytes_per_iteration, slow->bytes_per_iteration);
+    double paces[COUNT_OF(all)];
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        paces[i] = isnan(fast->bytes_per_iteration) && isnan(fast->objects_per_iteration)
+                       ? MAX(all[i]->count, all[i]->retained_bytes)
+                       : fmax(0, by_count ? all[i]->objects_per_iteration : all[i]->bytes_per_iteration);
+    return paces[0] <= sqrt(paces[1] * paces[2]);
 }
 
 /* Two leaks through one reference, such as two timers, share a fingerprint. The smaller shows another class. */
 static bool is_another_leak(const Quarry *quarry, const Finding *finding, const Finding *name) {
     if (quarry->slower.rule)
-        return !likeness_is_faster(finding, &quarry->slower) ||
-               (likeness_is_faster(name, finding) && pace_of(finding) < sqrt(pace_of(name) * pace_of(&quarry->slower)));
+        return is_nearer_to_slow(finding, name, &quarry->slower);
     return string_equal(finding->fingerprint, name->fingerprint) &&
            !string_equal(finding->class_name, name->class_name) && likeness_is_faster(name, finding);
 }

@@ -49,17 +49,6 @@ static const char *or_nothing(const char *text) {
     return text ? text : "";
 }
 
-/* Why the two scans say nothing about each other, or NULL. */
-static char *find_mismatch(const Scan *before, const Scan *after) {
-    if (before->steps_digest && after->steps_digest && !string_equal(before->steps_digest, after->steps_digest))
-        return string_copy("the two builds were scanned with different steps");
-    if (!string_equal(or_nothing(before->device), or_nothing(after->device)) && after->judged_at > 0)
-        return string_format("the old build ran on %s, and the new one on %s",
-                             before->device ? before->device : "this host",
-                             after->device ? after->device : "this host");
-    return NULL;
-}
-
 /* Why a leak's absence from the new build proves nothing, or NULL. */
 static char *find_doubt(const VerifyRequest *request, const Trial *old, const Scan *after) {
     const Scan *before = &old->scan;
@@ -147,7 +136,8 @@ static char *describe(const Tallies *tallies, bool is_proven) {
 }
 
 static void compare(const VerifyRequest *request, const Trial *old, const Scan *after, json_t *document) {
-    AUTO_FREE char *mismatch = find_mismatch(&old->scan, after), *doubt = find_doubt(request, old, after);
+    AUTO_FREE char *mismatch = evidence_mismatch(&old->scan, after, request->before.run_id || request->after.run_id),
+                   *doubt = find_doubt(request, old, after);
     Pairs pairs = comparison_pair(&old->scan.findings, mismatch ? &(Findings){0} : &after->findings, request->finding);
     Tallies tallies = tally(&pairs, &old->scan);
     bool is_proven = !mismatch && !doubt;
@@ -200,7 +190,7 @@ Error *verify_fix(Workbench *bench, const VerifyRequest *request, json_t *docume
 
 json_t *verify_compare(Store *store, const Trial *before, const Trial *after) {
     const Trial *trials[] = {before, after};
-    AUTO_FREE char *mismatch = find_mismatch(&before->scan, &after->scan),
+    AUTO_FREE char *mismatch = evidence_mismatch(&before->scan, &after->scan, true),
                    *doubt = find_doubt(&(VerifyRequest){0}, before, &after->scan);
     Pairs pairs = comparison_pair(&before->scan.findings, &after->scan.findings, NULL);
     Tallies tallies = tally(&pairs, &before->scan);

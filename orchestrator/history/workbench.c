@@ -69,8 +69,8 @@ Error *workbench_measure(Workbench *bench, const Order *order, Trial *trial) {
     Provenance provenance = order->commit ? provenance_of_commit(order->scenario, order->commit, bench->place)
                                           : provenance_of_work_tree(order->scenario, store_home(bench->store));
     if (order->commit)
-        TRY(build_open(bench->repository, order->commit, bench->place, order->scenario, order->rebuilds, &build,
-                       &trial->scan));
+        TRY(build_open(bench->repository, order->commit, bench->place, order->scenario,
+                       order->rebuilds || bench->is_fresh, &build, &trial->scan));
     else if (scan_build(order->scenario, &trial->scan))
         scan_free(&trial->scan);
     trial->is_unbuilt = trial->scan.name != NULL;

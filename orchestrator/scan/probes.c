@@ -6,7 +6,7 @@
 #include "orchestrator/scan/http_step.h"
 #include "orchestrator/scan/scanner.h"
 
-enum { MOST_LINES = 1000, LONGEST_ANSWER = 300 };
+enum { LONGEST_ANSWER = 300 };
 
 static Error *run_on_host(Scanner *scanner, const Step *step, Deadline deadline, char **answer, bool *holds) {
     Process *process = NULL;
@@ -15,7 +15,7 @@ static Error *run_on_host(Scanner *scanner, const Step *step, Deadline deadline,
     Error *error = process_finish(process, deadline);
     bool has_ended = process_ending(process) != NULL;
     *holds = !error;
-    *answer = process_last_lines(process, step->kind == STEP_BACKGROUND ? 1 : MOST_LINES);
+    *answer = step->kind == STEP_BACKGROUND ? process_last_lines(process, 1) : string_copy(process_unread(process));
     process_stop(process);
     return has_ended ? error_forgive(error) : error;
 }
@@ -69,6 +69,8 @@ Error *probe_read(Scanner *scanner) {
     TRY(error_prefix(read_answer(scanner, probe, &answer), "the probe at %s", probe->items->place));
     secrets_redact(&answer);
     AUTO_FREE char *trimmed = string_until(answer, ""), *hash = sha1_brief(trimmed, strlen(trimmed));
+    if (!*trimmed)
+        return error_new(ERROR_FAILED, "the probe at %s read nothing", probe->items->place);
     scanner->scan->probe = strlen(trimmed) > LONGEST_ANSWER ? string_format("%.*s… (%s)", LONGEST_ANSWER, trimmed, hash)
                                                             : string_copy(trimmed);
     return NULL;

@@ -30,7 +30,7 @@ class Postgres:
             self.prefix += ["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"]
         self.run("initdb", "-N", "-A", "trust", "-U", "leaklab", "-E", "UTF8", "-D", "data")
         with open(self.folder / "data/pg_hba.conf", "a") as rules:
-            rules.write("host all all samenet trust\n")
+            rules.write("host all all 10.77.0.0/16 trust\n")
         self.start()
 
     def run(self, program, *arguments):

@@ -138,6 +138,21 @@ class SearchTest(Case):
         self.history.pad(3)
         self.assertIn("clearly faster", self.finds("culprit")["reason"])
 
+    def test_a_small_step_is_not_blamed_for_a_large_rise(self):
+        def leaking(count):
+            return c_service(more=f"for (int i = 0; i < {count}; i++) load_cover();")
+
+        self.begin({**c_files(), "service.c": leaking(100)}, c_scenario())
+        for count in (148, 151):
+            self.history.commit(count, {"service.c": leaking(count)}, subject="change")
+        self.finds(148)
+
+    def test_a_fix_that_brings_another_leak_is_no_rename(self):
+        self.begin(c_files(), c_scenario())
+        self.history.commit("first", {"service.c": c_service("")})
+        self.history.commit("culprit", {"service.c": c_service(more="load_cover();").replace("5000", "400")})
+        self.finds("culprit")
+
     def test_commits_that_do_not_build_are_skipped_or_give_a_range(self):
         history = self.history
         self.begin(c_files(BY_SETTING), c_scenario())

@@ -156,8 +156,19 @@ class BuildsTest(Case):
         self.verify("fixed", "--before", "leaky", "--after", "fixed", "--deadline", "30m")
 
     def test_a_probe_that_fails_proves_nothing(self):
-        self.repository(c_scenario(probe="cat flags"), leaky=c_files(""), fixed=c_files())
+        self.repository(c_scenario(probe="cat flags 2>/dev/null | head -1"), leaky=c_files(""), fixed=c_files())
         self.assertIn("the probe at", self.verify("not_measured", "--before", "leaky", "--after", "fixed")["reason"])
+
+    def test_a_scenario_and_its_driver_outside_the_repository(self):
+        self.repository(c_scenario(), leaky={**c_files(""), ".gitignore": "app\n"})
+        driver = self.write("driver.c", c_files()["main.c"])
+        scenario = self.write(
+            "outside.yaml", c_scenario(build='cc -g -o app "$LEAKLAB_SCENARIO_FOLDER/driver.c" service.c')
+        )
+        arguments = ["verify", scenario, "--repo", "app", "--before", "HEAD"]
+        self.assertEqual(self.document(*arguments)["verdict"], "not_fixed")
+        driver.write_text(driver.read_text().replace("step();", ""))
+        self.assertEqual(self.document(*arguments)["verdict"], "not_reproduced")
 
     def test_text_from_a_commit_stays_text(self):
         history = History(self.folder / "app")
@@ -199,6 +210,25 @@ class GateTest(Case):
         self.assertIn(
             "there is no run 99", self.leaklab("run", "app/leaks.yaml", "--baseline", "run:99", code=2).stderr
         )
+
+    def test_an_old_leak_excuses_no_other(self):
+        self.repository(c_scenario(), old={**c_files(more=COVER * 3), ".gitignore": "app\n"})
+        self.write("app/service.c", c_service(more=COVER * 4))
+        self.assertEqual(self.gate(1, "old")[1], ["faster"])
+        twins = "".join(f"void {name}(void) {{ last = malloc(5000); }}\n" for name in "ab")
+        self.write(
+            "app/service.c", c_service(more="a();a();a();b();b();b();").replace("void step", twins + "void step")
+        )
+        self.assertEqual(sorted(self.gate(1, "old")[1]), ["known", "new"])
+
+    def test_a_baseline_must_be_comparable(self):
+        self.repository(
+            c_scenario(loop=[{"send": "${WHAT}"}, {"expect": "done"}], variables={"WHAT": "a"}), old=c_files("")
+        )
+        other = self.document("run", "app/leaks.yaml", "--set", "WHAT=b", code=1)
+        self.assertIn("different steps", self.gate(3, other["run"])[0]["scenarios"][0]["gate"]["reason"])
+        self.write("app/leaks.yaml", c_scenario(target={"kind": "native", "command": [f"{self.folder}/app/app"]}))
+        self.assertIn("the same files", self.leaklab("run", "app/leaks.yaml", "--baseline", "old", code=2).stderr)
 
     def test_a_known_leak_does_not_excuse_a_scan_that_was_cut_short(self):
         self.repository(c_scenario(), old={**c_files(more=COVER), ".gitignore": "app\n"})

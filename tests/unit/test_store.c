@@ -1,14 +1,6 @@
-#include "testing.h"
+#include "stores.h"
 
-#include "base/files.h"
 #include "reports/documents.h"
-#include "store/database.h"
-#include "store/store.h"
-
-static void remove_home(char **home) {
-    folder_remove(*home);
-    free(*home);
-}
 
 static Scan example_scan(const Store *store, int64_t run_id) {
     Scan scan = {string_copy("a'); DROP TABLE runs; --"),
@@ -43,12 +35,10 @@ static Scan example_scan(const Store *store, int64_t run_id) {
 }
 
 TEST(a_scan_comes_back_as_it_went_in) {
-    CLEANUP(remove_home) char *home = NULL;
-    CLEANUP(store_close) Store *store = NULL;
+    CLEANUP(test_store_close) TestStore opened = test_store_open();
+    Store *store = opened.store;
     CLEANUP(run_free) Run loaded = {0};
     int64_t run_id = 0;
-    assert_ok(folder_scratch(&home));
-    assert_ok(store_open(&(StorePlace){home}, true, &store));
     assert_ok(store_begin_run(store, "run", &run_id));
     CLEANUP(scan_free) Scan scan = example_scan(store, run_id);
     assert_ok(store_add_scan(store, run_id, &scan));
@@ -63,12 +53,10 @@ TEST(a_scan_comes_back_as_it_went_in) {
 }
 
 TEST(a_run_that_did_not_finish_is_not_clean) {
-    CLEANUP(remove_home) char *home = NULL;
-    CLEANUP(store_close) Store *store = NULL;
+    CLEANUP(test_store_close) TestStore opened = test_store_open();
+    Store *store = opened.store;
     CLEANUP(run_free) Run loaded = {0};
     int64_t run_id = 0;
-    assert_ok(folder_scratch(&home));
-    assert_ok(store_open(&(StorePlace){home}, true, &store));
     assert_ok(store_begin_run(store, "run", &run_id));
     assert_ok(store_add_scan(store, run_id,
                              &(Scan){"a", "a.yaml", "node", .rerun = "", .verdict = VERDICT_CLEAN, .reason = ""}));
@@ -83,13 +71,12 @@ static int64_t query(Database *database, const char *sql) {
 }
 
 TEST(migrations_keep_data_and_apply_whole_or_not_at_all) {
-    static const char *const scripts[] = {"CREATE TABLE t (a); INSERT INTO t VALUES (5)",
-                                          "ALTER TABLE t ADD b DEFAULT 6", "DELETE FROM t; nonsense"};
-    Database *database;
-    assert_ok(database_open(":memory:", 1, &database));
+    static const char *const scripts[] = {"CREATE TABLE t (a INTEGER); INSERT INTO t VALUES (5)",
+                                          "ALTER TABLE t ADD b INTEGER DEFAULT 6", "DELETE FROM t; nonsense"};
+    Database *database = test_database_open();
     assert_ok(database_migrate(database, scripts, 1));
     assert_fails_with(database_migrate(database, scripts, 3), "migration to version 3");
-    assert_int_equal(query(database, "PRAGMA user_version"), 1);
+    assert_int_equal(query(database, "SELECT count(*) FROM t"), 1);
     assert_ok(database_migrate(database, scripts, 2));
     assert_int_equal(query(database, "SELECT a + b FROM t"), 11);
     assert_fails_with(database_migrate(database, scripts, 1), "from a newer leaklab");
