@@ -65,7 +65,7 @@ include(GNUInstallDirs)
 file(RELATIVE_PATH agents_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/leaklab")
 target_compile_definitions(device_pool PRIVATE LEAKLAB_AGENTS_FROM_PROGRAM="${agents_from_program}")
 install(TARGETS leaklab)
-install(FILES scenarios/scenario.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/leaklab")
+install(FILES scenarios/scenario.schema.json ci/leaklab.service DESTINATION "${CMAKE_INSTALL_DATADIR}/leaklab")
 
 if(LEAKLAB_TESTS)
     enable_testing()

@@ -148,7 +148,7 @@ double file_age(const char *path) {
 char *file_tail(const char *path, size_t most) {
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     AUTO_FREE char *bytes = memory_zeroed(most + 1, 1);
-    off_t start = MAX(0, (off_t)file_size(path) - (off_t)most);
+    off_t start = (off_t)fmax(0, file_size(path) - (double)most);
     bool is_read = fd >= 0 && pread(fd, bytes, most, start) > 0;
     return string_copy(is_read && start && strchr(bytes, '\n') ? strchr(bytes, '\n') + 1 : bytes);
 }

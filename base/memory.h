@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* These two evaluate an argument twice, so a clock's reading needs fmin and fmax. */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLEANUP(function) __attribute__((cleanup(function)))

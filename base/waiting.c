@@ -4,6 +4,7 @@
 #include "base/vector.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>
@@ -81,7 +82,7 @@ Error *wait_briefly(struct pollfd *fds, size_t count, Deadline deadline) {
     for (size_t i = 0; i < total; i++)
         all[i] = i < count ? (struct pollfd){fds[i].fd, fds[i].events, 0}
                            : (struct pollfd){watches.items[i - count].fd, POLLIN, 0};
-    struct timespec timeout = {0, (long)(1e9 * MAX(0, MIN(seconds_left(deadline), LONGEST_BLOCK)))};
+    struct timespec timeout = {0, (long)(1e9 * fmax(0, fmin(seconds_left(deadline), LONGEST_BLOCK)))};
     if (ppoll(all, total, &timeout, NULL) < 0 && errno != EINTR)
         return error_system(ERROR_FAILED, "cannot wait");
     for (size_t i = 0; i < total; i++) {

@@ -6,6 +6,11 @@
 #include "model/summary.h"
 
 /* In rising order of weight: the heaviest scan decides a run. */
+/* A warning. Such a scan is clean, but no proof that a known leak is gone. */
+#define SCAN_UNSETTLED \
+    "something grew between the last two dumps, but not steadily: lazy set-up, a cache that has just filled, or a " \
+    "leak that starts late or slows down; a longer run would tell"
+
 typedef enum { VERDICT_CLEAN, VERDICT_NOT_MEASURED, VERDICT_LEAK } Verdict;
 
 typedef struct {

@@ -61,6 +61,19 @@ static void add_values(Text *text, const Scenario *scenario, const Variables *va
     }
 }
 
+static void note_used_overrides(const Reading *reading, const Yaml *root, const Variables *overrides) {
+    AUTO_TEXT Text users = {0};
+    text_add(&users, text_string(&reading->steps_text));
+    for (const char *const *key = WORDS("target", "build", "fetch", "variables"); *key; key++)
+        if (yaml_get(root, *key))
+            digest_add_node(&users, yaml_get(root, *key));
+    vector_each (variable, overrides) {
+        AUTO_FREE char *use = string_format("${%s}", variable->name);
+        if (strstr(text_string(&users), use))
+            strings_add(&reading->scenario->used_overrides, variable->name);
+    }
+}
+
 void digest_scenario(const Reading *reading, const Yaml *root, const Variables *overrides) {
     Scenario *scenario = reading->scenario;
     AUTO_TEXT Text steps = {0}, files = {0}, whole = {0};
@@ -74,4 +87,5 @@ void digest_scenario(const Reading *reading, const Yaml *root, const Variables *
     digest_add_node(&whole, root);
     add_values(&whole, scenario, overrides, NULL);
     scenario->digest = sha1_brief(whole.data, whole.length);
+    note_used_overrides(reading, root, overrides);
 }

@@ -96,6 +96,7 @@ const char *platform_name(Platform platform);
 Error *lab_load(const char *path, const Variables *overrides, Lab *lab);
 void lab_free(Lab *lab);
 /* NULL when there is none. */
+bool lab_url_has_login(const char *url);
 const LabPlan *lab_find_plan(const Lab *lab, const char *name);
 
 /* For a job of this kind. A bisection is many scans. */

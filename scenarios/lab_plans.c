@@ -36,12 +36,16 @@ static Error *read_schedule(const Reading *reading, const Yaml *node, LabPlan *p
     return NULL;
 }
 
+bool lab_url_has_login(const char *url) {
+    AUTO_FREE char *authority = string_until(string_after(url, "://"), "/");
+    return authority && string_starts(url, "http") && strchr(authority, '@');
+}
+
 static Error *read_source(const Reading *reading, const Yaml *node, const Lab *lab, LabPlan *plan) {
     const Yaml *repo;
     TRY(read_required(node, "a plan", "repo", &repo));
     TRY(read_fixed(reading, repo, &plan->repo));
-    AUTO_FREE char *authority = string_until(string_after(plan->repo, "://"), "/");
-    if (authority && string_starts(plan->repo, "http") && strchr(authority, '@'))
+    if (lab_url_has_login(plan->repo))
         return yaml_error(
             repo, "a login in this URL would be stored with every job; give it to git's credential helper, or use SSH");
     AUTO_FREE char *local = path_join(lab->folder, plan->repo);

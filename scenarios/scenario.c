@@ -205,6 +205,7 @@ void scenario_free(Scenario *scenario) {
     free(scenario->name);
     free(scenario->build);
     free(scenario->fetch);
+    strings_free(&scenario->used_overrides);
     free(scenario->digest);
     free(scenario->files_digest);
     free(scenario->steps_digest);

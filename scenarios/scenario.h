@@ -72,6 +72,7 @@ typedef struct {
     char *fetch;                 /* gets a commit's ready build, in place of `build` */
     Steps probe;                 /* none, or one with a ProbeKind; a `send` may come before it */
     char *digest, *steps_digest; /* of all that makes the scenario what it is, and of its steps alone */
+    Strings used_overrides;      /* the names from the command line that reach the target, its build or a step */
     char *files_digest;          /* of the programs and sources that it names by their absolute path */
     char *account;               /* the name of a pool in lab.yaml */
     char *page;                  /* where the target is until a step says otherwise */

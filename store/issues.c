@@ -28,7 +28,7 @@ Error *issues_get(Store *store, const char *fingerprint, json_t **issue) {
 }
 
 Error *issues_look_up(Store *store, const char *start, json_t **issue) {
-    enum { MOST_EVENTS = 400 };
+    enum { MOST_EVENTS = 400, MOST_REPORTS = 100 }; /* reports must not crowd out the turns in its life */
     AUTO_JSON json_t *found = NULL;
     json_t *events = NULL, *sightings = NULL;
     TRY(store_rows(store,
@@ -41,14 +41,21 @@ Error *issues_look_up(Store *store, const char *start, json_t **issue) {
     TRY(issues_get(store, fingerprint, issue));
     TRY(store_rows(store,
                    "SELECT at, what, detail, run_id AS run, inquiry, commit_id AS \"commit\", device, "
-                   "bytes_per_iteration FROM issue_events WHERE issue = ? ORDER BY id DESC LIMIT ?",
-                   BINDS(TEXT(fingerprint), INTEGER(MOST_EVENTS)), &events));
+                   "bytes_per_iteration FROM issue_events WHERE issue = ?1 AND (what <> 'reported' OR id IN (SELECT id "
+                   "FROM issue_events WHERE issue = ?1 ORDER BY id DESC LIMIT ?2)) ORDER BY id DESC LIMIT ?3",
+                   BINDS(TEXT(fingerprint), INTEGER(MOST_REPORTS), INTEGER(MOST_EVENTS)), &events));
     json_object_set_new(*issue, "events", events);
     TRY(store_rows(store,
                    "SELECT plan, scenario, sightings.device, run_id AS run, fingerprint, is_open FROM sightings WHERE "
                    "issue = ? ORDER BY is_open DESC, plan DESC, run_id DESC",
                    BINDS(TEXT(fingerprint)), &sightings));
     json_object_set_new(*issue, "sightings", sightings);
+    AUTO_JSON json_t *counted = NULL;
+    TRY(store_row(store,
+                  "SELECT at AS counted_at FROM issue_events WHERE issue = ? AND what IN ('new', 'known', 'returned') "
+                  "ORDER BY id DESC LIMIT 1",
+                  BINDS(TEXT(fingerprint)), &counted));
+    json_object_update(*issue, counted);
     return NULL;
 }
 
@@ -108,6 +115,15 @@ Error *issues_add_fingerprint(Store *store, const char *issue, const char *finge
                     BINDS(TEXT(fingerprint), TEXT(issue)));
 }
 
+Error *issues_absorb(Store *store, const char *issue, const char *twin) {
+    TRY(store_do(store, "UPDATE fingerprints SET issue = ? WHERE issue = ?", BINDS(TEXT(issue), TEXT(twin))));
+    TRY(store_do(store,
+                 "UPDATE issue_events SET issue = ?, what = CASE WHEN what IN ('new', 'known', 'returned') THEN 'seen' "
+                 "ELSE what END WHERE issue = ? AND what <> 'fixed'",
+                 BINDS(TEXT(issue), TEXT(twin))));
+    return store_do(store, "DELETE FROM issues WHERE fingerprint = ?", BINDS(TEXT(twin)));
+}
+
 /* What a plan has seen is not replaced by somebody's experiment, nor the lab's evidence by the field's. */
 Error *issues_count(Store *store, const char *issue, const Finding *finding, const char *title, int64_t run_id,
                     const char *rerun, bool watches) {
@@ -125,8 +141,9 @@ Error *issues_count(Store *store, const char *issue, const Finding *finding, con
               TEXT(issue), INTEGER(watches))));
     return store_do(
         store,
-        "UPDATE issues SET occurrences = occurrences + 1, last_seen = lab_now(), is_confirmed = is_confirmed | ?, "
-        "is_watched = is_watched | ?, in_lab = in_lab | ?, in_field = in_field | ? WHERE fingerprint = ?",
+        "UPDATE issues SET occurrences = occurrences + 1, last_seen = lab_now(), is_confirmed = "
+        "CASE WHEN is_watched = ?2 THEN is_confirmed | ?1 WHEN is_watched = 0 THEN ?1 ELSE is_confirmed END, "
+        "is_watched = is_watched | ?2, in_lab = in_lab | ?3, in_field = in_field | ?4 WHERE fingerprint = ?5",
         BINDS(INTEGER(finding->confidence == CONFIDENCE_CONFIRMED), INTEGER(watches), INTEGER(run_id != 0),
               INTEGER(run_id == 0), TEXT(issue)));
 }
@@ -207,6 +224,13 @@ Error *sightings_at(Store *store, const Venue *venue, json_t **rows) {
         BINDS(VENUE(venue)), rows);
 }
 
+Error *sightings_of_plan(Store *store, const char *plan, json_t **rows) {
+    return store_rows(store,
+                      "SELECT issue, scenario, device FROM sightings JOIN issues ON issues.fingerprint = issue WHERE "
+                      "plan = ? AND is_open = 1 AND coalesce(muted_until, 0) < lab_now() ORDER BY issue",
+                      BINDS(TEXT(plan)), rows);
+}
+
 Error *sightings_set_range(Store *store, const char *issue, const Venue *venue, const char *good, const char *bad) {
     return store_do(store, "UPDATE sightings SET good_commit = ?, bad_commit = ? WHERE issue = ? AND " AT_VENUE,
                     BINDS(TEXT(good), TEXT(bad), TEXT(issue), VENUE(venue)));
@@ -230,6 +254,13 @@ Error *plan_scans_add(Store *store, const Venue *venue, int64_t job_id, int64_t 
                     BINDS(VENUE(venue), INTEGER(job_id), INTEGER(run_id), TEXT(scan->commit),
                           TEXT(VERDICT_NAMES[scan->verdict]), REAL(settled(scan, METRIC_HEAP)),
                           REAL(settled(scan, METRIC_PSS)), REAL(scan->verdict == VERDICT_NOT_MEASURED ? NAN : rate)));
+}
+
+Error *plan_scans_have(Store *store, const char *commit, bool *have) {
+    int64_t found = 0;
+    TRY(store_integer(store, "SELECT 1 FROM plan_scans WHERE commit_id = ? LIMIT 1", BINDS(TEXT(commit)), &found));
+    *have = found;
+    return NULL;
 }
 
 Error *plan_scans_before(Store *store, const Venue *venue, int64_t job_id, int64_t most, json_t **rows) {

@@ -19,12 +19,15 @@ typedef struct {
 
 /* By any of its fingerprints; NULL when there is none. "state" is "muted" while it is, and "real_state" never. */
 Error *issues_get(Store *store, const char *fingerprint, json_t **issue);
-/* The same by the start of a fingerprint, with its "events" and "sightings". None, or several, is an error. */
+/* The same by the start of a fingerprint, with its "events", "sightings" and "counted_at", when a scan that has a say
+ * last saw it. None, or several, is an error. */
 Error *issues_look_up(Store *store, const char *start, json_t **issue);
 /* The open ones first, each kind by rank. Findings come without their paths. */
 Error *issues_list(Store *store, json_t **issues);
 Error *issues_add(Store *store, const Finding *finding, const char *title, const char *round);
 Error *issues_add_fingerprint(Store *store, const char *issue, const char *fingerprint);
+/* Moves the fingerprints and the history of `twin` to the issue, and deletes it. */
+Error *issues_absorb(Store *store, const char *issue, const char *twin);
 /* Counts one more occurrence. `run_id` is 0 for a report from the field, and `rerun` may be NULL. */
 Error *issues_count(Store *store, const char *issue, const Finding *finding, const char *title, int64_t run_id,
                     const char *rerun, bool watches);
@@ -46,11 +49,14 @@ Error *sightings_open(Store *store, const char *issue, const Venue *venue, int64
 Error *sightings_close(Store *store, const char *issue, const Venue *venue, int64_t *still_open);
 /* The open ones: "issue", "run_id", "fingerprint", "good_commit" and "bad_commit". */
 Error *sightings_at(Store *store, const Venue *venue, json_t **rows);
+/* The open ones of issues that are not muted: "issue", "scenario" and "device". */
+Error *sightings_of_plan(Store *store, const char *plan, json_t **rows);
 /* The commits to bisect; NULL for both once that is done. */
 Error *sightings_set_range(Store *store, const char *issue, const Venue *venue, const char *good, const char *bad);
 
 /* Notes the scan that counted in a plan's job. Doing so twice does no harm. */
 Error *plan_scans_add(Store *store, const Venue *venue, int64_t job_id, int64_t run_id, const Scan *scan);
+Error *plan_scans_have(Store *store, const char *commit, bool *have);
 /* Those of earlier jobs, newest first: "run_id". */
 Error *plan_scans_before(Store *store, const Venue *venue, int64_t job_id, int64_t most, json_t **rows);
 /* Those since then of every scenario and device, oldest first. */

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <libpq-fe.h>
+#include <math.h>
 
 enum { INT8 = 20, INT2 = 21, INT4 = 23, TEXT_TYPE = 25, FLOAT8 = 701, NUMERIC = 1700, UNTYPED = 0 };
 enum { RETRY_MILLISECONDS = 200, STREAMED_ROWS = 2000 };
@@ -46,7 +47,7 @@ static bool await_socket(const Postgres *postgres, short events, double until) {
     int ready;
     do
         ready = poll(&(struct pollfd){PQsocket(postgres->connection), events, 0}, 1,
-                     (int)MAX(0, 1000 * (until - clock_seconds())));
+                     (int)fmax(0, 1000 * (until - clock_seconds())));
     while (ready < 0 && errno == EINTR);
     return ready > 0;
 }

@@ -3,6 +3,7 @@
 #include "store/storage.h"
 #include "store/upkeep.h"
 
+#include <math.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -37,6 +38,29 @@ static void sweep_logs(const Store *store) {
     }
 }
 
+/* The copies of release artifacts. Their hashes stay in the plans' results. */
+static Error *sweep_packages(Store *store, const Retention *retention) {
+    AUTO_FREE char *packages = path_join(store->home, "packages");
+    AUTO_STRINGS Strings hashes = {0};
+    int64_t active = 0;
+    TRY(store_integer(store, "SELECT count(*) FROM jobs WHERE kind = 'plan' AND state IN ('queued', 'running')", NULL,
+                      &active));
+    error_free(active ? NULL : folder_list(packages, &hashes));
+    vector_each (hash, &hashes) {
+        AUTO_FREE char *folder = path_join(packages, *hash);
+        AUTO_STRINGS Strings names = {0};
+        if (file_age(folder) <= retention->seconds)
+            continue;
+        error_free(store_has_storage(store) ? folder_list(folder, &names) : NULL);
+        vector_each (name, &names) {
+            AUTO_FREE char *shared = string_format("packages/%s/%s", *hash, *name);
+            TRY(storage_delete(store->place.storage, shared));
+        }
+        folder_remove(folder);
+    }
+    return NULL;
+}
+
 /* Without shared storage, each host looks after the dumps that it has. */
 static double size_of(const Store *store, const json_t *dump) {
     AUTO_FREE char *path = path_join(store->home, json_view_text(dump, "file"));
@@ -60,6 +84,7 @@ Error *store_prune(Store *store, const Retention *retention, Tidings *tidings) {
     Spelling oldest = units_moment((double)time(NULL) - retention->seconds);
     TRY(sweep_unfinished(store, tidings));
     sweep_logs(store);
+    TRY(sweep_packages(store, retention));
     TRY(store_rows(store,
                    "SELECT dumps.id, file, bytes, started_at, CASE WHEN runs.id IN (SELECT first_run FROM issues WHERE "
                    "state <> 'fixed' UNION "
@@ -68,7 +93,7 @@ Error *store_prune(Store *store, const Retention *retention, Tidings *tidings) {
                    "ORDER BY dumps.id",
                    NULL, &dumps));
     json_each (dump, dumps)
-        tidings->kept_bytes += MAX(0, size_of(store, dump));
+        tidings->kept_bytes += fmax(0, size_of(store, dump));
     json_each (dump, dumps) {
         AUTO_FREE char *path = path_join(store->home, json_view_text(dump, "file"));
         double size = size_of(store, dump);

@@ -26,7 +26,6 @@ Error *tokens_list(Store *store, json_t **rows) {
     return store_rows(store, "SELECT name, scope, created_at FROM tokens ORDER BY name", NULL, rows);
 }
 
-Error *tokens_find(Store *store, const char *token, json_t **row) {
-    AUTO_FREE char *hash = crypto_hash_text(token);
+Error *tokens_find(Store *store, const char *hash, json_t **row) {
     return store_row(store, "SELECT name, scope, created_at FROM tokens WHERE hash = ?", BINDS(TEXT(hash)), row);
 }

@@ -10,5 +10,5 @@ Error *tokens_create(Store *store, const char *name, const char *scope, char **t
 Error *tokens_revoke(Store *store, const char *name);
 /* "name", "scope" and "created_at". */
 Error *tokens_list(Store *store, json_t **rows);
-/* The same row for a token; NULL for an unknown one. */
-Error *tokens_find(Store *store, const char *token, json_t **row);
+/* The same row for a token's hash; NULL for an unknown one. */
+Error *tokens_find(Store *store, const char *hash, json_t **row);

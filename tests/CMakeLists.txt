@@ -16,7 +16,7 @@ foreach(source IN LISTS unit_tests)
     set_tests_properties(${test_name} PROPERTIES TIMEOUT 120 ENVIRONMENT "LEAKLAB_CORPUS=${corpus}")
 endforeach()
 
-foreach(name IN ITEMS store jobs schedule)
+foreach(name IN ITEMS store jobs)
     add_test(NAME unit.${name}.postgresql COMMAND "${PYTHON}" -B servers.py $<TARGET_FILE:test_${name}>
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
     set_tests_properties(unit.${name}.postgresql PROPERTIES TIMEOUT 300)

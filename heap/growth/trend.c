@@ -69,7 +69,9 @@ bool trend_grows(const Trend *trend, Floor floor) {
 
 bool trend_rises_late(const Trend *trend, Floor floor) {
     return trend->count > 2 && trend_gain(trend, 0) >= floor.last_gain && clears(trend, 0, floor) &&
-           trend_gain(trend, 1) >= 0 && trend_rate(trend, 1) < trend_rate(trend, 0) * SLOWEST_SHARE;
+           trend_gain(trend, 1) >= 0 &&
+           MIN(trend_rate(trend, 0), trend_rate(trend, 1)) <
+               MAX(trend_rate(trend, 0), trend_rate(trend, 1)) * SLOWEST_SHARE;
 }
 
 bool trend_keeps_pace(const Trend *trend) {

@@ -24,7 +24,7 @@ extern const Floor OBJECT_FLOOR, BYTE_FLOOR;
 double trend_gain(const Trend *trend, size_t back);
 double trend_rate(const Trend *trend, size_t back);
 bool trend_grows(const Trend *trend, Floor floor);
-/* Whether it gained in the last interval, and far more than in the one before. */
+/* Whether it gained in the last interval, and far more or far less than in the one before. */
 bool trend_rises_late(const Trend *trend, Floor floor);
 /* Whether the last rate is at least a third of every earlier one. */
 bool trend_keeps_pace(const Trend *trend);

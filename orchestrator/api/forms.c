@@ -23,9 +23,9 @@ static char *field(const Request *request, const char *name) {
 }
 
 /* Lax, so that a shared link opens signed in. Forms are guarded by their Origin. */
-static void set_cookie(const Service *service, Response *response, const char *token, int seconds) {
+static void set_cookie(const Service *service, Response *response, const char *pass, int seconds) {
     const char *public = service->lab->public_url;
-    AUTO_FREE char *cookie = string_format(GUARD_COOKIE "=%s; Path=/; Max-Age=%d; HttpOnly; SameSite=Lax%s", token,
+    AUTO_FREE char *cookie = string_format(GUARD_COOKIE "=%s; Path=/; Max-Age=%d; HttpOnly; SameSite=Lax%s", pass,
                                            seconds, public && string_starts(public, "https://") ? "; Secure" : "");
     variables_set(&response->headers, "Set-Cookie", cookie);
 }
@@ -35,15 +35,15 @@ static bool is_own_path(const char *path) {
 }
 
 Error *form_sign_in(Service *service, const Request *request, Response *response) {
-    AUTO_FREE char *token = field(request, "token"), *next = field(request, "next");
+    AUTO_FREE char *token = field(request, "token"), *next = field(request, "next"), *pass = NULL;
     Scope scope;
-    TRY(guard_scope_of(service, token, &scope, NULL));
+    TRY(guard_sign_in(service, token, &scope, &pass));
     if (scope != SCOPE_READ && scope != SCOPE_ADMIN) {
         *response = (Response){401, DASHBOARD_TYPE};
         dashboard_sign_in(&(Page){&response->body, request->path}, next, "This token is not known, or may not read.");
         return NULL;
     }
-    set_cookie(service, response, token, SIGNED_IN_SECONDS);
+    set_cookie(service, response, pass, SIGNED_IN_SECONDS);
     return redirect(response, string_copy(is_own_path(next) && !string_equal(next, "/login") ? next : "/"));
 }
 

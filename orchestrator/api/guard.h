@@ -3,7 +3,7 @@
 
 #include "orchestrator/api/exchange.h"
 
-#define GUARD_COOKIE "leaklab_token"
+#define GUARD_COOKIE "leaklab_pass"
 
 /* Each may be NULL. */
 typedef struct {
@@ -14,5 +14,6 @@ typedef struct {
 /* Sets the request's scope. When it may not pass, the response says why. */
 bool guard_admit(Service *service, const Endpoint *route, const Credentials *credentials, Request *request,
                  Response *response);
-/* SCOPE_NONE for an unknown token. `name` may be NULL. */
-Error *guard_scope_of(Service *service, const char *token, Scope *scope, char **name);
+/* SCOPE_NONE for an unknown token. Browsers send a cookie to every port of a host, so it is no token: it opens the
+ * pages, and never the API. */
+Error *guard_sign_in(Service *service, const char *token, Scope *scope, char **cookie);

@@ -161,7 +161,7 @@ static Error *lab(Service *service, const Request *request, Response *response) 
         TRY(jobs_list(service->store, *state, 0, 0, string_equal(*state, "done") ? ENDED_JOBS : SHOWN_JOBS, &some));
         json_array_extend(jobs, some);
     }
-    TRY(waits_describe(service->store, jobs));
+    TRY(waits_describe_among(service->store, devices, jobs));
     dashboard_lab(&page, devices, workers, jobs, tally);
     return NULL;
 }

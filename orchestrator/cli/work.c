@@ -14,6 +14,7 @@
 #include "reports/progress.h"
 #include "store/upkeep.h"
 
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -58,7 +59,7 @@ static Error *lend(Work *work) {
     double from = clock_epoch(), left = json_get_number(work->spec, "seconds") -
                                         (json_get_number(work->job, "now") - json_get_number(work->job, "started_at"));
     while (clock_epoch() < from + left && !interrupt_seen())
-        poll(NULL, 0, (int)(1000 * MIN(5, from + left - clock_epoch())) + 1);
+        poll(NULL, 0, (int)(1000 * fmax(0, fmin(5, from + left - clock_epoch()))) + 1);
     json_put_text(work->answer, "verdict", "returned");
     json_put_text(work->answer, "reason", "the time is over");
     json_object_set_new(work->answer, "result",

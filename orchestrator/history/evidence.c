@@ -42,7 +42,9 @@ const char *evidence_uncovered(const Scan *scan, const Scan *other) {
         if (!strings_contain(&shared, kind))
             return *entry;
     }
-    return NULL;
+    return strings_contain(&scan->warnings, SCAN_UNSETTLED)
+               ? "what grew unsteadily between its last two dumps; a longer run would tell"
+               : NULL;
 }
 
 bool evidence_would_show(const Scan *scan, const Finding *leak, const Scan *seen_in) {

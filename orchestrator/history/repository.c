@@ -149,6 +149,22 @@ Error *repository_fetch(const Repository *repository, const char *revision, char
     return vcs_do(repository->mirror, WORDS("update-ref", name, *commit));
 }
 
+bool repository_upstream(const Repository *repository, const char *branch, char **source, char **name) {
+    if (!repository->root)
+        return false;
+    AUTO_FREE char *remote_key = string_format("branch.%s.remote", branch),
+                   *merge_key = string_format("branch.%s.merge", branch);
+    AUTO_FREE char *remote = vcs_try(repository->root, WORDS("config", "--get", remote_key)),
+                   *merge = vcs_try(repository->root, WORDS("config", "--get", merge_key)),
+                   *url = remote && merge ? vcs_try(repository->root, WORDS("remote", "get-url", "--", remote)) : NULL;
+    if (!url)
+        return false;
+    secrets_add_from_url(url);
+    *source = is_url(url) ? string_copy(url) : path_join(repository->root, url);
+    *name = string_copy(merge);
+    return true;
+}
+
 bool repository_has_ref(const Repository *repository, const char *name) {
     AUTO_FREE char *full =
         repository->git_dir ? vcs_try(repository->source,

@@ -17,6 +17,8 @@ Error *repository_open(const char *source, const char *home, Repository *reposit
 void repository_free(Repository *repository);
 /* Gives the revision's full id, and brings that commit into the mirror. */
 Error *repository_fetch(const Repository *repository, const char *revision, char **commit);
+/* Where a clone's branch is fetched from, and its name there. False when it follows no other repository. */
+bool repository_upstream(const Repository *repository, const char *branch, char **source, char **name);
 bool repository_has_ref(const Repository *repository, const char *name);
 /* Where a folder lies in the work tree; empty for the root, and for a folder outside. */
 char *repository_place(const Repository *repository, const char *folder);

@@ -19,7 +19,7 @@ static double hold_of(const HttpResponse *response) {
     if (response->status != 429 &&
         !(response->status == 403 && (is_spent || strstr(text_string(&response->body), "rate limit"))) && isnan(after))
         return 0;
-    return MIN(LONGEST_HOLD, MAX(1, !isnan(after) ? after : !isnan(reset) ? reset - clock_epoch() : DEFAULT_HOLD));
+    return fmin(LONGEST_HOLD, fmax(1, !isnan(after) ? after : !isnan(reset) ? reset - clock_epoch() : DEFAULT_HOLD));
 }
 
 Error *courier_send(Courier *courier, const char *method, const char *url, json_t *body, json_t **reply) {

@@ -160,13 +160,6 @@ static Error *act(const Case *of) {
 }
 
 /* The last sighting that counts for the ticket: a plan's, if a plan watches the issue. */
-static double last_counted(const json_t *issue) {
-    json_each (event, json_object_get(issue, "events"))
-        if (string_among(json_view_text(event, "what"), WORDS("new", "known", "returned")))
-            return json_get_number(event, "at");
-    return 0;
-}
-
 static Error *tend(const Delivery *delivery, Desk *desk, json_t *row, bool *must_stop) {
     AUTO_JSON json_t *issue = NULL;
     AUTO_FREE char *tracker = name_of(desk->settings);
@@ -175,7 +168,7 @@ static Error *tend(const Delivery *delivery, Desk *desk, json_t *row, bool *must
                desk,
                row,
                issue,
-               last_counted(issue),
+               json_get_number(issue, "counted_at"),
                json_view_text(issue, "fingerprint"),
                json_get_text(json_object_get(issue, "culprit"), "commit"),
                string_equal(json_get_text(issue, "state"), "fixed")};

@@ -7,8 +7,6 @@
 #include "scenarios/discovery.h"
 #include "store/workers.h"
 
-enum { LARGEST_SCENARIO = 1 << 20 };
-
 static json_t *add_cell(json_t *cells, const char *file, const char *name, const char *device) {
     json_t *cell =
         json_pack("{s:o, s:o, s:o}", "file", json_text(file), "scenario", json_text(name), "device", json_text(device));
@@ -23,12 +21,10 @@ static void give_up(json_t *cell, const char *reason) {
 
 /* "package" or "variable"; NULL when the scenario would scan something else than the artifact. */
 static const char *use_of_artifact(const Scenario *scenario, const char *artifact) {
-    AUTO_TEXT Text source = {0};
-    error_free(file_read(scenario->file, LARGEST_SCENARIO, &source));
     if (string_ends(artifact, scenario->target.platform == PLATFORM_ANDROID ? ".apk" : ".hap") &&
         target_is_phone(&scenario->target))
         return "package";
-    return strstr(text_string(&source), "${ARTIFACT}") ? "variable" : NULL;
+    return strings_contain(&scenario->used_overrides, "ARTIFACT") ? "variable" : NULL;
 }
 
 static void choose_devices(const LabPlan *plan, const Scenario *scenario, const json_t *devices,

@@ -21,6 +21,21 @@ static Error *has_doubtful_leak(const Planner *planner, const json_t *cell, bool
     return NULL;
 }
 
+/* A scan that got no further than the first one cannot clear what that one found. */
+static Error *supersedes(const Planner *planner, const json_t *cell, const json_t *longer, bool *does) {
+    CLEANUP(run_free) Run first = {0}, second = {0};
+    Sighting old, new;
+    TRY(planner_sight(planner, cell, &first, &old));
+    TRY(planner_sight(planner, longer, &second, &new));
+    *does = old.scan && new.scan;
+    for (size_t i = 0; *does && i < old.scan->findings.count; i++) {
+        const Finding *leak = &old.scan->findings.items[i];
+        *does = new.scan->judged_at > old.scan->judged_at || !finding_counts(leak) ||
+                likeness_find(&new.scan->findings, leak);
+    }
+    return NULL;
+}
+
 /* A longer run that fails leaves the first result standing, and with it the suspicion. */
 static Error *collect_longer(Planner *planner, json_t *cell) {
     AUTO_JSON json_t *longer = json_object();
@@ -28,6 +43,13 @@ static Error *collect_longer(Planner *planner, json_t *cell) {
     if (verdict_named(json_get_text(longer, "verdict")) == VERDICT_NOT_MEASURED) {
         strings_addf(&planner->remarks, "the longer run of %s was not measured: %s", json_view_text(cell, "scenario"),
                      json_view_text(longer, "reason"));
+        return NULL;
+    }
+    bool is_longer = false;
+    TRY(supersedes(planner, cell, longer, &is_longer));
+    if (!is_longer) {
+        strings_addf(&planner->remarks, "the second run of %s got no further than the first, whose result stands",
+                     json_view_text(cell, "scenario"));
         return NULL;
     }
     if (!json_object_get(cell, "first_run"))
@@ -72,9 +94,11 @@ static Error *find_good_commit(const Planner *planner, const json_t *cell, const
         CLEANUP(run_free) Run run = {0};
         TRY(store_load_run(planner->store, json_get_integer(row, "run_id"), &run));
         const Scan *scan = run.scans.items;
+        bool has_leak = scan && likeness_find(&scan->findings, leak);
+        if (has_leak && *commit) /* an earlier episode, with a culprit of its own */
+            break;
         /* A bisection measures its good end anyway, so a shorter scan will do when no other is there. */
-        if (!scan || scan->gap || likeness_find(&scan->findings, leak) ||
-            string_equal(scan->commit, planner_commit(planner)))
+        if (!scan || scan->gap || has_leak || string_equal(scan->commit, planner_commit(planner)))
             continue;
         bool is_sure = as_first_seen && evidence_would_show(scan, as_first_seen, first.scans.items);
         if (is_sure || !*commit)
@@ -175,6 +199,38 @@ static Error *record_cell(Planner *planner, const json_t *cell, json_t *verifica
     return bisect_open(planner, cell, &sighting.venue, bisections);
 }
 
+/* A scenario that could not be read has one cell for all its devices. */
+static bool is_planned(const Planner *planner, const json_t *sighting) {
+    json_each (cell, planner_cells(planner))
+        if (string_equal(json_get_text(cell, "file"), json_get_text(sighting, "scenario")) &&
+            (!json_object_get(cell, "need") ||
+             string_equal(json_get_text(cell, "device"), json_get_text(sighting, "device"))))
+            return true;
+    return false;
+}
+
+/* A renamed scenario or a retired device must not keep open what the rest of the plan can still verify. */
+static Error *retire_sightings(Planner *planner) {
+    AUTO_JSON json_t *rows = NULL;
+    TRY(sightings_of_plan(planner->store, planner->plan->name, &rows));
+    json_each (row, rows) {
+        const char *issue = json_view_text(row, "issue");
+        Venue venue = {planner->plan->name, json_view_text(row, "scenario"), json_view_text(row, "device")};
+        bool has_heir = false;
+        if (is_planned(planner, row))
+            continue;
+        json_each (other, rows)
+            has_heir |= string_equal(json_get_text(other, "issue"), issue) && is_planned(planner, other);
+        if (has_heir)
+            TRY(sightings_close(planner->store, issue, &venue, &(int64_t){0}));
+        else
+            strings_addf(&planner->remarks,
+                         "the issue %s stays open: only %s%s%s showed it, which this run did not scan", issue,
+                         venue.scenario, *venue.device ? " on " : "", venue.device);
+    }
+    return NULL;
+}
+
 /* A commit may fix one leak and bring another, so the list counts, not the verdict. */
 static bool lists_as_fixed(const json_t *document, const char *fingerprint) {
     json_each (finding, json_object_get(document, "fixed"))
@@ -206,6 +262,7 @@ Error *daily_follow_up(Planner *planner) {
     TRY(planner_save(planner, "it waits for verifications and bisections"));
     json_each (cell, planner_cells(planner))
         TRY(record_cell(planner, cell, verifications, bisections));
+    TRY(retire_sightings(planner));
     json_array_extend(verifications, bisections);
     json_each (errand, verifications)
         TRY(settle(planner, errand));

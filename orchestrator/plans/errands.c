@@ -4,7 +4,11 @@
 #include "reports/progress.h"
 #include "store/jobs.h"
 
+#include <math.h>
+
 static const double POLL_SECONDS = 0.25;
+/* Inquiries get this share of the plan's time, so that a slow one cannot cost the day's result. */
+static const double INQUIRY_SHARE = 0.9;
 
 Error *planner_save(Planner *planner, const char *stage) {
     json_put_text(planner->notes, "stage", stage);
@@ -16,7 +20,7 @@ Error *planner_submit(Planner *planner, const json_t *cell, const char *kind, co
                       const char *const *words, int64_t *id) {
     const char *file = json_view_text(cell, "file"), *device = json_view_text(cell, "device");
     AUTO_STRINGS Strings arguments = {0};
-    for (const char *const *word = WORDS("--repo", planner->plan->repo, "--from", planner_commit(planner)); *word;
+    for (const char *const *word = WORDS("--repo", planner_repo(planner), "--from", planner_commit(planner)); *word;
          word++)
         strings_add(&arguments, *word);
     for (; *words; words++)
@@ -36,11 +40,17 @@ Error *planner_submit(Planner *planner, const json_t *cell, const char *kind, co
                        id);
 }
 
-/* The plan's own time limit ends this wait. */
-Error *planner_await(Planner *planner, int64_t id, json_t **job) {
-    for (;;) {
+static bool has_ended(const json_t *job) {
+    return !string_among(json_view_text(job, "state"), WORDS("queued", "running"));
+}
+
+/* Until the job ends, or this share of the plan's time is over. At its limit the plan is stopped. */
+static Error *await_job(Planner *planner, int64_t id, double share, json_t **job) {
+    double end = json_get_number(planner->job, "started_at") + share * json_get_number(planner->job, "time_limit");
+    for (double now = 0;;) {
         TRY(jobs_get(planner->store, id, job));
-        if (!string_among(json_view_text(*job, "state"), WORDS("queued", "running")))
+        TRY(store_now(planner->store, &now));
+        if (has_ended(*job) || now > end)
             return NULL;
         json_decref(*job);
         *job = NULL;
@@ -50,18 +60,20 @@ Error *planner_await(Planner *planner, int64_t id, json_t **job) {
 
 Error *planner_await_inquiry(Planner *planner, int64_t id, json_t **document) {
     AUTO_JSON json_t *job = NULL, *row = NULL;
-    TRY(planner_await(planner, id, &job));
+    TRY(await_job(planner, id, INQUIRY_SHARE, &job));
     TRY(store_load_inquiry(planner->store, json_get_integer(json_object_get(job, "result"), "inquiry"), &row));
     *document = json_incref(json_object_get(row, "document"));
     if (!*document)
         strings_addf(&planner->remarks, "the %s of %s (job %lld) has no result: %s", json_view_text(job, "kind"),
-                     json_view_text(job, "title"), (long long)id, json_view_text(job, "reason"));
+                     json_view_text(job, "title"), (long long)id,
+                     has_ended(job) ? json_view_text(job, "reason")
+                                    : "the plan's time is up, and its next run goes on with it");
     return NULL;
 }
 
 Error *planner_collect(Planner *planner, json_t *cell, int64_t id) {
     AUTO_JSON json_t *job = NULL;
-    TRY(planner_await(planner, id, &job));
+    TRY(await_job(planner, id, INFINITY, &job));
     int64_t run_id =
         string_equal(json_get_text(job, "state"), "done") ? json_get_integer(json_object_get(job, "result"), "run") : 0;
     json_object_set_new(cell, "job", json_integer(id));

@@ -30,15 +30,35 @@ static Error *keep_artifact(Planner *planner, const char *original) {
     return store_share(planner->store, own);
 }
 
+/* Nobody pulls a lab's clone, so its own branch would stay at one commit for ever. */
+static Error *follow_upstream(Planner *planner, char **branch) {
+    AUTO_FREE char *source = NULL;
+    if (!repository_upstream(&planner->repository, planner->plan->branch, &source, branch))
+        return NULL;
+    if (lab_url_has_login(source))
+        return error_new(ERROR_INPUT,
+                         "%s fetches from a URL with a login, which would be stored with every job; give it to git's "
+                         "credential helper, or use SSH",
+                         planner->plan->repo);
+    json_put_text(planner->notes, "repo", source);
+    repository_free(&planner->repository);
+    return repository_open(source, store_home(planner->store), &planner->repository);
+}
+
 static Error *settle_what_to_scan(Planner *planner) {
     const json_t *spec = json_object_get(planner->job, "spec");
-    const char *revision = *planner_commit(planner)          ? planner_commit(planner)
-                           : json_get_text(spec, "revision") ? json_get_text(spec, "revision")
-                                                             : planner->plan->branch;
-    AUTO_FREE char *commit = NULL;
+    const char *revision = *planner_commit(planner) ? planner_commit(planner) : json_get_text(spec, "revision");
+    AUTO_FREE char *commit = NULL, *upstream = NULL;
+    if (!revision)
+        json_object_del(planner->notes, "repo");
     TRY(planner_save(planner, "it fetches the repository"));
-    TRY(repository_open(planner->plan->repo, store_home(planner->store), &planner->repository));
-    TRY(repository_fetch(&planner->repository, revision, &commit));
+    TRY(repository_open(planner_repo(planner), store_home(planner->store), &planner->repository));
+    TRY(revision ? NULL : follow_upstream(planner, &upstream));
+    TRY(repository_fetch(&planner->repository,
+                         revision   ? revision
+                         : upstream ? upstream
+                                    : planner->plan->branch,
+                         &commit));
     TRY(checkout_open(&planner->repository, commit, "source", &planner->source));
     TRY(checkout_ready(&planner->source));
     json_put_text(planner->notes, "commit", commit);

@@ -13,7 +13,7 @@ typedef struct {
     const Lab *lab;
     const LabPlan *plan;
     json_t *job;
-    json_t *notes; /* "commit", "artifact", "sha256", "cells" and "stage", kept for a later attempt */
+    json_t *notes; /* "repo", "commit", "artifact", "sha256", "cells" and "stage", kept for a later attempt */
     char *round;
     Repository repository;
     Checkout source;
@@ -28,9 +28,7 @@ Error *planner_save(Planner *planner, const char *stage);
 /* Submits a job on the cell's scenario and device. `words` follow those that name both. */
 Error *planner_submit(Planner *planner, const json_t *cell, const char *kind, const char *step,
                       const char *const *words, int64_t *id);
-/* Gives the ended job. */
-Error *planner_await(Planner *planner, int64_t id, json_t **job);
-/* The document of a verification or bisection; NULL when it ended without one. */
+/* The document of a verification or bisection; NULL when it ended without one, or the plan must end first. */
 Error *planner_await_inquiry(Planner *planner, int64_t id, json_t **document);
 /* Waits for a scan's job, and notes its result in the cell. */
 Error *planner_collect(Planner *planner, json_t *cell, int64_t id);
@@ -43,6 +41,10 @@ static inline json_t *planner_cells(const Planner *planner) {
 
 static inline const char *planner_commit(const Planner *planner) {
     return json_view_text(planner->notes, "commit");
+}
+
+static inline const char *planner_repo(const Planner *planner) {
+    return json_get_text(planner->notes, "repo") ? json_get_text(planner->notes, "repo") : planner->plan->repo;
 }
 
 /* daily.c */

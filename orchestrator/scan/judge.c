@@ -253,8 +253,7 @@ void judge_add_warnings(Scanner *scanner) {
     Scan *scan = scanner->scan;
     bool is_quiet = !findings_leak_count(&scan->findings);
     if (scanner->rose_late && !scan->findings.count)
-        strings_add(&scan->warnings, "something grew only between the last two dumps: lazy set-up, or a leak that "
-                                     "starts late; a longer run would tell");
+        strings_add(&scan->warnings, SCAN_UNSETTLED);
     vector_each (subject, &scanner->subjects) {
         Evidence evidence = choose_evidence(subject, CHECKUP_SCHEDULED, DECIDING_DUMPS);
         Trend pss = metric_trend(subject, &evidence, METRIC_PSS);

@@ -38,7 +38,7 @@ typedef struct {
     bool grows;
     double bytes_per_iteration;
     bool must_not_grow_further;
-    bool rises_late; /* something gained only in the last interval: lazy set-up, or a leak that has just begun */
+    bool rises_late; /* something gained in the last interval, but far more or less than before */
 } Outcome;
 
 Plan plan_new(const Scenario *scenario);

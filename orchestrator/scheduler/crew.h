@@ -43,9 +43,10 @@ struct Worker {
     VECTOR(Post *) posts;
     VECTOR(Need) needs;
     Chore chores[CHORE_COUNT];
-    json_t *survey; /* not yet stored */
+    json_t *survey;   /* not yet stored */
+    json_t *hopeless; /* for waits_expire */
     bool has_surveyed;
-    double started_at, renewed_at, expired_at, leaving_at;
+    double renewed_at, expired_at, leaving_at;
     char *trouble;
 };
 

@@ -1,5 +1,6 @@
 #include "orchestrator/scheduler/waits.h"
 
+#include "base/waiting.h"
 #include "orchestrator/scheduler/needs.h"
 #include "store/jobs.h"
 #include "store/workers.h"
@@ -8,15 +9,21 @@ enum { MOST_COUNTED = 1000, MOST_NAMED = 3 };
 
 typedef struct {
     json_t *devices, *workers;
+    VECTOR(Device) read; /* each of `devices`, since every need is matched against all */
 } Offers;
 
 static void offers_free(Offers *offers) {
     json_decref(offers->devices);
     json_decref(offers->workers);
+    vector_each (device, &offers->read)
+        device_free(device);
+    vector_free(&offers->read);
 }
 
 static Error *offers_load(Store *store, Offers *offers) {
-    TRY(devices_list(store, &offers->devices));
+    TRY(offers->devices ? NULL : devices_list(store, &offers->devices));
+    json_each (device, offers->devices)
+        vector_push(&offers->read, offer_read(device));
     return workers_list(store, &offers->workers);
 }
 
@@ -52,9 +59,11 @@ static char *explain(const Offers *offers, const Need *need, bool *has_hope) {
         return explain_slots(offers, need, has_hope);
     AUTO_STRINGS Strings states = {0};
     size_t count = 0;
+    bool is_local = json_get_flag(need->json, "local");
     *has_hope = false;
     json_each (device, offers->devices) {
-        if (!need_fits_listed(need, device))
+        if (!need_fits(need, &offers->read.items[device_at], json_get_text(device, "seat")) ||
+            (is_local && !json_get_flag(device, "local")))
             continue;
         *has_hope |= string_among(json_view_text(device, "state"), WORDS("free", "busy", "borrowed", "leased"));
         if (count++ < MOST_NAMED)
@@ -93,7 +102,11 @@ static Error *add_wait(Store *store, Offers *offers, json_t *known, json_t *job)
 }
 
 Error *waits_describe(Store *store, json_t *jobs) {
-    CLEANUP(offers_free) Offers offers = {0};
+    return waits_describe_among(store, NULL, jobs);
+}
+
+Error *waits_describe_among(Store *store, json_t *devices, json_t *jobs) {
+    CLEANUP(offers_free) Offers offers = {json_incref(devices)};
     AUTO_JSON json_t *known = json_object();
     size_t index;
     json_t *job;
@@ -111,11 +124,12 @@ Error *waits_describe(Store *store, json_t *jobs) {
     return NULL;
 }
 
-Error *waits_expire(Store *store, double patience) {
+Error *waits_expire(Store *store, double patience, json_t *hopeless) {
     CLEANUP(offers_free) Offers offers = {0};
-    AUTO_JSON json_t *needs = NULL;
+    AUTO_JSON json_t *needs = NULL, *earlier = json_copy(hopeless);
     TRY(jobs_needs(store, &needs));
     TRY(json_array_size(needs) ? offers_load(store, &offers) : NULL);
+    json_object_clear(hopeless);
     json_each (row, needs) {
         AUTO_JSON json_t *json = json_loads(json_view_text(row, "need"), 0, NULL);
         CLEANUP(need_free) Need need = need_read(json, NULL);
@@ -123,7 +137,12 @@ Error *waits_expire(Store *store, double patience) {
         AUTO_FREE char *cause = explain(&offers, &need, &has_hope),
                        *reason =
                            string_format("it could not start within %s: %s", units_duration(patience).text, cause);
-        TRY(has_hope ? NULL : jobs_expire(store, json_view_text(row, "need"), patience, reason));
+        const char *key = json_view_text(row, "need");
+        double since = json_object_get(earlier, key) ? json_get_number(earlier, key) : clock_seconds();
+        if (has_hope)
+            continue;
+        json_object_set_new(hopeless, key, json_real(since));
+        TRY(clock_seconds() < since + patience ? NULL : jobs_expire(store, key, patience, reason));
     }
     return NULL;
 }

@@ -80,12 +80,10 @@ static Error *renew(Worker *worker) {
         return NULL;
     TRY(store_now(worker->store, &now));
     TRY(schedule_tick(worker->store, worker->lab, now));
-    /* After a downtime, the other workers get a while to come back. */
-    double pause = MIN(EXPIRY_SECONDS, queue->patience_seconds);
-    if (began < MAX(worker->expired_at + pause, worker->started_at + MIN(10 * EXPIRY_SECONDS, queue->patience_seconds)))
+    if (began < worker->expired_at + MIN(EXPIRY_SECONDS, queue->patience_seconds / 2))
         return NULL;
     worker->expired_at = began;
-    return waits_expire(worker->store, queue->patience_seconds);
+    return waits_expire(worker->store, queue->patience_seconds, worker->hopeless);
 }
 
 static Error *keep_books(Worker *worker) {
@@ -175,7 +173,7 @@ Error *worker_start(uv_loop_t *loop, const WorkerOptions *options, Worker **out)
                        options->lab,
                        .timer.data = worker,
                        .lock = -1,
-                       .started_at = clock_seconds(),
+                       .hopeless = json_object(),
                        .renewed_at = -INFINITY};
     TRY(join(worker));
     allow_many_files();
@@ -199,6 +197,7 @@ void worker_free(Worker *worker) {
         return;
     posts_free(worker);
     json_decref(worker->survey);
+    json_decref(worker->hopeless);
     file_close_at(&worker->lock);
     free(worker->trouble);
     free(worker);

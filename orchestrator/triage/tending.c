@@ -66,6 +66,11 @@ Error *triage_blame(Store *store, const json_t *bisection) {
     AUTO_FREE char *key = string_format("inquiry:%lld", (long long)inquiry);
     /* The commit that only made an older leak faster is not the one that brought it. */
     bool is_found = json_is_object(culprit) && !json_get_flag(bisection, "faster");
+    /* A bisection of somebody's own branch says nothing about the branch that a plan watches. */
+    bool has_say = true;
+    TRY(json_get_integer(issue, "is_watched") ? plan_scans_have(store, json_view_text(bisection, "bad"), &has_say)
+                                              : NULL);
+    is_found &= has_say;
     if (is_found) {
         AUTO_JSON json_t *blame = json_deep_copy(culprit);
         json_object_set_new(blame, "inquiry", json_integer(inquiry));
@@ -96,7 +101,8 @@ void triage_present(json_t *issue) {
         spell_time(issue, *key);
     json_each (event, json_object_get(issue, "events"))
         spell_time((json_t *)event, "at");
-    for (const char *const *key = WORDS("in_lab", "in_field", "is_confirmed", "is_watched", "real_state", "round");
+    for (const char *const *key =
+             WORDS("in_lab", "in_field", "is_confirmed", "is_watched", "real_state", "round", "counted_at");
          *key; key++)
         json_object_del(issue, *key);
 }

@@ -64,8 +64,14 @@ static Error *find_issue(Triage *triage, const Finding *finding, json_t **issue)
             (earlier->is_seen ? likeness_find(&sighting->scan->findings, earlier->finding) == finding
                               : likeness_is_moved(earlier->finding, finding) &&
                                     string_equal(earlier->scan->steps_digest, sighting->scan->steps_digest));
-        if (*issue || !is_replaced)
+        /* Whoever renamed it may have scanned it by hand first. */
+        bool is_twin = *issue && watches(sighting) && !json_get_integer(*issue, "is_watched") &&
+                       !json_get_text(*issue, "ticket_status");
+        if ((*issue && !is_twin) || !is_replaced)
             continue;
+        TRY(is_twin ? issues_absorb(sighting->store, name, json_view_text(*issue, "fingerprint")) : NULL);
+        json_decref(*issue);
+        *issue = NULL;
         TRY(issues_add_fingerprint(sighting->store, name, finding->fingerprint));
         TRY(note(sighting, (IssueEvent){name, "moved", .detail = finding->holder}, NULL));
         TRY(issues_get(sighting->store, name, issue));
@@ -97,6 +103,9 @@ static Error *record(Triage *triage, const Finding *finding) {
     TRY(find_issue(triage, finding, &issue));
     /* To the team, a leak that so far only somebody's own runs have seen is new. */
     if (issue && watches(sighting) && !json_get_integer(issue, "is_watched")) {
+        TRY(json_is_object(json_object_get(issue, "culprit"))
+                ? issues_clear_blame(store, json_view_text(issue, "fingerprint"))
+                : NULL);
         TRY(issues_set_state(store, json_view_text(issue, "fingerprint"), "new", sighting->round));
         json_object_update_new(issue, json_pack("{s:s, s:s}", "real_state", "new", "round", sighting->round));
     }

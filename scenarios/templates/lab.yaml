@@ -20,3 +20,27 @@ accounts:
 health: {battery: 20%, temperature: 45, space: 1GB}
 quarantine: {after: 3, for: 30m}                    # lab faults in a row
 lease: {wait: 10m, expires: 5m, reconnect: 30s}
+
+# The rest is for `leaklab serve`.
+plans:
+  # daily:
+  #   repo: git@example.com:music/app.git
+  #   branch: main
+  #   tags: [daily]
+  #   devices: {label: daily, each: model}
+  #   schedule: "0 2 * * *"
+  #   timezone: Europe/Berlin
+  # release:                      # leaklab submit --plan release --revision v2.4 --wait
+  #   repo: git@example.com:music/app.git
+  #   waivers: [{scenario: cast, by: the release manager, reason: no receiver in the lab, until: 2027-06-30}]
+
+queue: {retries: 2, time_limit: 3h, patience: 6h}
+retention: {age: 30d, size: 20GB, reserve: 512MB}
+service: {listen: "127.0.0.1:8460"}                 # behind a proxy, add url: "https://lab.example.com"
+
+# tickets: {github: acme/app, token: {env: GITHUB_TOKEN}, cap: 5, dry_run: true}
+# chat: [{slack: {env: SLACK_URL}}]
+
+# For more than one host:
+# database: {env: LEAKLAB_DATABASE}
+# storage: /mnt/leaklab

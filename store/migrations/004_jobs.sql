@@ -25,7 +25,7 @@ CREATE TABLE jobs (
     reason TEXT,
     result TEXT -- JSON
 );
-CREATE INDEX jobs_queued ON jobs (need, turn) WHERE state = 'queued';
+CREATE INDEX jobs_queued ON jobs (state, need, turn) WHERE state = 'queued'; -- without `state`, SQLite prefers jobs_by_state
 CREATE UNIQUE INDEX jobs_running ON jobs (seat) WHERE state = 'running';
 CREATE INDEX jobs_by_state ON jobs (state, id);
 CREATE INDEX jobs_by_parent ON jobs (parent) WHERE parent IS NOT NULL;

@@ -98,9 +98,13 @@ class ApiTest(ServiceCase):
     def test_other_sites_names_and_sizes(self):
         self.lab(service={"url": "https://lab.example.com"})
         self.serve()
-        job, cookie = {"kind": "run", "arguments": ["a.yaml"]}, f"leaklab_token={self.token}"
+        signed_in = self.request("POST", "/login", f"token={self.token}", Origin=self.url)
+        job, cookie = {"kind": "run", "arguments": ["a.yaml"]}, signed_in.getheader("Set-Cookie").split(";")[0]
         for status, asked, headers in (
-            (200, ("GET", "/api/jobs"), {}),
+            (401, ("GET", "/api/jobs"), {}),
+            (401, ("GET", "/api/jobs", None, cookie.split("=")[1]), {}),
+            (200, ("GET", "/lab"), {"Cookie": cookie}),
+            (401, ("GET", "/lab"), {"Cookie": cookie[:-1]}),
             (403, ("GET", "/api/jobs"), {"Host": "rebound.example.net"}),
             (401, ("GET", "/api/jobs"), {"Host": "lab.example.com"}),
             (401, ("GET", "/api/jobs"), {"X_Forwarded_For": "192.0.2.1"}),
@@ -111,7 +115,7 @@ class ApiTest(ServiceCase):
             (303, ("POST", "/jobs/1/cancel"), {"Cookie": cookie, "Origin": self.url}),
             (413, ("POST", "/api/jobs", None, self.token), {"Content_Length": str(1 << 30)}),
             (405, ("DELETE", "/api/jobs", None, self.token), {}),
-            (404, ("GET", "/api/runs/99"), {}),
+            (404, ("GET", "/api/runs/99", None, self.token), {}),
             (404, ("GET", "/assets/../token"), {}),
         ):
             with self.subTest(asked=asked[:2], headers=headers):

@@ -3,7 +3,7 @@ import hashlib
 import json
 import subprocess
 
-from histories import c_scenario, c_service
+from histories import c_scenario, c_service, git
 from lab import eventually
 from phones import APP, PLAYER, start_adb, start_android, write_package
 from service import PlanCase
@@ -130,6 +130,46 @@ class UnusualDaysTest(PlanCase):
         self.assertIn('no plan "weekly"', self.leaklab("submit", "--plan", "weekly", code=2).stderr)
 
 
+class ChangesTest(PlanCase):
+    def test_a_clone_follows_its_upstream_and_a_renamed_scenario_its_issue(self):
+        self.repository(LEAK)
+        git(self.folder, "clone", "-q", "origin.git", "never-pulled")
+        self.lab(plans={"daily": {"repo": "never-pulled"}})
+        self.serve()
+        self.run_plan(1)
+        git(self.folder / "clone", "mv", "scan.yaml", "renamed.yaml")
+        renamed = self.push("rename")
+        self.assertEqual(self.run_plan(1)["commit"], renamed)
+        self.push("fix", FIX)
+        self.assertEqual(counts(self.run_plan(0)), {"fixed": 1})
+
+    def test_work_by_hand_neither_doubles_nor_blames_what_a_plan_watches(self):
+        self.repository(LEAK)
+        self.lab(plans={"daily": self.plan()})
+        self.serve()
+        self.run_plan(1)
+        self.push("a private fix", FIX)
+        self.push("and its undoing", LEAK)
+        self.leaklab("bisect", "clone/scan.yaml", "--good", "HEAD~", "--bad", "HEAD", code=0)
+        self.assertIsNone(self.issues()[0]["culprit"])
+        self.push("rename", {"service.c": c_service("").replace("load_track", "fetch_track")})
+        self.leaklab("run", "clone/scan.yaml", code=1)
+        self.assertEqual(len(self.issues()), 2)
+        self.assertEqual((counts(self.run_plan(1)), len(self.issues())), ({"known": 1}, 1))
+
+    def test_a_slow_bisection_does_not_cost_the_result(self):
+        self.repository(build="if [ -e slow ]; then sleep 300; fi; " + c_scenario()["build"])
+        self.lab(plans={"daily": self.plan()})
+        self.serve()
+        self.run_plan(0)
+        self.push("slow to build", {"slow": ""})
+        (self.folder / "clone/slow").unlink()
+        self.push("leak", LEAK)
+        digest = self.run_plan(1, "--time-limit", "45s")
+        self.assertEqual((counts(digest), digest["new"][0]["culprit"]), ({"new": 1}, None))
+        self.assertIn("the plan's time is up", digest["notes"][0])
+
+
 class ReleaseTest(PlanCase):
     def test_go_needs_every_scan_or_a_waiver_that_holds(self):
         self.repository({"broken.yaml": json.dumps(c_scenario(loop=[{"run": "false"}]))})
@@ -157,12 +197,15 @@ class ReleaseTest(PlanCase):
     def test_an_artifact_is_what_gets_scanned(self):
         self.repository(LEAK, build=None, target={**c_scenario()["target"], "command": ["${ARTIFACT}"]})
         subprocess.run(["cc", "-g", "-o", "../shipped", "main.c", "service.c"], cwd=self.folder / "clone", check=True)
-        self.push("add one that builds for itself", {**FIX, "own.yaml": c_scenario()})
+        self.push("add one that builds for itself", {**FIX, "own.yaml": "# ${ARTIFACT}\n" + json.dumps(c_scenario())})
         self.lab(plans={"release": self.plan()})
         self.serve()
         result = self.run_plan(1, "--artifact", "shipped", name="release")
         self.assertEqual(result["sha256"], hashlib.sha256((self.folder / "shipped").read_bytes()).hexdigest())
         self.assertEqual([scan["verdict"] for scan in result["scans"]], ["not_measured", "leak"])
+        self.lab(retention={"age": "0"})
+        self.leaklab("prune", code=0)
+        self.assertEqual(list(self.home.glob("packages/*")), [])
 
 
 class ModelsTest(PlanCase):

@@ -72,6 +72,7 @@ class ReportsTest(LabCase):
     def test_what_each_release_stored_still_opens(self):
         samples = sorted((PROJECT / "tests/releases").glob("*.sql"))
         self.assertEqual([sample.stem for sample in samples[:2]], ["schema-1", "schema-2"])
+        self.assertIn(f"schema-{len(list(PROJECT.glob('store/migrations/*.sql')))}", [sample.stem for sample in samples])
         for sample in samples:
             (self.folder / sample.stem).mkdir()
             with closing(sqlite3.connect(self.folder / sample.stem / "leaklab.db")) as database:
@@ -81,6 +82,9 @@ class ReportsTest(LabCase):
             self.assertEqual((scan["verdict"], len(scan["dumps"]), len(scan["samples"])), ("leak", 4, 3))
             self.assertEqual((finding["fingerprint"], finding["path"][0]["via"]), ("8a6d15e1bdb6f390", "kept"))
             self.assertTrue(scan["dumps"][0]["analysis"]["classes"])
+        [issue] = self.document("issues", "--home", "schema-5", code=0)["issues"]
+        [job] = self.document("jobs", "--home", "schema-5", code=0)["jobs"]
+        self.assertEqual((issue["state"], issue["muted_reason"], job["verdict"]), ("muted", "a sample", "leak"))
 
     def test_a_damaged_database_is_named_and_left_alone(self):
         damaged = self.write(".leaklab/leaklab.db", "not a database" * 100)

@@ -48,6 +48,11 @@ class Case(LabCase):
 
 
 class HeapVerdictsTest(Case):
+    def test_a_leak_that_slows_down_late_is_not_fixed(self):
+        slowing = "for (let i = count < 100 ? 20 : 1; i--; ) registry.sessions.add(new Session(i));"
+        self.repository(node_scenario(iterations=400), leaky=node_files(OPENS), slowing=node_files(slowing))
+        self.assertIn("unsteadily", self.verify("not_measured", "--before", "leaky", "--after", "slowing")["reason"])
+
     def test_each_verdict(self):
         self.repository(
             node_scenario(probe={"send": "flag", "expect": "flag="}),

@@ -1,0 +1,151 @@
+"""The service under strain: a storm of kills, a long queue on many devices, and pages with a year of runs."""
+import json
+import random
+import sqlite3
+import statistics
+import sys
+import time
+import unittest
+from contextlib import closing
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+from chaos import ChaosCase  # noqa: E402
+from histories import c_scenario, c_service  # noqa: E402
+from lab import eventually  # noqa: E402
+from service import PlanCase, ServiceCase  # noqa: E402
+
+
+def peak_megabytes(process):
+    return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+
+class Soak(ChaosCase):
+    jobs, kills = 2000, 200
+
+    def test_sqlite(self):
+        self.on_sqlite()
+
+    def test_postgresql(self):
+        self.on_postgresql()
+
+
+class Queue(ServiceCase):
+    """The devices are browsers that never start, and the jobs are loans, which only hold a device."""
+
+    DEVICES, QUEUED, MEASURED, MODELS = 1000, 100_000, 1500, 50
+
+    def loan(self, chance):
+        need = chance.choice([{}, {"model": f"model-{chance.randrange(self.MODELS)}"}])
+        return {
+            "kind": "borrow",
+            "by": "bench",
+            "seconds": chance.uniform(20, 60),
+            "priority": chance.choice(["low", "normal", "high"]),
+            "need": {"on": "device", **need},
+        }
+
+    def test_a_free_device_gets_its_next_job(self):
+        chance, endpoint = random.Random(1), {"platform": "web", "browser": "true"}
+        self.lab(
+            devices=[{"name": f"d{n}", "model": f"model-{n % self.MODELS}", **endpoint} for n in range(self.DEVICES)]
+        )
+        service = self.serve()
+        eventually(
+            lambda: [device["state"] for device in self.api("/api/devices")["devices"]] == ["free"] * self.DEVICES
+        )
+        while self.sql("SELECT count(*) FROM jobs WHERE state = 'queued'")[0][0] < self.QUEUED + 2 * self.MEASURED + 2 * self.DEVICES:
+            self.api("/api/jobs", {"jobs": [self.loan(chance) for _ in range(1000)]})
+        self.measure("with no reader")
+        self.measure("with the lab's page and /metrics read every 2 s", "/lab", "/metrics")
+        print(f"the service peaked at {peak_megabytes(service):.0f} MB")
+
+    def measure(self, title, *paths):
+        began = time.time()
+        while self.sql("SELECT count(*) FROM attempts WHERE ended_at > ?", began)[0][0] < self.MEASURED:
+            time.sleep(2)
+            for path in paths:
+                self.assertEqual(self.request("GET", path).status, 200)
+        handovers = self.sql(
+            "SELECT next_claimed - ended, next_running - ended FROM (SELECT json_extract(result, '$.until') AS ended,"
+            " lead(started_at) OVER seats AS next_claimed, lead(json_extract(result, '$.from')) OVER seats AS"
+            " next_running FROM jobs WHERE state <> 'queued' WINDOW seats AS (PARTITION BY device ORDER BY started_at))"
+            " WHERE ended > ?",
+            began,
+        )
+        [(queued,)] = self.sql("SELECT count(*) FROM jobs WHERE state = 'queued'")
+        print(f"\n{title}: {len(handovers)} handovers in {time.time() - began:.0f} s, with {queued} jobs still queued")
+        for step, waits in zip(("is claimed", "runs"), zip(*handovers)):
+            cuts = statistics.quantiles([wait * 1000 for wait in waits if wait is not None], n=100)
+            print(
+                f"from a job's end until the next {step}: median {cuts[49]:.1f} ms, 99th percentile {cuts[98]:.1f} ms"
+            )
+
+
+class Pages(PlanCase):
+    """Two real days of 20 scenarios, of which the second is copied to fill a year."""
+
+    SCENARIOS, DAYS, SAMPLES = 20, 365, 1_000_000
+
+    def fill_year(self, database, job):
+        def copy(table, where, **changes):
+            columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+            values = ", ".join(changes.get(column, column) for column in columns)
+            database.execute(f"INSERT INTO {table} SELECT {values} FROM {table}, days WHERE {where}")
+
+        def shifted(*columns):
+            return {column: f"{column} + 1000 * day" for column in columns}
+
+        def earlier(*columns):
+            return {column: f"{column} - 86400 * day" for column in columns}
+
+        database.execute("CREATE TEMP TABLE days (day INTEGER)")
+        database.executemany("INSERT INTO days VALUES (?)", [(day,) for day in range(1, self.DAYS - 1)])
+        [(first,)] = database.execute("SELECT min(id) FROM runs WHERE job_id > ?", (job,))
+        [(scan,)] = database.execute("SELECT min(id) FROM scans WHERE run_id >= ?", (first,))
+        each = self.SAMPLES // (self.SCENARIOS * (self.DAYS - 1)) + 1
+        for position in range(1, each):
+            database.execute(
+                "INSERT OR IGNORE INTO samples SELECT scan_id, ?, metric, value, ?, ?, 0 FROM samples WHERE position = 0",
+                (position,) * 3,
+            )
+        times = earlier("submitted_at", "started_at", "ended_at")
+        copy("jobs", f"id >= {job}", **shifted("id", "parent"), **times, unique_key="NULL")
+        copy("runs", f"id >= {first}", **shifted("id", "job_id"))
+        copy("scans", f"id >= {scan}", **shifted("id", "run_id"))
+        copy("samples", f"scan_id >= {scan}", **shifted("scan_id"))
+        for table in ("findings", "dumps"):
+            copy(table, f"scan_id >= {scan}", **shifted("scan_id"), id="NULL")
+        commit = "lower(hex(randomblob(20)))"
+        copy("plan_scans", f"job_id = {job}", **shifted("job_id", "run_id"), **earlier("at"), commit_id=commit)
+        copy("issue_events", "what = 'known'", **shifted("run_id"), **earlier("at"), id="NULL", unique_key="NULL")
+
+    def test_every_page(self):
+        scenarios = {f"scan{n}.yaml": json.dumps(c_scenario(iterations=1000)) for n in range(1, self.SCENARIOS)}
+        self.repository({**scenarios, "service.c": c_service("load_cover();")})
+        self.lab(plans={"daily": self.plan()})
+        service = self.serve()
+        self.run_plan(1)
+        job = self.run_plan(1)["job"]
+        self.stop(service)
+        with closing(sqlite3.connect(self.home / "leaklab.db")) as database, database:
+            self.fill_year(database, job)
+        [(samples,)] = self.sql("SELECT count(*) FROM (SELECT DISTINCT scan_id, position FROM samples)")
+        [(runs, last)] = self.sql("SELECT count(*), max(id) FROM runs")
+        self.assertGreaterEqual(samples, self.SAMPLES)
+        print(f"\n{runs} runs, {samples} samples, {(self.home / 'leaklab.db').stat().st_size >> 20} MB")
+        self.serve()
+        paths = ["/", "/issues", f"/issues/{self.issues()[0]['fingerprint']}", "/runs", f"/runs/{last}"]
+        for path in [*paths, f"/compare?before=1&after={last}", "/trends", "/trends?days=365", "/lab", f"/jobs/{job}"]:
+            times = []
+            for _ in range(20):
+                began = time.perf_counter()
+                response = self.request("GET", path)
+                times.append((time.perf_counter() - began) * 1000)
+                self.assertEqual(response.status, 200, response.text)
+            size = len(response.text) >> 10
+            print(f"{path:36} median {statistics.median(times):4.0f} ms, slowest {max(times):4.0f} ms, {size} KB")
+
+
+if __name__ == "__main__":
+    unittest.main(argv=[sys.argv[0], sys.argv[1].title(), *sys.argv[2:]])
