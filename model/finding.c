@@ -1,6 +1,7 @@
 #include "model/finding.h"
 
 #include "base/sha1.h"
+#include "model/image.h"
 
 #include <math.h>
 
@@ -55,6 +56,9 @@ void finding_free(Finding *finding) {
         path_free(path);
     vector_free(&finding->other_paths);
     vector_free(&finding->curve);
+    if (finding->image)
+        image_free(finding->image);
+    free(finding->image);
     *finding = (Finding){0};
 }
 
@@ -77,6 +81,8 @@ static void put_evidence(json_t *object, const Finding *finding) {
         json_object_set_new(object, "stack", stack_to_json(&finding->stack));
     if (finding->script_stack.count)
         json_object_set_new(object, "js_stack", stack_to_json(&finding->script_stack));
+    if (finding->image)
+        json_object_set_new(object, "image", image_to_json(finding->image));
     json_object_set_new(object, "curve", curve);
     json_object_set_new(object, "notes", json_texts(&finding->notes));
 }
@@ -137,6 +143,10 @@ Finding finding_from_json(const json_t *object) {
     json_copy_texts(object, "signature", &finding.signature);
     json_copy_texts(object, "object_ids", &finding.object_ids);
     json_copy_texts(object, "notes", &finding.notes);
+    if (json_is_object(json_object_get(object, "image"))) {
+        finding.image = memory_zeroed(1, sizeof *finding.image);
+        *finding.image = image_from_json(json_object_get(object, "image"));
+    }
     size_t index;
     json_t *item;
     json_array_foreach (json_object_get(object, "other_paths"), index, item)

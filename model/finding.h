@@ -34,10 +34,11 @@ typedef struct {
     double freed_bytes; /* by cutting the suspect reference */
     Strings object_ids, notes;
     Path path;
-    Stack stack;           /* from an agent; `holder` then says where the things were made */
-    Stack script_stack;    /* that called the native code, or scheduled it */
-    size_t site;           /* in the agent's record; not stored */
-    size_t own_steps_from; /* the steps before this lead to another finding's objects; not stored */
+    Stack stack;              /* from an agent; `holder` then says where the things were made */
+    Stack script_stack;       /* that called the native code, or scheduled it */
+    size_t site;              /* in the agent's record; not stored */
+    size_t own_steps_from;    /* the steps before this lead to another finding's objects; not stored */
+    struct ShownImage *image; /* of a large image; NULL otherwise */
     VECTOR(Path) other_paths;
     VECTOR(GrowthPoint) curve;
 } Finding;

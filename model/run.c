@@ -70,6 +70,11 @@ static void redact_finding(Finding *finding) {
     redact_path(&finding->path);
     vector_each (path, &finding->other_paths)
         redact_path(path);
+    if (finding->image) {
+        secrets_redact(&finding->image->name);
+        secrets_redact(&finding->image->page);
+        redact_all(&finding->image->hierarchy);
+    }
 }
 
 static void redact_dump(Dump *dump) {
@@ -99,6 +104,8 @@ void scan_redact(Scan *scan) {
     redact_all(&scan->warnings);
     vector_each (finding, &scan->findings)
         redact_finding(finding);
+    vector_each (row, &scan->images)
+        secrets_redact(&row->page);
     vector_each (dump, &scan->dumps)
         redact_dump(dump);
 }
@@ -118,6 +125,7 @@ void scan_free(Scan *scan) {
     strings_free(&scan->unmeasured);
     strings_free(&scan->warnings);
     findings_free(&scan->findings);
+    image_counts_free(&scan->images);
     vector_each (dump, &scan->dumps) {
         free(dump->cause);
         free(dump->detail);

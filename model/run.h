@@ -1,7 +1,7 @@
 /* A run is one `leaklab run`; it holds one scan for each scenario. */
 #pragma once
 
-#include "model/finding.h"
+#include "model/image.h"
 #include "model/metric.h"
 #include "model/summary.h"
 
@@ -61,6 +61,7 @@ typedef struct {
     Strings unmeasured; /* kinds of memory that the verdict does not cover */
     Strings warnings;
     Findings findings;
+    ImageCounts images; /* a row for each page that was looked at */
     VECTOR(Dump) dumps;
     VECTOR(Sample) samples;
 } Scan;

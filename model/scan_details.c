@@ -28,6 +28,7 @@ json_t *scan_details_to_json(const Scan *scan) {
                   json_texts(&scan->unmeasured), "warnings", json_texts(&scan->warnings), "classes",
                   classes_to_json(&scan->classes), "judged_at", json_measure(scan->judged_at), "modified",
                   scan->is_modified, "ran_out", scan->ran_out, "lab_fault", scan->is_lab_fault);
+    json_object_set_new(details, "images", image_counts_to_json(&scan->images));
     json_put_text(details, "hierarchy", scan->hierarchy);
     json_put_text(details, "rerun", scan->rerun);
     json_object_set_new(details, "arguments", json_texts(&scan->arguments));
@@ -56,6 +57,7 @@ void scan_details_from_json(const json_t *details, Scan *scan) {
     json_copy_texts(details, "unmeasured", &scan->unmeasured);
     json_copy_texts(details, "warnings", &scan->warnings);
     classes_from_json(json_object_get(details, "classes"), &scan->classes);
+    image_counts_from_json(json_object_get(details, "images"), &scan->images);
     scan->rerun = json_require_text(details, "rerun");
     json_copy_texts(details, "arguments", &scan->arguments);
     scan->folder = json_copy_text(details, "folder");
