@@ -46,7 +46,7 @@ leaklab_layer(scenarios scenarios USES base model LINKS PkgConfig::yaml-0.1
 leaklab_layer(device_pool device-pool USES base model scenarios LINKS PkgConfig::expat EMBEDS web/look.js)
 leaklab_layer(store store USES base model LINKS PkgConfig::libpq PkgConfig::libzip PkgConfig::sqlite3
     EMBEDS migrations/001_runs.sql migrations/002_pages_and_processes.sql migrations/003_commits.sql
-           migrations/004_jobs.sql migrations/005_issues.sql)
+           migrations/004_jobs.sql migrations/005_issues.sql migrations/006_field.sql)
 leaklab_layer(reports reports USES base model EMBEDS assets/report.css assets/icicle.js assets/dashboard.css assets/dashboard.js)
 leaklab_layer(orchestrator orchestrator USES heap scenarios device_pool store reports
     LINKS PkgConfig::libgit2 PkgConfig::libmicrohttpd PkgConfig::libuv EMBEDS api/openapi.json)
@@ -56,7 +56,7 @@ target_compile_definitions(leaklab PRIVATE LEAKLAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(leaklab PRIVATE orchestrator)
 
 add_subdirectory(agents)
-add_dependencies(leaklab leaklab-native leaklab-handles)
+add_dependencies(leaklab leaklab-native leaklab-handles leaklab-node)
 if(TARGET leaklab-watcher)
     add_dependencies(leaklab leaklab-watcher)
 endif()

@@ -82,3 +82,12 @@ typedef struct {
     uint64_t untracked;
     uint64_t ended[WATCHER_MOST_WATCHES]; /* objects, by line of the list */
 } WatcherRecord;
+
+/* Outside a scan, an agent writes into a folder APP@VERSION in the spool that this names, which `leaklab upload`
+ * empties. Records are there under their usual names. Other files are named RUN.NUMBER and one of these, once they are
+ * whole. */
+#define SPOOL_VARIABLE "LEAKLAB_SPOOL"
+/* The samples and events of a field report, as JSON. */
+#define SPOOL_REPORT_SUFFIX ".report"
+/* Its number is its time, in epoch milliseconds. */
+#define SPOOL_DUMP_SUFFIX ".dump"

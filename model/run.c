@@ -119,6 +119,7 @@ void scan_free(Scan *scan) {
         free(texts[i]);
     class_rows_free(&scan->classes);
     free(scan->folder);
+    free(scan->app);
     strings_free(&scan->arguments);
     strings_free(&scan->work);
     strings_free(&scan->labels);

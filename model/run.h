@@ -35,6 +35,8 @@ typedef struct {
 
 typedef struct {
     char *name, *scenario_file, *target_kind;
+    char *app;                   /* its name in the field, or NULL */
+    int64_t starts;              /* how many of the first samples are of a target that has just started */
     char *device, *device_model; /* NULL on this host */
     char *commit;                /* of the repository that held the scenario, or NULL */
     bool is_modified;            /* the work tree differed from that commit */

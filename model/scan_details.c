@@ -30,6 +30,8 @@ json_t *scan_details_to_json(const Scan *scan) {
                   scan->is_modified, "ran_out", scan->ran_out, "lab_fault", scan->is_lab_fault);
     json_object_set_new(details, "images", image_counts_to_json(&scan->images));
     json_put_text(details, "hierarchy", scan->hierarchy);
+    json_put_text(details, "app", scan->app);
+    json_object_set_new(details, "starts", json_integer(scan->starts));
     json_put_text(details, "rerun", scan->rerun);
     json_object_set_new(details, "arguments", json_texts(&scan->arguments));
     json_put_text(details, "folder", scan->folder);
@@ -60,6 +62,8 @@ void scan_details_from_json(const json_t *details, Scan *scan) {
     image_counts_from_json(json_object_get(details, "images"), &scan->images);
     scan->rerun = json_require_text(details, "rerun");
     json_copy_texts(details, "arguments", &scan->arguments);
+    scan->app = json_copy_text(details, "app");
+    scan->starts = json_get_integer(details, "starts");
     scan->folder = json_copy_text(details, "folder");
     scan->output = json_copy_text(details, "output");
     scan->hierarchy = json_copy_text(details, "hierarchy");

@@ -81,6 +81,29 @@ Error *tallies_read(const char *path, Tallies *tallies) {
     return is_whole && is_sane(tallies) ? NULL : error_new(ERROR_FAILED, "an agent's record is damaged");
 }
 
+#define SET_HEADER_FIELD(header, field, Type, value) \
+    memcpy((header)->bytes + offsetof(AgentRecord, field), &(Type){(Type)(value)}, sizeof(Type))
+
+static bool write_at(int fd, const void *bytes, size_t length, size_t offset) {
+    return !length || pwrite(fd, bytes, length, (off_t)offset) == (ssize_t)length;
+}
+
+/* The header comes last, so that a copy that was cut short is no record. */
+Error *tallies_write(const char *path, const Tallies *tallies) {
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    Header header = {AGENT_MAGIC};
+    SET_HEADER_FIELD(&header, created, uint64_t, tallies->created);
+    SET_HEADER_FIELD(&header, module_count, uint32_t, tallies->modules.count);
+    SET_HEADER_FIELD(&header, site_count, uint32_t, tallies->sites.count);
+    bool is_written =
+        fd >= 0 &&
+        write_at(fd, tallies->modules.items, tallies->modules.count * sizeof(AgentModule),
+                 offsetof(AgentRecord, modules)) &&
+        write_at(fd, tallies->sites.items, tallies->sites.count * sizeof(AgentSite), offsetof(AgentRecord, sites)) &&
+        write_at(fd, &header, sizeof header, 0);
+    return is_written ? NULL : error_system(ERROR_FAILED, "cannot write %s", path);
+}
+
 double tallies_bytes(const Tallies *tallies, SiteKind kind) {
     double bytes = 0;
     vector_each (site, &tallies->sites)

@@ -19,5 +19,7 @@ typedef struct {
 char *tallies_find(const char *folder, pid_t pid);
 /* Free the tallies either way. */
 Error *tallies_read(const char *path, Tallies *tallies);
+/* A copy of the used part of a record, which tallies_read takes. */
+Error *tallies_write(const char *path, const Tallies *tallies);
 double tallies_bytes(const Tallies *tallies, SiteKind kind);
 void tallies_free(Tallies *tallies);

@@ -99,6 +99,8 @@ void lab_terminal_issue_line(Terminal *out, const json_t *issue, const char *sta
     terminal_put(out, STYLE_PLAIN, "%28s%s%s%s, seen %lld time%s", "", rate, *rate ? "; " : "",
                  json_view_text(issue, "confidence"), (long long)json_get_integer(issue, "occurrences"),
                  json_get_integer(issue, "occurrences") == 1 ? "" : "s");
+    AUTO_FREE char *reach = json_get_integer(issue, "users") ? lab_issue_reach(issue) : NULL;
+    terminal_put(out, STYLE_PLAIN, "%s%s", reach ? "; " : "", reach ? reach : "");
     if (json_is_object(culprit))
         terminal_put(out, STYLE_PLAIN, "; since %.10s by %s", json_view_text(culprit, "commit"),
                      json_view_text(culprit, "author"));
@@ -117,10 +119,20 @@ void lab_terminal_issues(Terminal *out, const json_t *document) {
         terminal_put(out, STYLE_PLAIN, "No issues.\n");
 }
 
+char *lab_issue_reach(const json_t *issue) {
+    int64_t users = json_get_integer(issue, "users"), devices = json_get_integer(issue, "devices");
+    AUTO_STRINGS Strings parts = {0};
+    if (devices)
+        strings_addf(&parts, devices > 1 ? "lab (%lld devices)" : "lab", (long long)devices);
+    if (users)
+        strings_addf(&parts, "field (%s user%s)", units_count((double)users).text, users == 1 ? "" : "s");
+    return strings_join(&parts, ", ");
+}
+
 char *lab_event_words(const json_t *event) {
     static const char *const words[][2] = {{"new", "first seen in"},
                                            {"known", "seen in"},
-                                           {"seen", "seen, outside the plans, in"},
+                                           {"seen", "seen outside the daily plans, in"},
                                            {"returned", "returned in"},
                                            {"fixed", "gone from"},
                                            {"moved", "is now held by"},
@@ -128,10 +140,10 @@ char *lab_event_words(const json_t *event) {
                                            {"blamed", "traced to"},
                                            {"bisected", "bisected:"},
                                            {"verified", "verified:"},
-                                           {"reported", "reported from outside the lab"},
+                                           {"reported", "reported from the field:"},
                                            {"muted", "muted:"},
                                            {"assigned", "assigned to"},
-                                           {"ticket", "ticket:"}};
+                                           {"ticket", "ticket"}};
     const char *what = json_view_text(event, "what"), *detail = json_view_text(event, "detail"),
                *device = json_get_text(event, "device");
     for (size_t i = 0; i < COUNT_OF(words); i++)

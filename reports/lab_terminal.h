@@ -16,3 +16,5 @@ void lab_terminal_outcome(Terminal *out, const json_t *job);
 char *lab_job_status(const json_t *job);
 /* An event of an issue's history, in words. */
 char *lab_event_words(const json_t *event);
+/* "lab (2 devices), field (130 users)" */
+char *lab_issue_reach(const json_t *issue);

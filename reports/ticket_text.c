@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/sha1.h"
 #include "reports/inquiry.h"
+#include "reports/lab_terminal.h"
 #include "reports/wording.h"
 
 /* Jira takes 255 characters for a title, and 32,767 for a text. */
@@ -74,6 +75,8 @@ json_t *ticket_body(const json_t *issue, const char *lab_url) {
     terminal_evidence(&evidence, &finding, 0);
     add_block(blocks, "text", "What leaks: %s", json_view_text(issue, "title"));
     add_block(blocks, "text", "How fast: %s%s%s.", finding.message, *sizes ? ". " : "", sizes);
+    AUTO_FREE char *reach = lab_issue_reach(issue);
+    add_block(blocks, "text", "Where: %s.", reach);
     add_block(blocks, "code", "%s", text_string(&evidence.text));
     add_culprit(blocks, issue);
     add_command(blocks, issue);

@@ -149,7 +149,8 @@ static Error *read_rules(const Reading *reading, const Yaml *root, Lab *lab) {
 static Error *read_lab(const Reading *reading, const Yaml *root, Lab *lab) {
     TRY(read_keys(root, "the lab",
                   WORDS("devices", "farms", "accounts", "discover", "adb", "hdc", "browser", "health", "quarantine",
-                        "lease", "plans", "queue", "service", "database", "storage", "retention", "tickets", "chat")));
+                        "lease", "plans", "queue", "service", "database", "storage", "retention", "tickets", "chat",
+                        "field")));
     TRY(read_fixed(reading, yaml_get(root, "adb"), &lab->adb));
     if (lab->adb && !(string_number_after(strrchr(lab->adb, ':'), ":") > 0))
         return yaml_error(yaml_get(root, "adb"), "expected the adb server's address, such as 127.0.0.1:5037");
@@ -160,6 +161,7 @@ static Error *read_lab(const Reading *reading, const Yaml *root, Lab *lab) {
     TRY(read_service(reading, root, lab));
     TRY(read_plans(reading, yaml_get(root, "plans"), lab));
     TRY(read_notices(reading, root, lab));
+    TRY(read_field(reading, yaml_get(root, "field"), lab));
     return read_inventory(reading, root, lab);
 }
 
@@ -190,6 +192,7 @@ Error *lab_load(const char *path, const Variables *overrides, Lab *lab) {
         .reconnect_seconds = 30,
         .retention = {30 * 86400, 20.0 * (1 << 30), 512 << 20},
         .queue = {sysconf(_SC_NPROCESSORS_ONLN), 2, 60, 6 * 3600, 3 * 3600},
+        .field = {0.85, 750, 256 << 20, 100, 5, 3},
     };
     if (!path)
         return NULL;
@@ -233,5 +236,6 @@ void lab_free(Lab *lab) {
         lab_plan_free(plan);
     vector_free(&lab->plans);
     lab_notices_free(lab);
+    lab_field_free(&lab->field);
     *lab = (Lab){0};
 }

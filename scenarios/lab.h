@@ -71,6 +71,19 @@ typedef struct {
 } Chat;
 
 typedef struct {
+    char *name;
+    char *mapping, *plan; /* each may be NULL. In the path, {version} stands for the app's */
+} FieldApp;
+
+/* How reports from outside the lab are taken. */
+typedef struct {
+    double heap_ratio, threads; /* above these, a user is in trouble */
+    double dump_bytes;
+    int64_t daily_dumps, spike_users, ticket_users;
+    VECTOR(FieldApp) apps;
+} FieldRules;
+
+typedef struct {
     char *file, *folder; /* no file for the default lab */
     char *adb, *hdc, *browser;
     bool discovers;
@@ -88,6 +101,7 @@ typedef struct {
     VECTOR(LabPlan) plans;
     Tracker tracker;
     VECTOR(Chat) chats;
+    FieldRules field;
 } Lab;
 
 /* As in `target.kind`; NULL for a process. */
@@ -95,8 +109,9 @@ const char *platform_name(Platform platform);
 /* `path` is NULL for the default lab. Free the lab either way. */
 Error *lab_load(const char *path, const Variables *overrides, Lab *lab);
 void lab_free(Lab *lab);
-/* NULL when there is none. */
 bool lab_url_has_login(const char *url);
+/* NULL when there is none, for both. */
+const FieldApp *lab_find_app(const Lab *lab, const char *name);
 const LabPlan *lab_find_plan(const Lab *lab, const char *name);
 
 /* For a job of this kind. A bisection is many scans. */

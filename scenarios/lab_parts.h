@@ -17,3 +17,6 @@ Error *read_service(const Reading *reading, const Yaml *root, Lab *lab);
 /* The keys "tickets" and "chat", after the plans. */
 Error *read_notices(const Reading *reading, const Yaml *root, Lab *lab);
 void lab_notices_free(Lab *lab);
+/* The key "field", after the plans. */
+Error *read_field(const Reading *reading, const Yaml *node, Lab *lab);
+void lab_field_free(FieldRules *field);

@@ -11,7 +11,7 @@ enum { LARGEST_SECRET = 64 << 10, PHONE_POLL_SECONDS = 5 };
 static const char *const KEYS[] = {
     "target",     "loop",       "setup",        "teardown", "name",  "tags",     "build", "variables", "secrets",
     "iterations", "time_limit", "step_timeout", "idle",     "poll",  "triggers", "dumps", "budgets",   "ignore",
-    "popups",     "page",       "measure",      "account",  "fetch", "probe",    NULL};
+    "popups",     "page",       "measure",      "account",  "fetch", "probe",    "app",   NULL};
 
 static Scenario defaults(const char *path) {
     const char *name = path_name(path), *extension = strrchr(name, '.');
@@ -108,6 +108,7 @@ static Error *read_scenario(Reading *reading, const Yaml *root, const Variables 
     TRY(read_fixed_list(reading, yaml_get(root, "tags"), &scenario->tags));
     TRY(read_text(yaml_get(root, "build"), &scenario->build));
     TRY(read_text(yaml_get(root, "fetch"), &scenario->fetch));
+    TRY(read_fixed(reading, yaml_get(root, "app"), &scenario->app));
     TRY(read_fixed(reading, yaml_get(root, "account"), &scenario->account));
     if (scenario->account) {
         variables_set(&reading->known, "ACCOUNT_USER", "");
@@ -218,6 +219,7 @@ void scenario_free(Scenario *scenario) {
     steps_free(&scenario->loop);
     steps_free(&scenario->teardown);
     free(scenario->account);
+    free(scenario->app);
     free(scenario->page);
     strings_free(&scenario->warnings);
     vector_each (popup, &scenario->popups) {

@@ -74,6 +74,7 @@ typedef struct {
     char *digest, *steps_digest; /* of all that makes the scenario what it is, and of its steps alone */
     Strings used_overrides;      /* the names from the command line that reach the target, its build or a step */
     char *files_digest;          /* of the programs and sources that it names by their absolute path */
+    char *app;                   /* its name in field reports, where that is not the target's */
     char *account;               /* the name of a pool in lab.yaml */
     char *page;                  /* where the target is until a step says otherwise */
     bool measures_startup;

@@ -8,6 +8,7 @@ struct Store {
     StorePlace place;
     char *home, *name;
     Database *database;
+    char *salt; /* once it was needed */
 };
 
 /* NULL passes through. */

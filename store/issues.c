@@ -11,7 +11,7 @@
     "rerun, " \
     "culprit AS culprit_json, owner, muted_reason, muted_until, leak_count, bytes_per_iteration, " \
     "objects_per_iteration, retained_bytes, " \
-    "(SELECT count(DISTINCT device) FROM issue_devices WHERE issue = issues.fingerprint) AS devices, " \
+    "(SELECT count(*) FROM issue_devices WHERE issue = issues.fingerprint) AS devices, users, " \
     "(SELECT status FROM tickets WHERE issue = issues.fingerprint) AS ticket_status, " \
     "(SELECT url FROM tickets WHERE issue = issues.fingerprint) AS ticket_url, (SELECT reference FROM tickets WHERE " \
     "issue = issues.fingerprint) AS ticket"
@@ -65,8 +65,8 @@ static double rank_of(const json_t *issue) {
     double bytes = json_get_number(issue, "bytes_per_iteration"),
            rate = bytes > 0 ? bytes : HANDLE_BYTES * fmax(0, json_get_number(issue, "objects_per_iteration"));
     return log10(1 + fmax(0, json_get_number(issue, "leak_count"))) / 2 +
-           2 * log10(1 + (double)json_get_integer(issue, "devices")) + log10(1 + rate) +
-           log10(1 + fmax(0, json_get_number(issue, "retained_bytes"))) / 2;
+           2 * log10(1 + (double)(json_get_integer(issue, "devices") + json_get_integer(issue, "users"))) +
+           log10(1 + rate) + log10(1 + fmax(0, json_get_number(issue, "retained_bytes"))) / 2;
 }
 
 static int weight_of(const json_t *issue) {
@@ -121,6 +121,14 @@ Error *issues_absorb(Store *store, const char *issue, const char *twin) {
                  "UPDATE issue_events SET issue = ?, what = CASE WHEN what IN ('new', 'known', 'returned') THEN 'seen' "
                  "ELSE what END WHERE issue = ? AND what <> 'fixed'",
                  BINDS(TEXT(issue), TEXT(twin))));
+    TRY(store_do(
+        store,
+        "INSERT INTO issue_users (issue, hash) SELECT ?, hash FROM issue_users WHERE issue = ? ON CONFLICT DO NOTHING",
+        BINDS(TEXT(issue), TEXT(twin))));
+    TRY(store_do(store,
+                 "UPDATE issues SET in_field = 1, users = (SELECT count(*) FROM issue_users WHERE issue = ?1) WHERE "
+                 "fingerprint = ?1 AND EXISTS (SELECT 1 FROM issue_users WHERE issue = ?1)",
+                 BINDS(TEXT(issue))));
     return store_do(store, "DELETE FROM issues WHERE fingerprint = ?", BINDS(TEXT(twin)));
 }
 
@@ -191,6 +199,14 @@ Error *issues_add_event(Store *store, const IssueEvent *event, bool *is_new) {
                ? store_do(store, "INSERT INTO issue_devices (issue, device) VALUES (?, ?) ON CONFLICT DO NOTHING",
                           BINDS(TEXT(event->issue), TEXT(event->device)))
                : NULL;
+}
+
+Error *issues_add_user(Store *store, const char *issue, const char *user) {
+    int64_t added = 0;
+    TRY(store_integer(store, "INSERT INTO issue_users (issue, hash) VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING 1",
+                      BINDS(TEXT(issue), TEXT(user)), &added));
+    return added ? store_do(store, "UPDATE issues SET users = users + 1 WHERE fingerprint = ?", BINDS(TEXT(issue)))
+                 : NULL;
 }
 
 Error *issues_of_round(Store *store, const char *round, json_t **events) {

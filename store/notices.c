@@ -63,6 +63,13 @@ Error *messages_want(Store *store, const char *channel, const char *plan) {
                     BINDS(TEXT(channel), TEXT(plan), INTEGER(STALE_SECONDS)));
 }
 
+Error *messages_want_spikes(Store *store, const char *channel) {
+    return store_do(store,
+                    "INSERT INTO messages (channel, job_id, plan) SELECT ?, -id, '' FROM spikes WHERE at > lab_now() - "
+                    "86400 ON CONFLICT DO NOTHING",
+                    BINDS(TEXT(channel)));
+}
+
 Error *messages_list_unsent(Store *store, const char *channel, bool with_unsure, json_t **messages) {
     return store_rows(
         store,

@@ -19,7 +19,9 @@ Error *tickets_forget(Store *store, const char *issue);
 /* Adds a digest for each job of the plan that has ended since the last one, or for the latest if there never was one.
  */
 Error *messages_want(Store *store, const char *channel, const char *plan);
-/* Oldest first: "job_id", "status", "failures" and "is_due". */
+/* Adds an alert for each spike of the last day, with the negative of its id as "job_id". */
+Error *messages_want_spikes(Store *store, const char *channel);
+/* Alerts, then digests oldest first: "job_id", "status", "failures" and "is_due". */
 Error *messages_list_unsent(Store *store, const char *channel, bool with_unsure, json_t **messages);
 /* `is_ours` is false when it no longer had the status `from`. */
 Error *messages_move(Store *store, const char *channel, int64_t job_id, const char *from, const char *to,

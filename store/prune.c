@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "store/connection.h"
+#include "store/field.h"
 #include "store/storage.h"
 #include "store/upkeep.h"
 
@@ -61,6 +62,36 @@ static Error *sweep_packages(Store *store, const Retention *retention) {
     return NULL;
 }
 
+static int oldest_first(const void *a, const void *b) {
+    double one = file_age(*(char *const *)a), other = file_age(*(char *const *)b);
+    return COMPARE(other, one);
+}
+
+/* What came from the field is kept for a week, in a quarter of the room for dumps. */
+static void sweep_field(const Store *store, const Retention *retention, Tidings *tidings) {
+    AUTO_FREE char *folder = path_join(store->home, FIELD_FOLDER);
+    AUTO_STRINGS Strings paths = {0};
+    double bytes = 0;
+    error_free(folder_list(folder, &paths));
+    vector_each (path, &paths) {
+        string_replace(path, path_join(folder, *path));
+        bytes += file_size(*path);
+    }
+    vector_sort(&paths, oldest_first);
+    vector_each (path, &paths) {
+        double size = file_size(*path), age = file_age(*path);
+        bool is_due = string_ends(*path, ".part")
+                          ? age > DAY_SECONDS
+                          : age > fmin(retention->seconds, FIELD_OLDEST_DAYS * DAY_SECONDS) ||
+                                bytes > retention->bytes / 4 || folder_free_bytes(folder) < retention->reserve;
+        if (!is_due || unlink(*path) != 0)
+            continue;
+        bytes -= size;
+        tidings->files++;
+        tidings->bytes += size;
+    }
+}
+
 /* Without shared storage, each host looks after the dumps that it has. */
 static double size_of(const Store *store, const json_t *dump) {
     AUTO_FREE char *path = path_join(store->home, json_view_text(dump, "file"));
@@ -85,6 +116,8 @@ Error *store_prune(Store *store, const Retention *retention, Tidings *tidings) {
     TRY(sweep_unfinished(store, tidings));
     sweep_logs(store);
     TRY(sweep_packages(store, retention));
+    sweep_field(store, retention, tidings);
+    TRY(field_forget(store));
     TRY(store_rows(store,
                    "SELECT dumps.id, file, bytes, started_at, CASE WHEN runs.id IN (SELECT first_run FROM issues WHERE "
                    "state <> 'fixed' UNION "

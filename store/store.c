@@ -6,9 +6,10 @@
 static const double PATIENCE_SECONDS = 60;
 
 extern const char EMBEDDED_001_RUNS_SQL[], EMBEDDED_002_PAGES_AND_PROCESSES_SQL[], EMBEDDED_003_COMMITS_SQL[],
-    EMBEDDED_004_JOBS_SQL[], EMBEDDED_005_ISSUES_SQL[];
-static const char *const MIGRATIONS[] = {EMBEDDED_001_RUNS_SQL, EMBEDDED_002_PAGES_AND_PROCESSES_SQL,
-                                         EMBEDDED_003_COMMITS_SQL, EMBEDDED_004_JOBS_SQL, EMBEDDED_005_ISSUES_SQL};
+    EMBEDDED_004_JOBS_SQL[], EMBEDDED_005_ISSUES_SQL[], EMBEDDED_006_FIELD_SQL[];
+static const char *const MIGRATIONS[] = {EMBEDDED_001_RUNS_SQL,    EMBEDDED_002_PAGES_AND_PROCESSES_SQL,
+                                         EMBEDDED_003_COMMITS_SQL, EMBEDDED_004_JOBS_SQL,
+                                         EMBEDDED_005_ISSUES_SQL,  EMBEDDED_006_FIELD_SQL};
 
 Error *store_located(const Store *store, Error *error) {
     return error && !string_starts(error->message, store->name) ? error_prefix(error, "%s", store->name) : error;
@@ -58,6 +59,7 @@ void store_close(Store **store) {
     database_close((*store)->database);
     free((*store)->home);
     free((*store)->name);
+    free((*store)->salt);
     free(*store);
     *store = NULL;
 }

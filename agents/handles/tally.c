@@ -1,11 +1,14 @@
 #include "tally.h"
 
+#include "spool/spool.h"
+
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,16 +29,17 @@ static Site sites[SLOTS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 bool tally_start(void) {
-    const char *folder = getenv(AGENT_FOLDER_VARIABLE);
-    if (!folder)
+    if (!spool_find_record_folder(record_path))
         return false;
-    snprintf(record_path, sizeof record_path, "%s/" HANDLES_FILE_PREFIX "%d", folder, getpid());
+    snprintf(record_path + strlen(record_path), SPOOL_NAME_BYTES, "/" HANDLES_FILE_PREFIX "%d", getpid());
     int file = tally_open_beside("");
     if (file < 0)
         return false;
-    record = ftruncate(file, sizeof *record) == 0
-                 ? mmap(NULL, sizeof *record, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                 : MAP_FAILED;
+    /* A write to a hole on a full disk would raise SIGBUS. */
+    record =
+        ftruncate(file, sizeof *record) == 0 && posix_fallocate(file, 0, offsetof(AgentRecord, sites[SLOTS / 2])) == 0
+            ? mmap(NULL, sizeof *record, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+            : MAP_FAILED;
     close(file);
     if (record == MAP_FAILED)
         return false;

@@ -8,6 +8,7 @@
 #include "record.h"
 #include "rules.h"
 #include "sites.h"
+#include "spool/spool.h"
 #include "threads.h"
 #include "unwind.h"
 
@@ -28,35 +29,12 @@ static _Thread_local volatile bool is_starting;
 /* Absolute, and a copy: a child may start after the program has changed its directory and its environment. */
 static char folder[PATH_MAX];
 
-/* Not getenv, which a shell replaces with its own. */
-static const char *folder_setting(void) {
-    static const char prefix[] = AGENT_FOLDER_VARIABLE "=";
-    for (char **entry = environ; *entry; entry++)
-        if (strncmp(*entry, prefix, sizeof prefix - 1) == 0)
-            return *entry + sizeof prefix - 1;
-    return "";
-}
-
-static bool find_folder(void) {
-    const char *setting = folder_setting();
-    size_t length = strlen(setting);
-    if (length == 0 || length >= sizeof folder - 2)
-        return false;
-    char *end = folder;
-    if (setting[0] != '/') {
-        if (!getcwd(folder, sizeof folder - length - 1))
-            return false;
-        end = stpcpy(folder + strlen(folder), "/");
-    }
-    memcpy(end, setting, length + 1);
-    return true;
-}
-
 /* It runs before there is a second thread, since pthread_create is a hook too. */
 static void configure(void) {
     int saved_errno = errno;
     unconfigured.phase = PROCESS_PASSING;
-    Process *wiped = find_folder() ? pages_map(NULL, sizeof *wiped, MAP_PRIVATE | MAP_ANONYMOUS, -1) : NULL;
+    Process *wiped =
+        spool_find_record_folder(folder) ? pages_map(NULL, sizeof *wiped, MAP_PRIVATE | MAP_ANONYMOUS, -1) : NULL;
     if (wiped) {
         madvise(wiped, sizeof *wiped, MADV_WIPEONFORK);
         unwind_adopt_main_stack();

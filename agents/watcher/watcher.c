@@ -1,6 +1,8 @@
 /* A JVMTI agent that watches objects past the end of their life, and the heap after each collection. */
+#include "heap.h"
 #include "protocol.h"
 #include "registry.h"
+#include "spool/settings.h"
 #include "watches.h"
 
 #include <fcntl.h>
@@ -18,7 +20,9 @@ enum { SWEEP_MILLISECONDS = 500 };
 static WatcherRecord *record;
 static jrawMonitorID alarm_clock;
 static atomic_bool has_collected;
+static bool has_watches;
 static double heap_mark;
+static double poll_seconds; /* 0 in a scan */
 
 static double seconds_now(void) {
     struct timespec now;
@@ -58,39 +62,33 @@ static void JNICALL on_collection(jvmtiEnv *jvmti) {
     (*jvmti)->RawMonitorExit(jvmti, alarm_clock);
 }
 
-static double ask_runtime(JNIEnv *jni, jclass type, jobject runtime, const char *figure) {
-    jmethodID method = (*jni)->GetMethodID(jni, type, figure, "()J");
-    jlong bytes = method ? (*jni)->CallLongMethod(jni, runtime, method) : 0;
-    (*jni)->ExceptionClear(jni);
-    return (double)bytes;
-}
-
-/* A collection is forced when something is overdue, at most once in each patience, until one object has survived it. */
+/* A collection is forced when something is overdue, at most once in each patience, or in the field in ten polls, until
+ * one object has survived it. */
 static void JNICALL keep_watch(jvmtiEnv *jvmti, JNIEnv *jni, void *unused) {
-    jclass type = (*jni)->FindClass(jni, "java/lang/Runtime");
-    jobject runtime = (*jni)->CallStaticObjectMethod(
-        jni, type, (*jni)->GetStaticMethodID(jni, type, "getRuntime", "()Ljava/lang/Runtime;"));
+    ManagedHeap heap = heap_of_jvm(&(JavaThread){jvmti, jni});
     (void)unused;
-    (*jni)->ExceptionClear(jni);
-    if (!runtime)
-        return;
-    for (double swept_at = 0, forced_at = 0;;) {
+    for (double swept_at = 0, polled_at = seconds_now(), forced_at = poll_seconds > 0 ? polled_at : 0, used, limit;;) {
         (*jvmti)->RawMonitorEnter(jvmti, alarm_clock);
         if (!has_collected)
             (*jvmti)->RawMonitorWait(jvmti, alarm_clock, SWEEP_MILLISECONDS);
         (*jvmti)->RawMonitorExit(jvmti, alarm_clock);
-        if (atomic_exchange(&has_collected, false) &&
-            ask_runtime(jni, type, runtime, "totalMemory") - ask_runtime(jni, type, runtime, "freeMemory") >
-                heap_mark * ask_runtime(jni, type, runtime, "maxMemory"))
+        if (atomic_exchange(&has_collected, false) && heap.measure(heap.context, &used, &limit) &&
+            used > heap_mark * limit)
             raise_count(&record->heap_alarms);
         double now = seconds_now(), due = now - WATCHER_PATIENCE_SECONDS;
+        if (poll_seconds > 0 && now >= polled_at + poll_seconds) {
+            sampler_poll(&heap);
+            polled_at = now;
+        }
         if (now < swept_at + SWEEP_MILLISECONDS / 1000.0)
             continue;
         swept_at = now;
-        if (registry_sweep(jvmti, jni, due) && forced_at < due && !record->retained) {
+        if (registry_sweep(jvmti, jni, due) && forced_at < due - 10 * poll_seconds && !record->retained) {
             (*jvmti)->ForceGarbageCollection(jvmti);
             forced_at = now;
             record->retained = registry_sweep(jvmti, jni, due);
+            if (record->retained && poll_seconds > 0)
+                sampler_dump(&heap);
         }
     }
 }
@@ -106,10 +104,10 @@ static bool start_thread(jvmtiEnv *jvmti, JNIEnv *jni) {
 
 /* Without the magic, leaklab knows that nothing was watched. */
 static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread) {
-    static const jvmtiEvent events[] = {JVMTI_EVENT_BREAKPOINT, JVMTI_EVENT_CLASS_PREPARE,
-                                        JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
+    static const jvmtiEvent events[] = {JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, JVMTI_EVENT_BREAKPOINT,
+                                        JVMTI_EVENT_CLASS_PREPARE};
     bool works = registry_start(jvmti, jni) && start_thread(jvmti, jni);
-    for (size_t i = 0; works && i < sizeof events / sizeof *events; i++)
+    for (size_t i = 0; works && i < (has_watches ? sizeof events / sizeof *events : 1); i++)
         works = (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL) == JVMTI_ERROR_NONE;
     jint count = 0;
     jclass *loaded = NULL;
@@ -135,22 +133,31 @@ static bool open_record(const char *folder) {
     return record != MAP_FAILED;
 }
 
+/* Nobody reads the record there. */
+static bool join_field(void) {
+    static WatcherRecord own;
+    record = &own;
+    return sampler_start(&poll_seconds);
+}
+
 /* An agent that cannot work lets the program run without it. */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
-    const jvmtiCapabilities capabilities = {.can_generate_breakpoint_events = 1,
-                                            .can_access_local_variables = 1,
+    const char *folder = getenv(AGENT_FOLDER_VARIABLE), *list = setting_text(WATCHER_LIST_VARIABLE),
+               *mark = getenv(WATCHER_MARK_VARIABLE);
+    has_watches = *list;
+    /* The first two keep the compiler from some of its work. */
+    const jvmtiCapabilities capabilities = {.can_generate_breakpoint_events = has_watches,
+                                            .can_access_local_variables = has_watches,
                                             .can_tag_objects = 1,
                                             .can_generate_garbage_collection_events = 1};
     const jvmtiEventCallbacks callbacks = {.VMInit = on_start,
                                            .ClassPrepare = on_class,
                                            .Breakpoint = on_breakpoint,
                                            .GarbageCollectionFinish = on_collection};
-    const char *folder = getenv(AGENT_FOLDER_VARIABLE), *list = getenv(WATCHER_LIST_VARIABLE),
-               *mark = getenv(WATCHER_MARK_VARIABLE);
     jvmtiEnv *jvmti = NULL;
     (void)options, (void)reserved;
     heap_mark = mark ? strtod(mark, NULL) / 100 : 1;
-    if (!record && folder && list && open_record(folder) &&
+    if (!record && (folder ? open_record(folder) : join_field()) &&
         (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) == JNI_OK &&
         (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE && watches_start(jvmti, list) &&
         (*jvmti)->CreateRawMonitor(jvmti, "leaklab alarm", &alarm_clock) == JVMTI_ERROR_NONE &&

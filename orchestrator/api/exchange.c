@@ -44,6 +44,7 @@ void request_free(Request *request) {
     free(request->sender);
     variables_free(&request->query);
     text_free(&request->body);
+    upload_close(&request->upload);
 }
 
 Error *request_json(const Request *request, json_t **body) {
@@ -76,7 +77,7 @@ static bool matches(const char *pattern, const char *path, char **name) {
 }
 
 const Endpoint *exchange_route(Request *request, Response *response) {
-    const Endpoint *const tables[] = {JOB_ROUTES, RESULT_ROUTES, STATUS_ROUTES, PAGE_ROUTES};
+    const Endpoint *const tables[] = {JOB_ROUTES, RESULT_ROUTES, FIELD_ROUTES, STATUS_ROUTES, PAGE_ROUTES};
     const char *method = string_equal(request->method, "HEAD") ? "GET" : request->method;
     AUTO_STRINGS Strings allowed = {0};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
@@ -97,12 +98,27 @@ const Endpoint *exchange_route(Request *request, Response *response) {
 }
 
 /* While the database is away, each request would wait for it in turn, and keep the worker from its leases. */
-void exchange_handle(Service *service, const Endpoint *route, const Request *request, Response *response) {
-    const char *trouble = service->worker ? worker_trouble(service->worker) : NULL;
-    AUTO_ERROR Error *error =
-        trouble ? error_new(ERROR_FAILED, "the database cannot be used") : route->handle(service, request, response);
+static Error *require_database(const Service *service) {
+    return service->worker && worker_trouble(service->worker) ? error_new(ERROR_FAILED, "the database cannot be used")
+                                                              : NULL;
+}
+
+/* Takes the error, which may be NULL. */
+static void answer_error(const Request *request, Response *response, Error *error) {
     if (error)
         error_free(respond_failure(request, response, error->kind == ERROR_INPUT ? 400 : 503, "%s", error->message));
+    error_free(error);
+}
+
+void exchange_prepare(Service *service, const Endpoint *route, Request *request, Response *response) {
+    request->most_bytes = route->most_bytes;
+    Error *error = route->prepare ? require_database(service) : NULL;
+    answer_error(request, response, error || !route->prepare ? error : route->prepare(service, request));
+}
+
+void exchange_handle(Service *service, const Endpoint *route, const Request *request, Response *response) {
+    Error *error = require_database(service);
+    answer_error(request, response, error ? error : route->handle(service, request, response));
     response->status = response->status ? response->status : 200;
 }
 

@@ -1,6 +1,7 @@
 /* One request and its response, apart from how they travel. The command line uses them too, when no service runs. */
 #pragma once
 
+#include "orchestrator/api/upload.h"
 #include "orchestrator/scheduler/worker.h"
 
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
     Variables query;
     char *name; /* what the route's {…} stands for */
     Text body;
+    Upload upload; /* in place of `body`, if the route has opened one */
+    size_t most_bytes;
     Scope scope;  /* of its token */
     char *sender; /* the token's name */
 } Request;
@@ -39,10 +42,12 @@ typedef struct {
     Scope scope; /* SCOPE_NONE needs no token */
     Handler *handle;
     size_t most_bytes; /* of the body */
+    /* May be NULL. It runs before the body is read, and may set the request's limit and upload. */
+    Error *(*prepare)(Service *service, Request *request);
 } Endpoint;
 
 /* Each ends with an empty one. */
-extern const Endpoint JOB_ROUTES[], RESULT_ROUTES[], STATUS_ROUTES[], PAGE_ROUTES[];
+extern const Endpoint JOB_ROUTES[], RESULT_ROUTES[], FIELD_ROUTES[], STATUS_ROUTES[], PAGE_ROUTES[];
 
 /* `target` is a path, with or without a query. */
 Request request_new(const char *method, const char *target);
@@ -57,6 +62,8 @@ int64_t request_id(const Request *request);
 
 /* Without a route, the response says why. */
 const Endpoint *exchange_route(Request *request, Response *response);
+/* A response with a status is a refusal. */
+void exchange_prepare(Service *service, const Endpoint *route, Request *request, Response *response);
 void exchange_handle(Service *service, const Endpoint *route, const Request *request, Response *response);
 
 /* Takes the document. Like the two below, it returns NULL for a handler to return. */

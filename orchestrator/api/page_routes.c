@@ -1,4 +1,5 @@
 /* The dashboard's pages: what each one loads. */
+#include "orchestrator/api/field_routes.h"
 #include "orchestrator/api/forms.h"
 #include "orchestrator/api/job_routes.h"
 #include "orchestrator/history/verify.h"
@@ -17,7 +18,8 @@ enum {
     ENDED_JOBS = 15,
     MOST_CHILDREN = 500,
     FORM_BYTES = 4 << 10,
-    LONGEST_TREND = 3660
+    LONGEST_TREND = 3660,
+    MEMORY_ROWS = 12
 };
 
 static Page page_for(const Request *request, Response *response) {
@@ -39,14 +41,15 @@ static Error *add_news(Service *service, json_t *plan) {
 }
 
 static Error *digest(Service *service, const Request *request, Response *response) {
-    AUTO_JSON json_t *plans = NULL, *issues = NULL, *backlog = NULL;
+    AUTO_JSON json_t *plans = NULL, *issues = NULL, *backlog = NULL, *spikes = NULL;
     Page page = page_for(request, response);
     TRY(schedule_describe(service->store, service->lab, &plans));
     json_each (plan, plans)
         TRY(add_news(service, (json_t *)plan));
     TRY(triage_list(service->store, "open", &issues));
     TRY(notices_backlog(service->store, &backlog));
-    dashboard_digest(&page, plans, issues, backlog);
+    TRY(spikes_list(service->store, 0, 1, &spikes));
+    dashboard_digest(&page, plans, issues, backlog, spikes);
     return NULL;
 }
 
@@ -150,6 +153,28 @@ static Error *trends(Service *service, const Request *request, Response *respons
     return NULL;
 }
 
+static Error *memory(Service *service, const Request *request, Response *response) {
+    AUTO_JSON json_t *apps = NULL, *spikes = NULL;
+    Page page = page_for(request, response);
+    UsageCell filter;
+    int64_t days, most = MEMORY_ROWS;
+    TRY(request_integer(request, "limit", MOST_CHILDREN, &most));
+    TRY(field_routes_filter(service, request, &apps, &filter, &days));
+    TRY(spikes_list(service->store, 0, days, &spikes));
+    AUTO_JSON json_t *view = json_pack(
+        "{s:{s:o, s:o, s:o, s:o, s:o}, s:I, s:I, s:{s:f, s:f}, s:O, s:O}", "filter", "app", json_text(filter.app),
+        "origin", json_text(filter.origin), "version", json_text(filter.version), "model", json_text(filter.model),
+        "page", json_text(filter.page), "days", (json_int_t)days, "most", (json_int_t)most, "limits", "heap_ratio",
+        service->lab->field.heap_ratio, "threads", service->lab->field.threads, "apps", apps, "spikes", spikes);
+    for (const char *const *by = WORDS("day", "version", "model", "page"); *by; by++) {
+        AUTO_JSON json_t *rows = NULL;
+        TRY(field_routes_rows(service, &filter, *by, string_equal(*by, "day") ? days : most, &rows));
+        json_object_set(view, *by, rows);
+    }
+    dashboard_memory(&page, view);
+    return NULL;
+}
+
 static Error *lab(Service *service, const Request *request, Response *response) {
     AUTO_JSON json_t *devices = NULL, *workers = NULL, *jobs = json_array(), *tally = NULL;
     Page page = page_for(request, response);
@@ -202,6 +227,7 @@ const Endpoint PAGE_ROUTES[] = {
     {"GET", "/compare", SCOPE_READ, compare},
     {"GET", "/inquiries/{id}", SCOPE_READ, inquiry},
     {"GET", "/trends", SCOPE_READ, trends},
+    {"GET", "/memory", SCOPE_READ, memory},
     {"GET", "/lab", SCOPE_READ, lab},
     {"GET", "/jobs/{id}", SCOPE_READ, job},
     {"GET", "/login", SCOPE_NONE, sign_in_page},

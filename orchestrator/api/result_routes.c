@@ -1,17 +1,9 @@
 /* The API for runs, inquiries and leak issues. */
-#include "base/crypto.h"
 #include "orchestrator/api/exchange.h"
 #include "orchestrator/triage/triage.h"
 #include "reports/documents.h"
 
-enum {
-    PAGE = 50,
-    LARGEST_PAGE = 500,
-    SMALL_BODY = 8 << 10,
-    LARGEST_REPORT = 1 << 20,
-    MOST_FINDINGS = 100,
-    FINGERPRINT_LENGTH = 16
-};
+enum { PAGE = 50, LARGEST_PAGE = 500, SMALL_BODY = 8 << 10 };
 
 static Error *list_runs(Service *service, const Request *request, Response *response) {
     int64_t most = PAGE, before = 0;
@@ -73,39 +65,6 @@ static Error *change_issue(Service *service, const Request *request, Response *r
     return show_issue(service, request, response);
 }
 
-static Error *read_findings(const json_t *listed, Findings *findings) {
-    if (!json_is_array(listed) || json_array_size(listed) > MOST_FINDINGS)
-        return error_new(ERROR_INPUT, "\"findings\" must list at most %d findings", MOST_FINDINGS);
-    json_each (json, listed) {
-        const char *fingerprint = json_view_text(json, "fingerprint");
-        if (strlen(fingerprint) != FINGERPRINT_LENGTH ||
-            strspn(fingerprint, "0123456789abcdef") != FINGERPRINT_LENGTH || !json_get_text(json, "class"))
-            return error_new(
-                ERROR_INPUT,
-                "finding %zu needs a \"fingerprint\" and a \"class\", as `leaklab analyze --json` prints them",
-                json_at + 1);
-        vector_push(findings, finding_from_json(json));
-        if (!finding_counts(vector_last(findings)))
-            finding_free(&findings->items[--findings->count]);
-    }
-    return NULL;
-}
-
-static Error *take_report(Service *service, const Request *request, Response *response) {
-    AUTO_JSON json_t *body = NULL;
-    CLEANUP(findings_free) Findings findings = {0};
-    TRY(request_json(request, &body));
-    TRY(read_findings(json_object_get(body, "findings"), &findings));
-    if (!*json_view_text(body, "id") || !*json_view_text(body, "source"))
-        return error_new(ERROR_INPUT, "a report needs an \"id\", under which it counts once, and a \"source\"");
-    AUTO_FREE char *name = string_format("%s\n%s", json_view_text(body, "source"), json_view_text(body, "id")),
-                   *id = crypto_hash_text(name), *source = crypto_hash_text(json_view_text(body, "source"));
-    AUTO_FREE char *detail = string_format("%.200s", json_view_text(body, "version")),
-                   *brief = string_format("source %.12s", source);
-    TRY(triage_report(service->store, id, brief, detail, &findings));
-    return respond_with(response, "accepted", json_integer((json_int_t)findings.count));
-}
-
 const Endpoint RESULT_ROUTES[] = {
     {"GET", "/api/runs", SCOPE_READ, list_runs},
     {"GET", "/api/runs/{id}", SCOPE_READ, show_run},
@@ -113,6 +72,5 @@ const Endpoint RESULT_ROUTES[] = {
     {"GET", "/api/issues", SCOPE_READ, list_issues},
     {"GET", "/api/issues/{fingerprint}", SCOPE_READ, show_issue},
     {"POST", "/api/issues/{fingerprint}", SCOPE_ADMIN, change_issue, SMALL_BODY},
-    {"POST", "/api/reports", SCOPE_REPORT, take_report, LARGEST_REPORT},
     {0},
 };

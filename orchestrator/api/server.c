@@ -55,7 +55,7 @@ static const char *header(struct MHD_Connection *connection, const char *name) {
 
 static void refuse_size(Exchange *exchange) {
     error_free(respond_failure(&exchange->request, &exchange->response, 413,
-                               "the body is larger than the limit of %zu bytes", exchange->route->most_bytes));
+                               "the body is larger than the limit of %zu bytes", exchange->request.most_bytes));
 }
 
 /* All that can be refused by its headers is refused before its body is read. */
@@ -68,10 +68,22 @@ static void begin(Server *server, struct MHD_Connection *connection, const char 
     exchange->has_begun = true;
     exchange->request.method = method;
     exchange->route = exchange_route(&exchange->request, &exchange->response);
-    if (exchange->route &&
-        guard_admit(server->service, exchange->route, &credentials, &exchange->request, &exchange->response) &&
-        length && strtod(length, NULL) > (double)exchange->route->most_bytes)
+    if (!exchange->route ||
+        !guard_admit(server->service, exchange->route, &credentials, &exchange->request, &exchange->response))
+        return;
+    exchange_prepare(server->service, exchange->route, &exchange->request, &exchange->response);
+    if (!exchange->response.status && length && strtod(length, NULL) > (double)exchange->request.most_bytes)
         refuse_size(exchange);
+}
+
+/* No response can be sent in the middle of a chunked body, so one that goes on and on is cut off. */
+static bool add_to_body(Request *request, const char *bytes, size_t length) {
+    if (request->body.length + request->upload.bytes + length > request->most_bytes)
+        return false;
+    if (!request->upload.path)
+        text_add_bytes(&request->body, bytes, length);
+    AUTO_ERROR Error *error = request->upload.path ? upload_add(&request->upload, bytes, length) : NULL;
+    return !error;
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url, const char *method,
@@ -84,10 +96,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         return exchange->response.status ? send_response(server, connection, &exchange->response) : MHD_YES;
     }
     if (*length) {
-        /* No response can be sent in the middle of a chunked body, so one that goes on and on is cut off. */
-        if (exchange->request.body.length + *length > exchange->route->most_bytes)
+        if (!add_to_body(&exchange->request, bytes, *length))
             return MHD_NO;
-        text_add_bytes(&exchange->request.body, bytes, *length);
         *length = 0;
         return MHD_YES;
     }

@@ -4,6 +4,8 @@
 #include "base/secrets.h"
 #include "orchestrator/api/exchange.h"
 
+#include <fcntl.h>
+
 enum { LARGEST_FILE = 4096 };
 static const double REQUEST_SECONDS = 30, RETRYING_SECONDS = 30, PAUSE_SECONDS = 0.5;
 
@@ -101,6 +103,31 @@ Error *client_ask(Client *client, const char *method, const char *target, json_t
         error_free(error);
         TRY(wait_seconds(PAUSE_SECONDS));
     }
+}
+
+Error *client_post_file(Client *client, const char *target, const char *path, long *status, json_t **reply) {
+    enum { SLOWEST_BYTES_A_SECOND = 50 << 10 };
+    CLEANUP(address_free) Address address = find_service(client);
+    CLEANUP(http_response_free) HttpResponse response = {0};
+    AUTO_STRINGS Strings headers = {0};
+    if (!address.url)
+        return error_new(ERROR_INPUT,
+                         "name the lab with --server or $LEAKLAB_SERVER, and its token with $LEAKLAB_TOKEN");
+    AUTO_CLOSE int file = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (file < 0)
+        return error_system(ERROR_FAILED, "%s", path);
+    AUTO_FREE char *url = string_format("%s%s", address.url, target);
+    if (address.token) {
+        secrets_add(address.token);
+        strings_addf(&headers, "Authorization: Bearer %s", address.token);
+    }
+    client->http = client->http ? client->http : http_client_new();
+    TRY(error_prefix(http_send(client->http, &(HttpRequest){"POST", url, .headers = headers, .from_file = &file},
+                               deadline_in(REQUEST_SECONDS + file_size(path) / SLOWEST_BYTES_A_SECOND), &response),
+                     "%s", address.url));
+    *status = response.status;
+    *reply = json_loadb(text_string(&response.body), response.body.length, 0, NULL);
+    return NULL;
 }
 
 void client_close(Client *client) {

@@ -21,4 +21,6 @@ typedef struct {
 
 /* Takes `body`, which may be NULL. It tries again for a while, so every request must be safe to repeat. */
 Error *client_ask(Client *client, const char *method, const char *target, json_t *body, json_t **reply);
+/* Posts the file's bytes, once, and only to a service. `reply` may stay NULL. */
+Error *client_post_file(Client *client, const char *target, const char *path, long *status, json_t **reply);
 void client_close(Client *client);

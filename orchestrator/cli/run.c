@@ -4,6 +4,7 @@
 #include "orchestrator/cli/copies.h"
 #include "orchestrator/cli/selection.h"
 #include "orchestrator/cli/setting.h"
+#include "orchestrator/field/intake.h"
 #include "orchestrator/history/builds.h"
 #include "orchestrator/history/gate.h"
 #include "orchestrator/history/provenance.h"
@@ -209,6 +210,10 @@ static Error *run_scenarios(const Arguments *arguments, ExitCode *exit_code) {
     TRY(publish_finish_run(setting.store, batch.run_id, &run));
     TRY(copies_write(folder, arguments));
     TRY(arguments_option(arguments, "no-issues") ? NULL : triage_run(setting.store, &run, arguments->job_id));
+    vector_each (scan, &run.scans)
+        TRY(arguments_option(arguments, "no-issues")
+                ? NULL
+                : intake_scan(setting.store, &setting.lab, scan, run.id, scan->name));
     *exit_code = exit_code_of(run_outcome(&run));
     Terminal out = terminal_for_stdout();
     terminal_run_end(&out, &run);

@@ -18,16 +18,6 @@ static char *default_output(const char *input, const DumpFile *file) {
     return text_take(&name);
 }
 
-static Error *write_trimmed(const char *input, const DumpFile *file, const char *output) {
-    AUTO_GRAPH Graph *graph = NULL;
-    Packer *packer = NULL;
-    TRY(dump_read(input, file, (HprofOptions){0}, &graph));
-    TRY(packer_open(output, &packer));
-    return packer_finish(
-        packer,
-        error_prefix(graph->hprof ? trim_hprof(file, graph, packer) : trim_snapshot(file, packer), "%s", input));
-}
-
 static Error *trim(const Arguments *arguments, ExitCode *exit_code) {
     const char *input = arguments->operands.items[0], *given = arguments_option(arguments, "output");
     CLEANUP(dump_close) DumpFile file = {.fd = -1};
@@ -41,7 +31,7 @@ static Error *trim(const Arguments *arguments, ExitCode *exit_code) {
     struct stat status = {0};
     if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
         return error_new(ERROR_INPUT, "%s is not a regular file", output);
-    TRY(write_trimmed(input, &file, output));
+    TRY(trim_dump(input, &file, output));
     stat(output, &status);
 
     json_t *document = document_new();

@@ -5,6 +5,7 @@
 #include "base/waiting.h"
 #include "device-pool/pool/health.h"
 #include "orchestrator/cli/lab_option.h"
+#include "orchestrator/field/evidence.h"
 #include "orchestrator/notices/deliver.h"
 #include "orchestrator/plans/plan.h"
 #include "orchestrator/publish.h"
@@ -112,6 +113,13 @@ static Error *carry_out_plan(Work *work) {
     return NULL;
 }
 
+static Error *analyse_evidence(Work *work) {
+    AUTO_JSON json_t *document = json_object();
+    TRY(evidence_analyse(work->store, &work->lab, work->spec, document));
+    answer_with(work, document, exit_code_of(verdict_named(json_get_text(document, "verdict"))));
+    return NULL;
+}
+
 static Error *require_space(Work *work) {
     const char *home = store_home(work->store);
     TRY(folder_free_bytes(home) < work->lab.retention.reserve ? prune(work) : NULL);
@@ -173,6 +181,8 @@ static Error *perform(Work *work) {
     TRY(require_space(work));
     if (string_equal(kind, "plan"))
         return carry_out_plan(work);
+    if (string_equal(kind, "field"))
+        return analyse_evidence(work);
     return command_of_job(kind) ? run_command(work)
                                 : error_new(ERROR_INPUT, "this release knows no job of the kind \"%s\"", kind);
 }

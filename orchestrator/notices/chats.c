@@ -1,4 +1,4 @@
-/* Each plan's digest, to Slack, Feishu, DingTalk or a plain webhook.
+/* Each plan's digest and each spike's alert, to Slack, Feishu, DingTalk or a plain webhook.
  *
  * A chat cannot be asked whether it has a message, so one whose answer was lost is not sent again. A webhook gets it
  * again, under the same Idempotency-Key. */
@@ -8,7 +8,10 @@
 #include "orchestrator/notices/courier.h"
 #include "orchestrator/notices/deliver.h"
 #include "orchestrator/plans/digest.h"
+#include "reports/documents.h"
+#include "reports/spike.h"
 #include "reports/ticket_text.h"
+#include "store/field.h"
 #include "store/notices.h"
 
 /* Slack and Feishu read <...> as a mention or a link. */
@@ -70,8 +73,9 @@ static Error *post(const Delivery *delivery, const Chat *chat, const json_t *dig
         json_t *body = json_deep_copy(digest);
         json_put_text(body, "text", text);
         AUTO_FREE char *spelt = json_spell(body), *sign = secret ? crypto_sign(secret, spelt) : NULL;
-        strings_addf(&courier->headers, "Idempotency-Key: leaklab-job-%lld",
-                     (long long)json_get_integer(digest, "job"));
+        const char *subject = json_object_get(digest, "spike") ? "spike" : "job";
+        strings_addf(&courier->headers, "Idempotency-Key: leaklab-%s-%lld", subject,
+                     (long long)json_get_integer(digest, subject));
         if (sign)
             strings_addf(&courier->headers, "X-Leaklab-Signature: %s", sign);
         return courier_send(courier, "POST", address, body, NULL);
@@ -86,15 +90,31 @@ static Error *post(const Delivery *delivery, const Chat *chat, const json_t *dig
     return check_answer(chat, reply);
 }
 
+static char *name_of(int64_t job_id) {
+    return string_format("%s %lld", job_id < 0 ? "the alert of spike" : "the digest of job", llabs(job_id));
+}
+
+static Error *load(const Delivery *delivery, int64_t job_id, json_t **document, char **text) {
+    AUTO_JSON json_t *spikes = NULL;
+    TRY(job_id < 0 ? spikes_list(delivery->store, -job_id, INT16_MAX, &spikes)
+                   : digest_of_job(delivery->store, job_id, document));
+    if (spikes) {
+        *document = document_new();
+        json_object_update(*document, json_array_get(spikes, 0));
+    }
+    *text = (spikes ? spike_text : digest_text)(*document, delivery->lab->public_url);
+    return NULL;
+}
+
 static Error *send_digest(const Delivery *delivery, const Chat *chat, const json_t *row, bool *must_stop) {
     int64_t job_id = json_get_integer(row, "job_id");
     AUTO_JSON json_t *digest = NULL;
     CLEANUP(courier_free) Courier courier = {0};
     bool is_ours = false;
-    TRY(digest_of_job(delivery->store, job_id, &digest));
-    AUTO_FREE char *text = digest_text(digest, delivery->lab->public_url);
+    AUTO_FREE char *text = NULL, *name = name_of(job_id);
+    TRY(load(delivery, job_id, &digest, &text));
     if (delivery->is_dry) {
-        delivery_note(delivery, false, text, "%s: would send the digest of job %lld", chat->name, (long long)job_id);
+        delivery_note(delivery, false, text, "%s: would send %s", chat->name, name);
         return NULL;
     }
     TRY(messages_move(delivery->store, chat->name, job_id, json_view_text(row, "status"), "unsure", &is_ours));
@@ -106,7 +126,7 @@ static Error *send_digest(const Delivery *delivery, const Chat *chat, const json
         error && courier.may_have_arrived && (courier.response.status < 500 || courier.response.status == 504);
     TRY(is_unsure ? NULL
                   : messages_move(delivery->store, chat->name, job_id, "unsure", error ? "wanted" : "sent", &is_ours));
-    delivery_note(delivery, error != NULL, NULL, "%s: the digest of job %lld %s%s", chat->name, (long long)job_id,
+    delivery_note(delivery, error != NULL, NULL, "%s: %s %s%s", chat->name, name,
                   !error      ? "is sent"
                   : is_unsure ? "may not have arrived: "
                               : "failed: ",
@@ -127,15 +147,16 @@ Error *deliver_digests(const Delivery *delivery, const Chat *chat) {
         TRY(!chat->plans.count || strings_contain(&chat->plans, plan->name)
                 ? messages_want(delivery->store, chat->name, plan->name)
                 : NULL);
+    TRY(messages_want_spikes(delivery->store, chat->name));
     TRY(messages_list_unsent(delivery->store, chat->name, string_equal(chat->kind, "webhook"), &rows));
     TRY(json_array_size(rows) ? delivery_is_held(delivery, chat->name, &must_stop) : NULL);
     for (size_t i = 0; i < json_array_size(rows) && !must_stop; i++) {
         const json_t *row = json_array_get(rows, i);
+        AUTO_FREE char *name = name_of(json_get_integer(row, "job_id"));
         if (json_get_integer(row, "is_due") || delivery->is_dry)
             TRY(send_digest(delivery, chat, row, &must_stop));
         else
-            delivery_note(delivery, true, NULL, "%s: the digest of job %lld waits for its next try", chat->name,
-                          (long long)json_get_integer(row, "job_id"));
+            delivery_note(delivery, true, NULL, "%s: %s waits for its next try", chat->name, name);
     }
     return NULL;
 }

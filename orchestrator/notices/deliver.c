@@ -1,6 +1,7 @@
 #include "orchestrator/notices/deliver.h"
 
 #include "base/files.h"
+#include "base/waiting.h"
 #include "store/issues.h"
 #include "store/notices.h"
 
@@ -25,10 +26,37 @@ Error *delivery_is_held(const Delivery *delivery, const char *channel, bool *is_
     return NULL;
 }
 
+static bool is_confirmed_by_plan(const Lab *lab, const json_t *issue) {
+    (void)lab;
+    return json_get_integer(issue, "is_watched") && json_get_integer(issue, "is_confirmed");
+}
+
+static bool is_felt_in_field(const Lab *lab, const json_t *issue) {
+    return json_get_integer(issue, "users") >= lab->field.ticket_users;
+}
+
+static Error *want_tickets(Store *store, const Lab *lab, const char *round,
+                           bool (*deserves)(const Lab *, const json_t *), int64_t *left_out) {
+    AUTO_JSON json_t *issues = NULL;
+    int64_t wanted = 0;
+    TRY(tickets_count_wanted(store, round, &wanted));
+    TRY(lab->tracker.kind ? issues_list(store, &issues) : NULL);
+    json_each (issue, issues) {
+        if (!deserves(lab, issue) || json_get_text(issue, "ticket_status") ||
+            string_among(json_view_text(issue, "state"), WORDS("fixed", "muted")))
+            continue;
+        *left_out += wanted >= lab->tracker.cap;
+        TRY(wanted++ < lab->tracker.cap ? tickets_want(store, json_view_text(issue, "fingerprint"), round) : NULL);
+    }
+    return NULL;
+}
+
 Error *deliver_notices(Store *store, const Lab *lab, bool is_dry, json_t *deeds) {
     AUTO_FREE char *lock = path_join(store_home(store), "deliver.lock");
     AUTO_CLOSE int held = -1;
     TRY(file_lock(lock, LOCK_SECONDS, &held));
+    AUTO_FREE char *today = string_format("field:%.10s", units_moment(clock_epoch()).text);
+    TRY(is_dry ? NULL : want_tickets(store, lab, today, is_felt_in_field, &(int64_t){0}));
     /* Tickets go first, so that the digests can link to them. */
     TRY(lab->tracker.kind ? deliver_tickets(&(Delivery){store, lab, is_dry || lab->tracker.is_dry, deeds}) : NULL);
     vector_each (chat, &lab->chats)
@@ -37,17 +65,5 @@ Error *deliver_notices(Store *store, const Lab *lab, bool is_dry, json_t *deeds)
 }
 
 Error *deliver_want_tickets(Store *store, const Lab *lab, const char *round, int64_t *left_out) {
-    AUTO_JSON json_t *issues = NULL;
-    int64_t wanted = 0;
-    TRY(tickets_count_wanted(store, round, &wanted));
-    TRY(lab->tracker.kind ? issues_list(store, &issues) : NULL);
-    json_each (issue, issues) {
-        if (!json_get_integer(issue, "is_watched") || !json_get_integer(issue, "is_confirmed") ||
-            json_get_text(issue, "ticket_status") ||
-            string_among(json_view_text(issue, "state"), WORDS("fixed", "muted")))
-            continue;
-        *left_out += wanted >= lab->tracker.cap;
-        TRY(wanted++ < lab->tracker.cap ? tickets_want(store, json_view_text(issue, "fingerprint"), round) : NULL);
-    }
-    return NULL;
+    return want_tickets(store, lab, round, is_confirmed_by_plan, left_out);
 }

@@ -76,6 +76,26 @@ static bool has_tag(const LabPlan *plan, const Scenario *scenario) {
     return !plan->tags.count;
 }
 
+/* An app may name a page by its activity, with the package in front. */
+static bool is_page(const char *own, const char *page) {
+    return own && class_is_named(page, own);
+}
+
+static bool visits(const Steps *steps, const char *page) { /* NOLINT(misc-no-recursion): the nesting is bounded */
+    vector_each (step, steps)
+        if (is_page(step->page, page) || visits(&step->steps, page))
+            return true;
+    return false;
+}
+
+static bool is_for_page(const Scenario *scenario, const char *page) {
+    bool is_for =
+        !page || is_page(scenario->page, page) || visits(&scenario->setup, page) || visits(&scenario->loop, page);
+    vector_each (tag, &scenario->tags)
+        is_for = is_for || is_page(*tag, page);
+    return is_for;
+}
+
 static void add_mistake(const Planner *planner, json_t *cells, const char *file, const Error *error) {
     const char *inside = string_after(error->message, planner->source.root);
     give_up(add_cell(cells, file, file, ""), inside ? inside + (*inside == '/') : error->message);
@@ -102,10 +122,12 @@ Error *cells_list(Planner *planner, json_t *cells) {
         const char *file = path_inside(*path, planner->source.root);
         if (mistake)
             add_mistake(planner, cells, file, mistake);
-        else if (has_tag(planner->plan, &scenario))
+        else if (has_tag(planner->plan, &scenario) && is_for_page(&scenario, planner_page(planner)))
             add_scenario(planner, &scenario, file, devices, cells);
     }
     if (!json_array_size(cells))
-        give_up(add_cell(cells, "", planner->plan->name, ""), "no scenario has one of the plan's tags");
+        give_up(add_cell(cells, "", planner->plan->name, ""),
+                planner_page(planner) ? "no scenario of the plan has this page, as `page` or as a tag"
+                                      : "no scenario has one of the plan's tags");
     return NULL;
 }

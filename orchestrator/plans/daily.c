@@ -262,7 +262,7 @@ Error *daily_follow_up(Planner *planner) {
     TRY(planner_save(planner, "it waits for verifications and bisections"));
     json_each (cell, planner_cells(planner))
         TRY(record_cell(planner, cell, verifications, bisections));
-    TRY(retire_sightings(planner));
+    TRY(planner_page(planner) ? NULL : retire_sightings(planner));
     json_array_extend(verifications, bisections);
     json_each (errand, verifications)
         TRY(settle(planner, errand));

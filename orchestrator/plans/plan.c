@@ -1,5 +1,6 @@
 #include "base/crypto.h"
 #include "base/files.h"
+#include "orchestrator/field/intake.h"
 #include "orchestrator/notices/deliver.h"
 #include "orchestrator/plans/planner.h"
 #include "store/jobs.h"
@@ -99,6 +100,23 @@ static Error *record_release(Planner *planner) {
     return NULL;
 }
 
+static const char *app_of(const Planner *planner) {
+    vector_each (app, &planner->lab->field.apps)
+        if (app->plan && string_equal(lab_find_plan(planner->lab, app->plan)->repo, planner->plan->repo))
+            return app->name;
+    return planner->plan->name;
+}
+
+static Error *record_usage(const Planner *planner) {
+    json_each (cell, planner_cells(planner)) {
+        CLEANUP(run_free) Run run = {0};
+        Sighting sighting;
+        TRY(planner_sight(planner, cell, &run, &sighting));
+        TRY(sighting.scan ? intake_scan(planner->store, planner->lab, sighting.scan, run.id, app_of(planner)) : NULL);
+    }
+    return NULL;
+}
+
 static Error *want_tickets(Planner *planner) {
     int64_t left_out = 0;
     TRY(deliver_want_tickets(planner->store, planner->lab, planner->round, &left_out));
@@ -120,7 +138,8 @@ static void planner_free(Planner *planner) {
 Error *plan_perform(Store *store, const Lab *lab, int64_t job_id, json_t *document) {
     CLEANUP(planner_free) Planner planner = {store, lab, .round = string_format("job:%lld", (long long)job_id)};
     TRY(jobs_get(store, job_id, &planner.job));
-    planner.plan = lab_find_plan(lab, json_get_text(planner.job, "title"));
+    const char *name = json_get_text(json_object_get(planner.job, "spec"), "plan");
+    planner.plan = lab_find_plan(lab, name ? name : json_get_text(planner.job, "title"));
     if (!planner.plan)
         return error_new(ERROR_INPUT, "the lab no longer has the plan \"%s\"", json_view_text(planner.job, "title"));
     planner.notes = json_is_object(json_object_get(planner.job, "notes"))
@@ -129,6 +148,7 @@ Error *plan_perform(Store *store, const Lab *lab, int64_t job_id, json_t *docume
     TRY(settle_what_to_scan(&planner));
     TRY(scan_cells(&planner));
     TRY(daily_confirm(&planner));
+    TRY(record_usage(&planner));
     TRY(planner.plan->is_release ? record_release(&planner) : daily_follow_up(&planner));
     TRY(planner.plan->is_release ? NULL : want_tickets(&planner));
     return planner_conclude(&planner, document);

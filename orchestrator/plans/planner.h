@@ -43,6 +43,11 @@ static inline const char *planner_commit(const Planner *planner) {
     return json_view_text(planner->notes, "commit");
 }
 
+/* Set when only the scenarios of one page run. */
+static inline const char *planner_page(const Planner *planner) {
+    return json_get_text(json_object_get(planner->job, "spec"), "page");
+}
+
 static inline const char *planner_repo(const Planner *planner) {
     return json_get_text(planner->notes, "repo") ? json_get_text(planner->notes, "repo") : planner->plan->repo;
 }

@@ -120,6 +120,8 @@ Scan scan_skipped(const Scenario *scenario, const char *reason) {
         .name = string_copy(scenario->name),
         .scenario_file = path_absolute(scenario->file),
         .target_kind = string_copy(scenario->target.kind),
+        .app = string_copy(scenario->app ? scenario->app : scenario->target.app),
+        .starts = scenario->measures_startup ? INT32_MAX : !scenario->target.pid && !scenario->target.pidfile,
         .steps_digest = string_copy(scenario->steps_digest),
         .gap = string_copy(reason),
         .verdict = VERDICT_NOT_MEASURED,

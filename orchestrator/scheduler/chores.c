@@ -78,6 +78,10 @@ void chores_begin(Worker *worker) {
     keep_ballast(worker);
 }
 
+void worker_deliver_soon(Worker *worker) {
+    worker->chores[CHORE_DELIVER].due_at = 0;
+}
+
 void chores_tick(Worker *worker) {
     for (size_t kind = 0; kind < CHORE_COUNT; kind++) {
         bool is_wanted = kind != CHORE_DELIVER || (worker->options->is_service && lab_sends_notices(worker->lab));

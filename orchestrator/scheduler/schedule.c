@@ -5,10 +5,23 @@
 /* A restart that takes less misses nothing. */
 static const double LATE_SECONDS = 300;
 
+static Error *submit(Store *store, NewJob job, int64_t *id) {
+    AUTO_JSON json_t *need = json_pack("{s:s, s:b}", "on", "plan", "local", true);
+    job.need = need;
+    return jobs_submit(store, &job, id);
+}
+
 Error *schedule_submit(Store *store, const LabPlan *plan, const json_t *spec, const char *priority, const char *key,
                        int64_t *id) {
-    AUTO_JSON json_t *need = json_pack("{s:s, s:b}", "on", "plan", "local", true);
-    return jobs_submit(store, &(NewJob){"plan", plan->name, priority, need, spec, plan->time_limit, 0, key}, id);
+    return submit(store, (NewJob){"plan", plan->name, priority, NULL, spec, plan->time_limit, 0, key}, id);
+}
+
+/* Under a title of its own, so that a part of the plan is never shown as the plan's latest result. */
+Error *schedule_submit_page(Store *store, const LabPlan *plan, const char *page, int64_t *id) {
+    AUTO_FREE char *title = string_format("%s, for a spike%s%s", plan->name, *page ? " on " : "", page);
+    AUTO_JSON json_t *spec =
+        json_pack("{s:o, s:o}", "plan", json_text(plan->name), "page", json_text(*page ? page : NULL));
+    return submit(store, (NewJob){"plan", title, "high", NULL, spec, plan->time_limit}, id);
 }
 
 static Error *tick_plan(Store *store, const LabPlan *plan, double now) {

@@ -12,3 +12,5 @@ Error *schedule_submit(Store *store, const LabPlan *plan, const json_t *spec, co
                        int64_t *id);
 /* Each plan with when it is due, and its last job. */
 Error *schedule_describe(Store *store, const Lab *lab, json_t **plans);
+/* Only the plan's scenarios that visit the page; all of them for an empty one. */
+Error *schedule_submit_page(Store *store, const LabPlan *plan, const char *page, int64_t *id);

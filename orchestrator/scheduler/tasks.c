@@ -51,7 +51,7 @@ static void on_ended(void *context, json_t *answer, const char *ending) {
         worker->chores[CHORE_SURVEY].due_at = 0;
     }
     if (post->kind == POST_PLAN)
-        worker->chores[CHORE_DELIVER].due_at = 0;
+        worker_deliver_soon(worker);
     if (!worker->trouble && worker_went_well(worker, task_record(post)))
         worker_went_well(worker, posts_fill(worker, post));
 }

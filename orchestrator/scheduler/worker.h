@@ -22,6 +22,8 @@ double worker_patience(const Lab *lab);
 Error *worker_start(uv_loop_t *loop, const WorkerOptions *options, Worker **out);
 /* Looks at the queue now, rather than at the next tick. */
 void worker_wake(Worker *worker);
+/* Sends tickets and messages at the next tick. */
+void worker_deliver_soon(Worker *worker);
 /* Why the database could not be used at the last try, or NULL. */
 const char *worker_trouble(const Worker *worker);
 /* Hands its running jobs back to the queue, then leaves the loop. */

@@ -202,35 +202,3 @@ Error *triage_run(Store *store, const Run *run, int64_t job_id) {
     }
     return NULL;
 }
-
-typedef struct {
-    Store *store;
-    const char *round, *source, *detail;
-    const Findings *findings;
-} Report;
-
-/* Old versions stay in the field long after a fix, so a report brings no fixed issue back. */
-static Error *record_report(void *context) {
-    const Report *report = context;
-    vector_each (finding, report->findings) {
-        AUTO_JSON json_t *issue = NULL;
-        AUTO_FREE char *title = wording_title(finding),
-                       *key = string_format("%s %s", report->round, finding->fingerprint);
-        bool is_new = false;
-        TRY(issues_get(report->store, finding->fingerprint, &issue));
-        TRY(issue ? NULL : issues_add(report->store, finding, title, report->round));
-        const char *name = issue ? json_view_text(issue, "fingerprint") : finding->fingerprint;
-        TRY(issues_add_event(report->store,
-                             &(IssueEvent){name, "reported", report->round, key, report->detail,
-                                           .device = report->source,
-                                           .bytes_per_iteration = finding->bytes_per_iteration},
-                             &is_new));
-        TRY(is_new ? issues_count(report->store, name, finding, title, 0, NULL, false) : NULL);
-    }
-    return NULL;
-}
-
-Error *triage_report(Store *store, const char *id, const char *source, const char *detail, const Findings *findings) {
-    AUTO_FREE char *round = string_format("report:%s", id);
-    return store_atomically(store, record_report, &(Report){store, round, source, detail, findings});
-}

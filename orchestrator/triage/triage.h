@@ -22,8 +22,6 @@ Error *triage_close(const Sighting *sighting, const char *issue, int64_t inquiry
 /* For a scan outside a daily plan, which is its own proof that a leak is gone. */
 Error *triage_scan_alone(const Sighting *sighting);
 Error *triage_run(Store *store, const Run *run, int64_t job_id);
-/* Findings that were made elsewhere. `source` names the device or user, and `id` the report. */
-Error *triage_report(Store *store, const char *id, const char *source, const char *detail, const Findings *findings);
 
 /* tending.c */
 typedef struct {

@@ -13,7 +13,8 @@ typedef struct {
 } Page;
 
 /* `plans` as the API lists them, each with its "digest" and its live "job", where it has them. */
-void dashboard_digest(const Page *page, const json_t *plans, const json_t *open_issues, const json_t *backlog);
+void dashboard_digest(const Page *page, const json_t *plans, const json_t *open_issues, const json_t *backlog,
+                      const json_t *spikes);
 void dashboard_issues(const Page *page, const json_t *issues, const char *state);
 void dashboard_issue(const Page *page, const json_t *issue);
 void dashboard_runs(const Page *page, const json_t *scans, bool has_more);
@@ -26,6 +27,9 @@ void dashboard_trends(const Page *page, const json_t *points, int64_t days, size
 void dashboard_lab(const Page *page, const json_t *devices, const json_t *workers, const json_t *jobs,
                    const json_t *tally);
 void dashboard_job(const Page *page, const json_t *job, const json_t *children);
+/* `view` has the "filter" and the "days" that were asked for, the "limits", "apps" and "spikes", and the API's rows by
+ * "day", "version", "model" and "page". */
+void dashboard_memory(const Page *page, const json_t *view);
 /* `next` is where to go after signing in, and may be NULL. */
 void dashboard_sign_in(const Page *page, const char *next, const char *problem);
 void dashboard_failure(Text *out, int status, const char *message, const char *next);
@@ -40,4 +44,6 @@ void page_button(const Page *page, const char *label, const char *format, ...) P
 /* Of an ISO 8601 time. The script turns it into the visitor's time. */
 void page_time(const Page *page, const char *moment);
 void page_commit(const Page *page, const char *commit);
+/* Those of one app, or of all for NULL. */
+void page_spikes(const Page *page, const json_t *spikes, const char *app);
 void page_issue_table(const Page *page, const json_t *issues, size_t most);

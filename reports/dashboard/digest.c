@@ -48,7 +48,8 @@ static bool is_in_a_digest(const json_t *plans, const json_t *issue) {
     return false;
 }
 
-void dashboard_digest(const Page *page, const json_t *plans, const json_t *open_issues, const json_t *backlog) {
+void dashboard_digest(const Page *page, const json_t *plans, const json_t *open_issues, const json_t *backlog,
+                      const json_t *spikes) {
     AUTO_JSON json_t *others = json_array();
     page_begin(page, "Digest", true);
     markup(page->out, "<h1>Digest</h1>");
@@ -56,6 +57,7 @@ void dashboard_digest(const Page *page, const json_t *plans, const json_t *open_
         markup(page->out, "<p class=\"notice\">Not delivered yet: %zu. %s: %s</p>", json_array_size(backlog),
                json_view_text(json_array_get(backlog, 0), "channel"),
                json_view_text(json_array_get(backlog, 0), "error"));
+    page_spikes(page, spikes, NULL);
     json_each (plan, plans)
         add_plan(page, plan);
     if (!json_array_size(plans))

@@ -13,7 +13,8 @@ static const struct {
                 {"/issues", "Issues", {"/issues/", "/inquiries/"}},
                 {"/runs", "Runs", {"/runs/", "/compare"}},
                 {"/trends", "Trends"},
-                {"/lab", "Lab", {"/jobs/"}}};
+                {"/lab", "Lab", {"/jobs/"}},
+                {"/memory", "Memory"}};
 
 void dashboard_style(Text *out) {
     text_addf(out, "%s%s", EMBEDDED_REPORT_CSS, EMBEDDED_DASHBOARD_CSS);
@@ -52,7 +53,7 @@ void page_begin(const Page *page, const char *title, bool is_live) {
 }
 
 void page_end(const Page *page) {
-    markup(page->out, "</main>\n<footer class=\"quiet\"><kbd>1</kbd> to <kbd>5</kbd> open the sections, <kbd>j</kbd> "
+    markup(page->out, "</main>\n<footer class=\"quiet\"><kbd>1</kbd> to <kbd>6</kbd> open the sections, <kbd>j</kbd> "
                       "and <kbd>k</kbd> move through a list</footer></body></html>\n");
 }
 

@@ -11,13 +11,14 @@ enum { MOST_LISTED = 500, SHOWN_EVENTS = 60 };
 
 void page_issue_table(const Page *page, const json_t *issues, size_t most) {
     markup(page->out, "<table class=\"issues\"><thead><tr><th>State<th>Leak<th>Culprit or owner<th>Ticket<th "
-                      "class=number>Retained<th class=number>Devices<th class=number>Seen<th>Last</thead>\n");
+                      "class=number>Retained<th class=number>Where<th class=number>Seen<th>Last</thead>\n");
     for (size_t i = 0; i < MIN(json_array_size(issues), most); i++) {
         const json_t *issue = json_array_get(issues, i);
         inquiry_html_issue_row(page->out, issue, json_view_text(issue, "state"), true);
-        markup(page->out, "<td class=number>%s<td class=number>%lld<td class=number>%lld×<td>",
-               units_bytes(fmax(0, json_get_number(issue, "retained_bytes"))).text,
-               (long long)json_get_integer(issue, "devices"), (long long)json_get_integer(issue, "occurrences"));
+        AUTO_FREE char *where = lab_issue_reach(issue);
+        markup(page->out, "<td class=number>%s<td class=number>%s<td class=number>%lld×<td>",
+               units_bytes(fmax(0, json_get_number(issue, "retained_bytes"))).text, where,
+               (long long)json_get_integer(issue, "occurrences"));
         page_time(page, json_view_text(issue, "last_seen"));
     }
     markup(page->out, "</table>\n");
@@ -59,8 +60,8 @@ static void add_actions(const Page *page, const json_t *issue) {
         begin_form(page, issue, "rerun");
         markup(out, "<button>Rerun</button></form>");
         begin_form(page, issue, "verify");
-        markup(out, "<input name=\"revision\" required aria-label=\"The revision with the fix\" placeholder=\"branch "
-                    "with the fix\"><button>Verify</button></form>");
+        markup(out, "<input name=\"revision\" required aria-label=\"The revision with the fix\" placeholder=\"the "
+                    "fix's branch\"><button>Verify</button></form>");
         begin_form(page, issue, "bisect");
         markup(out, "<input name=\"revision\" required aria-label=\"A revision without the leak\" placeholder=\"a good "
                     "revision\"><button>Bisect</button></form>");
@@ -88,7 +89,10 @@ static void add_facts(const Page *page, const json_t *issue) {
            : json_get_text(issue, "ticket_status") ? "on its way"
                                                    : "none");
     html_fact(out, "Occurrences", units_count(json_get_number(issue, "occurrences")).text);
-    html_fact(out, "Devices", units_count(json_get_number(issue, "devices")).text);
+    if (json_get_integer(issue, "devices"))
+        html_fact(out, "Lab devices", units_count(json_get_number(issue, "devices")).text);
+    if (json_get_integer(issue, "users"))
+        html_fact(out, "Users in the field", units_count(json_get_number(issue, "users")).text);
     markup(out, "<div><dt>First seen</dt><dd>");
     page_time(page, json_view_text(issue, "first_seen"));
     markup(out, "</dd></div><div><dt>Last seen</dt><dd>");

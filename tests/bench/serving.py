@@ -1,4 +1,6 @@
-"""The service under strain: a storm of kills, a long queue on many devices, and pages with a year of runs."""
+"""The service under strain: a storm of kills, a long queue, pages with a year of runs, and a day of field reports."""
+
+import http.client
 import json
 import random
 import sqlite3
@@ -6,13 +8,17 @@ import statistics
 import sys
 import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import urlsplit
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 from chaos import ChaosCase  # noqa: E402
 from histories import c_scenario, c_service  # noqa: E402
-from lab import eventually  # noqa: E402
+from lab import EXAMPLES, eventually  # noqa: E402
+from population import compare, population  # noqa: E402
+from servers import Postgres  # noqa: E402
 from service import PlanCase, ServiceCase  # noqa: E402
 
 
@@ -54,7 +60,10 @@ class Queue(ServiceCase):
         eventually(
             lambda: [device["state"] for device in self.api("/api/devices")["devices"]] == ["free"] * self.DEVICES
         )
-        while self.sql("SELECT count(*) FROM jobs WHERE state = 'queued'")[0][0] < self.QUEUED + 2 * self.MEASURED + 2 * self.DEVICES:
+        while (
+            self.sql("SELECT count(*) FROM jobs WHERE state = 'queued'")[0][0]
+            < self.QUEUED + 2 * self.MEASURED + 2 * self.DEVICES
+        ):
             self.api("/api/jobs", {"jobs": [self.loan(chance) for _ in range(1000)]})
         self.measure("with no reader")
         self.measure("with the lab's page and /metrics read every 2 s", "/lab", "/metrics")
@@ -145,6 +154,48 @@ class Pages(PlanCase):
                 self.assertEqual(response.status, 200, response.text)
             size = len(response.text) >> 10
             print(f"{path:36} median {statistics.median(times):4.0f} ms, slowest {max(times):4.0f} ms, {size} KB")
+
+
+class Field(ServiceCase):
+    """A day of reports from 10,000 users, of which a fifth are sent twice, while scans keep every slot busy."""
+
+    USERS, SENDERS, SAMPLES_IN_A_REPORT = 10_000, 4, 30
+
+    def send(self, bodies):
+        with closing(http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=60)) as connection:
+            for body in bodies:
+                connection.request("POST", "/api/reports", body, {"Authorization": f"Bearer {self.token}"})
+                response = connection.getresponse()
+                self.assertEqual(response.status, 200, response.read())
+
+    def measure(self, **lab):
+        midnight = time.time() // 86400 * 86400
+        reports = population(self.USERS, midnight - 86400, midnight, self.SAMPLES_IN_A_REPORT)
+        bodies = [json.dumps(report) for report in reports + reports[::5]]
+        random.Random(2).shuffle(bodies)
+        self.lab(**lab)
+        service = self.serve()
+        scan = {"kind": "run", "arguments": [str(EXAMPLES / "player/leaking.yaml")], "folder": str(self.folder)}
+        self.api("/api/jobs", {"jobs": [scan] * 500})
+        began = time.monotonic()
+        with ThreadPoolExecutor(self.SENDERS) as pool:
+            list(pool.map(self.send, [bodies[sender :: self.SENDERS] for sender in range(self.SENDERS)]))
+        seconds, samples = time.monotonic() - began, len(reports) * self.SAMPLES_IN_A_REPORT
+        scans = self.api("/api/jobs?state=done&limit=500")["jobs"]
+        print(f"\n{len(bodies)} reports in {seconds:.0f} s: {samples / seconds:.0f} new samples a second")
+        print(f"meanwhile {len(scans)} scans ended as {set(job['verdict'] for job in scans)}")
+        print(f"{compare(self, reports)} figures match; the service peaked at {peak_megabytes(service):.0f} MB")
+        began = time.monotonic()
+        self.assertEqual(self.request("GET", "/memory?app=com.example.music").status, 200)
+        print(f"the page takes {1000 * (time.monotonic() - began):.0f} ms")
+
+    def test_sqlite(self):
+        self.measure()
+
+    def test_postgresql(self):
+        server = Postgres()
+        self.addCleanup(server.close)
+        self.measure(database=server.new_database())
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ class ApiTest(ServiceCase):
         bodies = {
             "/api/jobs": {"kind": "run", "arguments": ["clean.yaml"], "folder": str(self.folder / "clean")},
             "/api/issues/{fingerprint}": {"owner": "somebody"},
+            "/api/reports/koom": {"runningInfo": {}},
             "/api/reports": {
                 "id": "1",
                 "source": "ci",
@@ -40,6 +41,7 @@ class ApiTest(ServiceCase):
                     path.format(id=1, fingerprint=issue["fingerprint"]),
                     bodies.get(path, {}) if method == "post" else None,
                 )
+                target += "?id=2&source=ci&app=a" if path.startswith("/api/reports/") else ""
                 response = self.request(method.upper(), target, body, self.token)
                 schema = operation["responses"][str(response.status)]["content"].get("application/json")
                 if schema:

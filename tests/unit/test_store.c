@@ -6,7 +6,7 @@ static Scan example_scan(const Store *store, int64_t run_id) {
     Scan scan = {string_copy("a'); DROP TABLE runs; --"),
                  string_copy("a.yaml"),
                  string_copy("node"),
-                 string_copy("pixel"),
+                 .device = string_copy("pixel"),
                  string_copy("Pixel 7, API 34"),
                  .commit = string_copy("0123"),
                  .rerun = string_copy("leaklab run a.yaml"),

@@ -1,0 +1,132 @@
+#include "sampler.h"
+
+#include "protocol.h"
+#include "settings.h"
+#include "spool.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Three dumps show what grows. A report takes one block of the disk. */
+enum { CLIMBING_DUMPS = 3, FIRST_PATIENCE = 3, LONGEST_PATIENCE = 192, REPORT_BYTES = 4096 };
+/* Each further dump waits for this much more heap. A dump may be this much larger than its heap. */
+static const double CLIMB = 1.1, DUMP_FACTOR = 3, SHORTEST_POLL = 0.05;
+
+static Spool spool;
+static unsigned long long run;
+static long long polls;
+static double dump_share = INFINITY, dump_bytes = INFINITY;
+static int dumps, polls_above, patience = FIRST_PATIENCE;
+
+static long long milliseconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+bool sampler_start(double *seconds) {
+    static const char above[] = "LEAKLAB_DUMP_ABOVE";
+    bool is_share = strchr(setting_text(above), '%');
+    *seconds = 60;
+    if (!spool_open(&spool) || !setting_number("LEAKLAB_EVERY", SETTING_SECONDS, seconds) ||
+        !setting_number(above, is_share ? SETTING_SHARE : SETTING_BYTES, is_share ? &dump_share : &dump_bytes))
+        return false;
+    *seconds = *seconds > SHORTEST_POLL ? *seconds : SHORTEST_POLL;
+    return getrandom(&run, sizeof run, 0) == sizeof run;
+}
+
+static void name_file(char path[PATH_MAX], long long number, const char *suffix) {
+    snprintf(path, PATH_MAX, "%.*s/%016llx.%013lld%s", PATH_MAX - SPOOL_NAME_BYTES, spool.folder, run, number, suffix);
+}
+
+static void add_figure(FILE *report, const char *key, long long value) {
+    if (value >= 0)
+        fprintf(report, ", \"%s\": %lld", key, value);
+}
+
+static long long own_figure(const char *file, const char *key) {
+    char line[256];
+    long long value = -1;
+    FILE *lines = fopen(file, "re");
+    while (lines && value < 0 && fgets(line, sizeof line, lines))
+        value = strncmp(line, key, strlen(key)) == 0 ? strtoll(line + strlen(key), NULL, 10) : -1;
+    if (lines)
+        fclose(lines);
+    return value;
+}
+
+static void write_report(double used, double limit, bool has_crossed) {
+    char draft[PATH_MAX], path[PATH_MAX];
+    name_file(draft, polls, ".part");
+    name_file(path, polls, SPOOL_REPORT_SUFFIX);
+    mkdir(spool.folder, 0700); /* in case somebody has tidied up */
+    FILE *report = spool_has_room(&spool, REPORT_BYTES) ? fopen(draft, "wxe") : NULL;
+    if (!report)
+        return;
+    long long now = milliseconds_now() / 1000;
+    fprintf(report, "{\"samples\": [{\"at\": %lld, \"startup\": %s", now, polls ? "false" : "true");
+    add_figure(report, "heap", (long long)used);
+    add_figure(report, "heap_limit", (long long)limit);
+    add_figure(report, "pss", 1024 * own_figure("/proc/self/smaps_rollup", "Pss:"));
+    add_figure(report, "threads", own_figure("/proc/self/status", "Threads:"));
+    fprintf(report, "}], \"events\": [");
+    if (has_crossed)
+        fprintf(report, "{\"at\": %lld, \"kind\": \"threshold\", \"metric\": \"heap\", \"value\": %lld}", now,
+                (long long)used);
+    fprintf(report, "]}\n");
+    if (fclose(report) != 0 || rename(draft, path) != 0)
+        unlink(draft);
+    spool_charge(&spool, REPORT_BYTES);
+}
+
+void sampler_dump(const ManagedHeap *heap) {
+    char draft[PATH_MAX], path[PATH_MAX];
+    double used = 0, limit = 0;
+    struct stat status;
+    long long now = milliseconds_now();
+    name_file(draft, now, ".part.hprof");
+    name_file(path, now, SPOOL_DUMP_SUFFIX);
+    if (!heap->measure(heap->context, &used, &limit) || !spool_has_room(&spool, DUMP_FACTOR * used))
+        return;
+    bool is_written = heap->dump(heap->context, draft) && stat(draft, &status) == 0;
+    spool_charge(&spool, is_written ? (double)status.st_size : 0);
+    if (!is_written || !spool_has_room(&spool, 0) || rename(draft, path) != 0)
+        unlink(draft);
+}
+
+static bool is_above(double used, double limit) {
+    return used > dump_bytes || used > dump_share * limit;
+}
+
+/* Garbage must cost no dump. Each time that a collection shows it to be garbage, the next one waits twice as long. */
+static bool stays_above(const ManagedHeap *heap, double *used, double *limit) {
+    polls_above = dumps < CLIMBING_DUMPS && is_above(*used, *limit) ? polls_above + 1 : 0;
+    if (polls_above < patience)
+        return false;
+    polls_above = 0;
+    heap->collect(heap->context);
+    bool stays = heap->measure(heap->context, used, limit) && is_above(*used, *limit);
+    patience = stays ? FIRST_PATIENCE : patience < LONGEST_PATIENCE ? 2 * patience : patience;
+    return stays;
+}
+
+void sampler_poll(const ManagedHeap *heap) {
+    double used = 0, limit = 0;
+    if (!heap->measure(heap->context, &used, &limit))
+        return;
+    bool has_crossed = stays_above(heap, &used, &limit);
+    write_report(used, limit, has_crossed);
+    polls++;
+    if (!has_crossed)
+        return;
+    dumps++;
+    dump_share = INFINITY;
+    dump_bytes = CLIMB * used;
+    sampler_dump(heap);
+}

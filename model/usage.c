@@ -1,0 +1,72 @@
+#include "model/usage.h"
+
+#include <math.h>
+
+static const double SMALLEST_BYTES = 1024, BUCKET_RATIO = 1.02;
+
+static const char *const COUNT_NAMES[USAGE_COUNTS] = {
+    "users",       "heap_users",      "thread_users", "low_memory_users",  "runs",   "heap_runs",
+    "thread_runs", "low_memory_runs", "samples",      "low_memory_events", "images", "large_images"};
+static const char *const LEVEL_NAMES[USAGE_LEVELS] = {"startup_pss", "pss", "heap"};
+
+void usage_add_level(Usage *usage, UsageLevel level, double bytes) {
+    if (isnan(bytes))
+        return;
+    double bucket = log(fmax(1, bytes / SMALLEST_BYTES)) / log(BUCKET_RATIO);
+    usage->buckets[level][(size_t)fmin(bucket, USAGE_BUCKETS - 1)]++;
+    usage->sums[level] += bytes;
+}
+
+/* The counts; then for each level ";", its sum, and a number and a count for each bucket in use. */
+char *usage_pack(const Usage *usage) {
+    Text packed = {0};
+    for (size_t i = 0; i < USAGE_COUNTS; i++)
+        text_addf(&packed, " %lld", (long long)usage->counts[i]);
+    for (size_t level = 0; level < USAGE_LEVELS; level++) {
+        text_addf(&packed, ";%.0f", usage->sums[level]);
+        for (size_t i = 0; i < USAGE_BUCKETS; i++)
+            if (usage->buckets[level][i])
+                text_addf(&packed, " %zu %lld", i, (long long)usage->buckets[level][i]);
+    }
+    return text_take(&packed);
+}
+
+void usage_add_packed(Usage *usage, const char *packed) {
+    char *at = (char *)packed;
+    for (size_t i = 0; i < USAGE_COUNTS && *at == ' '; i++)
+        usage->counts[i] += strtoll(at + 1, &at, 10);
+    for (size_t level = 0; level < USAGE_LEVELS && *at == ';'; level++) {
+        usage->sums[level] += strtod(at + 1, &at);
+        while (*at == ' ') {
+            size_t bucket = strtoul(at + 1, &at, 10);
+            usage->buckets[level][MIN(bucket, USAGE_BUCKETS - 1)] += strtoll(at, &at, 10);
+        }
+    }
+}
+
+static double percentile(const int64_t *buckets, int64_t count, int64_t percent) {
+    size_t bucket = 0;
+    for (int64_t below = buckets[0]; 100 * below < percent * count;)
+        below += buckets[++bucket];
+    return round(SMALLEST_BYTES * pow(BUCKET_RATIO, (double)bucket + 0.5));
+}
+
+static json_t *describe_level(const Usage *usage, size_t level) {
+    const int64_t *buckets = usage->buckets[level];
+    int64_t count = 0;
+    for (size_t i = 0; i < USAGE_BUCKETS; i++)
+        count += buckets[i];
+    if (!count)
+        return json_null();
+    return json_pack("{s:I, s:o, s:o, s:o, s:o}", "count", (json_int_t)count, "mean",
+                     json_measure(round(usage->sums[level] / (double)count)), "p50",
+                     json_measure(percentile(buckets, count, 50)), "p90", json_measure(percentile(buckets, count, 90)),
+                     "p99", json_measure(percentile(buckets, count, 99)));
+}
+
+void usage_describe(const Usage *usage, json_t *row) {
+    for (size_t i = 0; i < USAGE_COUNTS; i++)
+        json_object_set_new(row, COUNT_NAMES[i], json_integer(usage->counts[i]));
+    for (size_t level = 0; level < USAGE_LEVELS; level++)
+        json_object_set_new(row, LEVEL_NAMES[level], describe_level(usage, level));
+}

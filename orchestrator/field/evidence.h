@@ -1,0 +1,11 @@
+/* Dumps and KOOM's reports wait in the home for a job, since reading them, or their mapping file, takes long. */
+#pragma once
+
+#include "orchestrator/field/intake.h"
+
+/* Where the report's file belongs. The dumps of one run sort by their time. */
+char *evidence_path(const Store *store, const FieldReport *report, double at, bool is_koom);
+/* Asking twice gives the same job. */
+Error *evidence_queue(const Intake *intake, const char *path, int64_t *job_id);
+/* The job. It gives a "verdict" and a "reason". */
+Error *evidence_analyse(Store *store, const Lab *lab, const json_t *spec, json_t *document);

@@ -1,0 +1,135 @@
+#include "orchestrator/field/koom.h"
+
+#include "heap/graph/route.h"
+#include "heap/hprof/java.h"
+#include "store/issues.h"
+
+#include <math.h>
+
+enum { MOST_PATHS = 100, LONGEST_PATH = 200, NEWEST_SDK = 1000 };
+
+Error *koom_check(const json_t *koom) {
+    const json_t *paths = json_object_get(koom, "gcPaths");
+    if (!json_is_object(json_object_get(koom, "runningInfo")) || (paths && !json_is_array(paths)))
+        return error_new(ERROR_INPUT, "this is no report of KOOM, which has \"runningInfo\" and a list \"gcPaths\"");
+    return NULL;
+}
+
+void koom_complete_sender(const json_t *koom, json_t *sender) {
+    const json_t *info = json_object_get(koom, "runningInfo");
+    json_put_text(sender, "version", json_get_text(sender, "version") ? NULL : json_get_text(info, "appVersion"));
+    json_put_text(sender, "model", json_get_text(sender, "model") ? NULL : json_get_text(info, "buildModel"));
+}
+
+/* Version 2 writes numbers as texts, some with a unit behind. */
+static double figure(const json_t *info, const char *key) {
+    double value =
+        json_get_text(info, key) ? string_number_after(json_get_text(info, key), "") : json_get_number(info, key);
+    return value >= 0 && value < INT32_MAX ? value : NAN;
+}
+
+/* KOOM looks only when memory is short, so its figures would skew the levels: they count as an event. */
+void koom_observe(const json_t *koom, double now, FieldReport *report) {
+    const json_t *info = json_object_get(koom, "runningInfo");
+    Observation *event = report_observe(report, now, json_get_text(info, "currentPage"));
+    event->is_alarm = true;
+    event->heap_ratio = figure(info, "jvmMax") > 0 ? figure(info, "jvmUsed") / figure(info, "jvmMax") : NAN;
+    event->threads = figure(info, "threadCount");
+}
+
+typedef struct {
+    const Mapping *mapping;
+    int sdk;
+    Finding finding;
+    size_t known_leak; /* the step through a known leak of the platform, plus 1 */
+} Reading;
+
+/* A reference is "holder.field", or for an array only its class. A local's field is "<Java Local>". */
+static void add_step(Reading *reading, const json_t *item) {
+    const char *reference = json_view_text(item, "reference"), *type = json_view_text(item, "referenceType"),
+               *dot = string_equal(type, "ARRAY_ENTRY") ? NULL : strrchr(reference, '.');
+    AUTO_FREE char *raw = string_copy_bytes(reference, dot ? (size_t)(dot - reference) : strlen(reference));
+    const char *declared = *json_view_text(item, "declaredClass") ? json_view_text(item, "declaredClass") : raw;
+    AUTO_FREE char *owner = mapping_class(reading->mapping, declared);
+    bool is_static = string_equal(type, "STATIC_FIELD");
+    PathStep step = {mapping_class(reading->mapping, raw),
+                     string_copy(dot ? mapping_field(reading->mapping, declared, dot + 1, NULL) : "x"), .repeats = 1};
+    EdgeKind kind = java_field_kind(reading->sdk, owner, step.via, is_static);
+    step.kind = !dot                          ? HOLD_ELEMENT
+                : is_static                   ? HOLD_STATIC
+                : string_equal(type, "LOCAL") ? HOLD_ROOT
+                : edge_is_named(kind)         ? HOLD_FIELD
+                                              : HOLD_INTERNAL;
+    vector_push(&reading->finding.path, step);
+    if (dot && kind == EDGE_KNOWN_LEAK && !reading->known_leak)
+        reading->known_leak = reading->finding.path.count;
+}
+
+/* As heap/rules/tracing.c signs the stretch from this step on. */
+static void sign_from(Reading *reading, size_t first) {
+    Finding *finding = &reading->finding;
+    bool is_known = reading->known_leak > first;
+    strings_free(&finding->signature);
+    for (size_t i = 0; i < finding->path.count; i++) {
+        PathStep *step = &finding->path.items[i];
+        step->suspect = i >= first;
+        if (!step->suspect ||
+            (is_known ? i + 1 != reading->known_leak : step->kind == HOLD_ELEMENT || step->kind == HOLD_INTERNAL))
+            continue;
+        AUTO_FREE char *stable = java_stable_name(step->holder);
+        strings_addf(&finding->signature, "%s%s", step->kind == HOLD_STATIC ? "class " : "", stable);
+        strings_add(&finding->signature, step->via);
+    }
+    if (finding->signature.count < 2)
+        vector_push(&finding->signature, java_stable_name(finding->class_name));
+    string_replace(&finding->holder, route_suspect_name(&finding->path));
+    finding_seal(finding);
+}
+
+/* The report does not say which objects on the path are rightly alive, except that a class is. So a later start of the
+ * stretch is taken if the lab knows that leak. */
+static Error *sign(Store *store, Reading *reading) {
+    const Path *path = &reading->finding.path;
+    size_t last_class = 0;
+    for (size_t i = 0; i < path->count; i++)
+        last_class = path->items[i].kind == HOLD_STATIC ? i : last_class;
+    for (size_t first = last_class; first < path->count; first++) {
+        AUTO_JSON json_t *issue = NULL;
+        sign_from(reading, first);
+        TRY(issues_get(store, reading->finding.fingerprint, &issue));
+        if (issue)
+            return NULL;
+    }
+    sign_from(reading, last_class);
+    return NULL;
+}
+
+/* Its other reasons are large arrays and bitmaps, which are no leaks. */
+static const char *rule_of(const char *reason) {
+    return strstr(reason, "Activity") ? "activity" : strstr(reason, "Fragment") ? "fragment" : NULL;
+}
+
+Error *koom_findings(Store *store, const json_t *koom, const Mapping *mapping, Findings *findings) {
+    json_each (leak, json_object_get(koom, "gcPaths")) {
+        const json_t *items = json_object_get(leak, "path");
+        const char *rule = rule_of(json_view_text(leak, "leakReason"));
+        size_t count = json_array_size(items);
+        if (!rule || count < 2 || count > LONGEST_PATH || findings->count >= MOST_PATHS)
+            continue;
+        AUTO_FREE char *class_name =
+            mapping_class(mapping, json_view_text(json_array_get(items, count - 1), "reference"));
+        Reading reading = {mapping,
+                           (int)fmin(fmax(0, figure(json_object_get(koom, "runningInfo"), "sdkInt")), NEWEST_SDK),
+                           finding_new(rule, class_name)};
+        for (size_t i = 0; i + 1 < count; i++)
+            add_step(&reading, json_array_get(items, i));
+        reading.finding.count = fmax(1, figure(leak, "instanceCount"));
+        reading.finding.confidence = CONFIDENCE_SUSPECTED; /* KOOM also reports an activity that is still closing */
+        reading.finding.severity = reading.known_leak ? SEVERITY_ADVICE : SEVERITY_LEAK;
+        reading.finding.message = string_copy("KOOM found it closed, but still held");
+        Error *error = sign(store, &reading);
+        vector_push(findings, reading.finding);
+        TRY(error);
+    }
+    return NULL;
+}
