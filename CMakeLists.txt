@@ -43,7 +43,7 @@ leaklab_layer(scenarios scenarios USES base model LINKS PkgConfig::yaml-0.1
            templates/target_web.yaml templates/target_android.yaml templates/target_harmony.yaml
            templates/family_page.yaml templates/family_scroll.yaml templates/family_background.yaml
            templates/family_resource.yaml templates/family_startup.yaml)
-leaklab_layer(device_pool device-pool USES base model scenarios LINKS PkgConfig::expat EMBEDS web/look.js)
+leaklab_layer(device_pool device-pool USES base model scenarios LINKS PkgConfig::expat EMBEDS web/look.js web/images.js)
 leaklab_layer(store store USES base model LINKS PkgConfig::libpq PkgConfig::libzip PkgConfig::sqlite3
     EMBEDS migrations/001_runs.sql migrations/002_pages_and_processes.sql migrations/003_commits.sql
            migrations/004_jobs.sql migrations/005_issues.sql migrations/006_field.sql)

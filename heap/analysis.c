@@ -5,6 +5,8 @@
 #include "heap/graph/summarise.h"
 #include "heap/input/load.h"
 #include "heap/rules/android.h"
+#include "heap/rules/shown_images.h"
+#include "model/image_limits.h"
 
 enum { BRIEF_CLASSES = 10, BRIEF_CANDIDATES = 40, BRIEF_HOLDERS = 3, MANY_REFERENCES = 3 };
 
@@ -78,6 +80,19 @@ static void size_crowded_classes(Analysis *analysis) {
     findings_sort(&analysis->findings);
 }
 
+static void find_large_images(Study *study, Analysis *out) {
+    const ImageLimits *limits = study->options->image_limits;
+    ImageCoverage coverage = {limits ? *limits : DEFAULT_IMAGE_LIMITS};
+    CLEANUP(image_look_free) ImageLook look = {0};
+    CLEANUP(image_survey_free) ImageSurvey survey = {0};
+    if (!image_limits_are_off(&coverage.limits))
+        shown_images_find(study->graph, &study->walk, &look);
+    image_survey_add(&survey, &look);
+    image_survey_judge(&survey, &coverage, &out->images, &out->findings);
+    strings_free(&coverage.read);
+    strings_free(&coverage.unread);
+}
+
 void analysis_describe(Graph *graph, const char *prefix, Analysis *analysis) {
     analysis->format = graph_format_name(graph);
     analysis->size_model = graph->size_model;
@@ -118,6 +133,7 @@ Error *analysis_of_dump(const char *path, const AnalysisOptions *options, Analys
         list_references(&study, object, out);
     }
     rules_apply(graph, &study.walk, &study.tree, &options->rules, &out->findings);
+    find_large_images(&study, out);
     size_crowded_classes(out);
     analysis_describe(graph, "", out);
     dominators_free(&study.tree);

@@ -11,6 +11,7 @@ typedef struct {
     size_t top_count;
     const char *object_id; /* may be NULL */
     bool wants_tree;
+    const ImageLimits *image_limits; /* NULL for the defaults */
 } AnalysisOptions;
 
 /* Free the analysis either way, here and below. */

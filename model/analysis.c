@@ -7,6 +7,7 @@ void analysis_free(Analysis *analysis) {
         free(change->name);
     vector_free(&analysis->changes);
     findings_free(&analysis->findings);
+    image_counts_free(&analysis->images);
     strings_free(&analysis->warnings);
     object_row_free(&analysis->object);
     vector_each (reference, &analysis->references) {

@@ -1,7 +1,7 @@
 /* The results of looking at dumps outside a scan. */
 #pragma once
 
-#include "model/finding.h"
+#include "model/image.h"
 #include "model/summary.h"
 
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
     HeapSummary summary;
     VECTOR(ClassChange) changes; /* largest gain first */
     Findings findings;
+    ImageCounts images;
     Strings warnings;
     ObjectRow object;             /* the one asked for; its id is NULL otherwise */
     VECTOR(Reference) references; /* from it, to the targets that retain most */

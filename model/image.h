@@ -4,6 +4,9 @@
 #include "model/finding.h"
 
 #define RULE_LARGE_IMAGE "large_image"
+#define RULE_PACKAGED_IMAGE "packaged_image"
+/* How the title of every image's finding and issue starts. */
+#define IMAGE_TITLE "large image "
 
 enum { MOST_VIEW_LEVELS = 5 };
 
@@ -27,6 +30,13 @@ typedef struct {
 } PageImages;
 
 typedef VECTOR(PageImages) ImageCounts;
+
+/* What decides whether a scan would have seen an image that an earlier one found. Places are fingerprints. */
+typedef struct {
+    ImageLimits limits;
+    Strings read, unread; /* the places with an image whose size is known, and with one whose size is not */
+    bool has_gap;         /* a look failed */
+} ImageCoverage;
 
 extern const ImageLimits DEFAULT_IMAGE_LIMITS;
 

@@ -127,6 +127,8 @@ void scan_free(Scan *scan) {
     strings_free(&scan->warnings);
     findings_free(&scan->findings);
     image_counts_free(&scan->images);
+    strings_free(&scan->image_coverage.read);
+    strings_free(&scan->image_coverage.unread);
     vector_each (dump, &scan->dumps) {
         free(dump->cause);
         free(dump->detail);

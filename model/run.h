@@ -24,6 +24,9 @@ typedef struct {
     bool is_pruned;
 } Dump;
 
+/* The target kind of a check of packaged images, and the purpose of its run. */
+#define IMAGES_KIND "images"
+
 enum { MOST_SCAN_CLASSES = 2000 };
 
 /* A scan's leaks beside those of a baseline. */
@@ -64,6 +67,7 @@ typedef struct {
     Strings warnings;
     Findings findings;
     ImageCounts images; /* a row for each page that was looked at */
+    ImageCoverage image_coverage;
     VECTOR(Dump) dumps;
     VECTOR(Sample) samples;
 } Scan;

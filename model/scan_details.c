@@ -1,4 +1,5 @@
 /* The parts of a scan that are stored as one JSON document. */
+#include "model/image_limits.h"
 #include "model/run.h"
 
 #include <math.h>
@@ -22,6 +23,18 @@ static void classes_from_json(const json_t *rows, ClassRows *classes) {
                                             json_integer_value(json_array_get(row, 2))});
 }
 
+static json_t *coverage_to_json(const ImageCoverage *coverage) {
+    return json_pack("{s:o, s:o, s:o, s:b}", "limits", image_limits_to_json(&coverage->limits), "read",
+                     json_texts(&coverage->read), "unread", json_texts(&coverage->unread), "gap", coverage->has_gap);
+}
+
+static void coverage_from_json(const json_t *object, ImageCoverage *coverage) {
+    coverage->limits = image_limits_from_json(json_object_get(object, "limits"));
+    json_copy_texts(object, "read", &coverage->read);
+    json_copy_texts(object, "unread", &coverage->unread);
+    coverage->has_gap = json_get_flag(object, "gap");
+}
+
 json_t *scan_details_to_json(const Scan *scan) {
     json_t *details =
         json_pack("{s:o, s:o, s:o, s:o, s:o, s:b, s:b, s:b}", "work", json_texts(&scan->work), "unmeasured",
@@ -29,6 +42,7 @@ json_t *scan_details_to_json(const Scan *scan) {
                   classes_to_json(&scan->classes), "judged_at", json_measure(scan->judged_at), "modified",
                   scan->is_modified, "ran_out", scan->ran_out, "lab_fault", scan->is_lab_fault);
     json_object_set_new(details, "images", image_counts_to_json(&scan->images));
+    json_object_set_new(details, "image_coverage", coverage_to_json(&scan->image_coverage));
     json_put_text(details, "hierarchy", scan->hierarchy);
     json_put_text(details, "app", scan->app);
     json_object_set_new(details, "starts", json_integer(scan->starts));
@@ -60,6 +74,7 @@ void scan_details_from_json(const json_t *details, Scan *scan) {
     json_copy_texts(details, "warnings", &scan->warnings);
     classes_from_json(json_object_get(details, "classes"), &scan->classes);
     image_counts_from_json(json_object_get(details, "images"), &scan->images);
+    coverage_from_json(json_object_get(details, "image_coverage"), &scan->image_coverage);
     scan->rerun = json_require_text(details, "rerun");
     json_copy_texts(details, "arguments", &scan->arguments);
     scan->app = json_copy_text(details, "app");

@@ -83,6 +83,7 @@ static json_t *scan_to_json(const Run *run, const Scan *scan) {
     json_object_set_new(object, "warnings", json_texts(&scan->warnings));
     json_object_set_new(object, "work", json_texts(&scan->work));
     json_object_set_new(object, "pages", pages_to_json(scan));
+    json_object_set_new(object, "images", image_counts_to_json(&scan->images));
     json_put_text(object, "output", scan->output);
     json_put_text(object, "screenshot", scan->screenshot);
     json_put_text(object, "hierarchy", scan->hierarchy);
@@ -134,6 +135,7 @@ json_t *document_of_analysis(const Analysis *analysis) {
         json_object_set_new(object, "references", references_to_json(analysis));
         json_object_set_new(document, "object", object);
     }
+    json_object_set_new(document, "images", image_counts_to_json(&analysis->images));
     json_object_update_new(document, summary_to_json(&analysis->summary));
     return document;
 }

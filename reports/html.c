@@ -1,6 +1,7 @@
 #include "reports/html.h"
 
 #include "reports/chart.h"
+#include "reports/images.h"
 #include "reports/markup.h"
 #include "reports/wording.h"
 
@@ -76,6 +77,8 @@ static void add_curve(Text *out, const Finding *finding) {
 }
 
 void html_evidence(Text *out, const Finding *finding) {
+    if (finding->image)
+        images_html_evidence(out, finding->image);
     if (finding->path.count && finding->stack.count)
         markup(out,
                "<p id=\"objects-%s\"><b>The objects</b> · <a href=\"#line-%s\">the line that made their handle</a></p>",

@@ -2,6 +2,7 @@
 #include "reports/html.h"
 
 #include "base/files.h"
+#include "reports/images.h"
 #include "reports/markup.h"
 
 extern const char EMBEDDED_ICICLE_JS[];
@@ -68,6 +69,7 @@ static void add_overview(Text *out, const Analysis *analysis) {
     markup(out, "</dl><p class=\"quiet\">Sizes are %s.</p>\n", analysis->size_model);
     html_notices(out, &analysis->warnings);
     html_findings(out, &analysis->findings);
+    images_html_rates(out, &analysis->images);
     markup(out, "</section>\n");
 }
 

@@ -4,6 +4,7 @@
 #include "base/base64.h"
 #include "base/files.h"
 #include "reports/chart.h"
+#include "reports/images.h"
 #include "reports/markup.h"
 #include "reports/wording.h"
 
@@ -117,7 +118,7 @@ static void add_dumps(Text *out, const Scan *scan) {
 
 static void add_scan(Text *out, const Scan *scan, size_t number) {
     markup(out, "<section id=\"scan%zu\"><h2>", number);
-    html_badge(out, VERDICT_NAMES[scan->verdict]);
+    html_badge(out, wording_outcome(scan->target_kind, VERDICT_NAMES[scan->verdict]));
     AUTO_FREE char *name = wording_scan_name(scan), *work = strings_join(&scan->work, "; "),
                    *unmeasured = strings_join(&scan->unmeasured, "; ");
     markup(out, " %s</h2>\n<p class=\"reason\">%s</p>\n<dl class=\"facts\">", name, scan->reason);
@@ -128,8 +129,10 @@ static void add_scan(Text *out, const Scan *scan, size_t number) {
         scan->commit ? string_format("%.10s%s", scan->commit, scan->is_modified ? ", with changes" : "") : NULL;
     if (commit)
         html_fact(out, "Commit", commit);
-    html_fact(out, "Iterations", units_count((double)scan->iterations).text);
-    html_fact(out, "Time", units_duration(scan->seconds).text);
+    if (!string_equal(scan->target_kind, IMAGES_KIND)) {
+        html_fact(out, "Iterations", units_count((double)scan->iterations).text);
+        html_fact(out, "Time", units_duration(scan->seconds).text);
+    }
     if (*work)
         html_fact(out, "Work seen", work);
     if (*unmeasured)
@@ -140,6 +143,7 @@ static void add_scan(Text *out, const Scan *scan, size_t number) {
         markup(out, "<p class=\"notice\">%s</p>\n", gate);
     html_notices(out, &scan->warnings);
     html_findings(out, &scan->findings);
+    images_html_rates(out, &scan->images);
     if (scan->screenshot || scan->hierarchy)
         add_last_screen(out, scan);
     if (scan->output && *scan->output)
@@ -173,7 +177,7 @@ void html_run_sections(Text *out, const Run *run) {
 }
 
 void html_of_run(Text *out, const Run *run) {
-    AUTO_FREE char *verdict = wording_verdict(VERDICT_NAMES[run_verdict(run)]),
+    AUTO_FREE char *verdict = wording_verdict(wording_outcome(run->purpose, VERDICT_NAMES[run_verdict(run)])),
                    *title = string_format("Run %" PRId64 ": %s", run->id, verdict);
     html_begin(out, title);
     markup(out, "<header><h1>leaklab <span>%s</span></h1><p class=\"quiet\">started %s</p></header>\n", title,

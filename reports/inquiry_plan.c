@@ -58,7 +58,7 @@ static void add_scans(Text *out, const json_t *document, bool has_links) {
                 continue;
             markup(out, "<tr><td>");
             html_badge(out, state_of(scan));
-            if (has_links && json_get_integer(scan, "job"))
+            if (has_links && (json_get_integer(scan, "job") || json_get_integer(scan, "run")))
                 markup(out, "<td><a href=\"/%s/%lld\">%s</a><td>%s\n", json_get_integer(scan, "run") ? "runs" : "jobs",
                        (long long)json_get_integer(scan, json_get_integer(scan, "run") ? "run" : "job"), name, text);
             else
@@ -114,7 +114,7 @@ void inquiry_html_plan(Text *out, const json_t *document, bool has_links) {
     for (const char *const *list = PLAN_LISTS; *list; list++) {
         json_each (issue, json_object_get(document, *list)) {
             text_add(out,
-                     issues++ ? "" : "<table><thead><tr><th>State<th>Leak<th>Culprit or owner<th>Ticket</thead>\n");
+                     issues++ ? "" : "<table><thead><tr><th>State<th>Issue<th>Culprit or owner<th>Ticket</thead>\n");
             inquiry_html_issue_row(out, issue, *list, has_links);
         }
     }

@@ -158,6 +158,8 @@ void lab_terminal_issue(Terminal *out, const json_t *document) {
     CLEANUP(finding_free) Finding finding = finding_from_json(json_object_get(issue, "finding"));
     lab_terminal_issue_line(out, issue, json_view_text(issue, "state"));
     text_add(&out->text, "\n");
+    if (finding.image)
+        terminal_put(out, STYLE_PLAIN, "  %s\n", finding.message);
     terminal_evidence(out, &finding, 2);
     text_add(&out->text, "\n");
     if (json_is_object(json_object_get(issue, "culprit")))

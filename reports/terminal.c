@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/files.h"
+#include "reports/images.h"
 #include "reports/wording.h"
 
 #include <unistd.h>
@@ -69,6 +70,8 @@ static void put_stack(Terminal *out, const Stack *stack, const char *heading, in
 }
 
 void terminal_evidence(Terminal *out, const Finding *finding, int indent) {
+    if (finding->image)
+        images_terminal_evidence(out, finding->image, indent);
     terminal_path(out, &finding->path, finding->class_name, indent + 1);
     put_stack(out, &finding->stack, finding->path.count ? "made by:" : "", indent);
     put_stack(out, &finding->script_stack, "called or scheduled from JavaScript:", indent);
@@ -148,7 +151,10 @@ Style terminal_style_of(const char *verdict) {
 }
 
 void terminal_scan(Terminal *out, const Scan *scan) {
-    put_verdict(out, scan->verdict);
+    if (scan->verdict == VERDICT_LEAK && string_equal(scan->target_kind, IMAGES_KIND))
+        terminal_put(out, STYLE_RED, "LARGE IMAGES");
+    else
+        put_verdict(out, scan->verdict);
     AUTO_FREE char *name = wording_scan_name(scan), *work = strings_join(&scan->work, "; ");
     terminal_put(out, STYLE_BOLD, "  %s", name);
     terminal_put(out, STYLE_PLAIN, ": %s", scan->reason);
@@ -167,6 +173,7 @@ void terminal_scan(Terminal *out, const Scan *scan) {
         terminal_put(out, STYLE_PLAIN, "  the screen at that moment: %s (its views are in the report)\n",
                      path_short(scan->screenshot));
     terminal_warnings(out, &scan->warnings);
+    images_terminal_rates(out, &scan->images);
     if (*work)
         terminal_put(out, STYLE_DIM, "  work seen: %s\n", work);
     vector_each (kind, &scan->unmeasured)

@@ -2,6 +2,7 @@
 #include "reports/terminal.h"
 
 #include "base/escape.h"
+#include "reports/images.h"
 #include "reports/wording.h"
 
 enum { SHOWN_CLASSES = 15, SHOWN_LOSSES = 5, SHOWN_FINDINGS = 25 };
@@ -89,6 +90,7 @@ void terminal_analysis(Terminal *out, const Analysis *analysis) {
     put_top(out, summary);
     put_findings(out, analysis,
                  "No rule found a leak. One dump cannot show growth: use `leaklab diff` or `leaklab run` for that.");
+    images_terminal_rates(out, &analysis->images);
     if (summary->top.count && !string_equal(analysis->files.items[0], "-")) {
         AUTO_TEXT Text file = {0};
         escape_shell(&file, analysis->files.items[0]);

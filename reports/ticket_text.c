@@ -9,6 +9,9 @@
 /* Jira takes 255 characters for a title, and 32,767 for a text. */
 enum { LONGEST_TITLE = 180, LONGEST_BLOCK = 6000, LISTED = 10 };
 
+static const char IMAGE_CURE[] =
+    "To fix it, scale the image down to the size at which it is shown, or compress its file.";
+
 static char *one_line(const char *text, int most) {
     AUTO_TEXT Text plain = {0};
     escape_terminal(&plain, text);
@@ -23,10 +26,14 @@ char *ticket_body_mark(const char *fingerprint) {
     return string_format("leaklab fingerprint %s", fingerprint);
 }
 
+static bool is_image(const json_t *issue) {
+    return string_starts(json_view_text(issue, "title"), IMAGE_TITLE);
+}
+
 char *ticket_title(const json_t *issue) {
     AUTO_FREE char *title = one_line(json_view_text(issue, "title"), LONGEST_TITLE),
                    *mark = ticket_title_mark(json_view_text(issue, "fingerprint"));
-    return string_format("Memory leak: %s %s", title, mark);
+    return string_format("%s: %s %s", is_image(issue) ? "Wasted memory" : "Memory leak", title, mark);
 }
 
 static void add_block(json_t *blocks, const char *kind, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -43,7 +50,7 @@ static void add_culprit(json_t *blocks, const json_t *issue) {
     const json_t *culprit = json_object_get(issue, "culprit");
     Terminal lines = {0};
     if (!json_is_object(culprit)) {
-        add_block(blocks, "text", "The commit that brought it is not known.%s%s",
+        add_block(blocks, "text", "%s%s%s", is_image(issue) ? IMAGE_CURE : "The commit that brought it is not known.",
                   json_get_text(issue, "owner") ? " Owner: " : "", json_view_text(issue, "owner"));
         return;
     }
@@ -73,10 +80,12 @@ json_t *ticket_body(const json_t *issue, const char *lab_url) {
     json_t *blocks = json_array();
     Terminal evidence = {0};
     terminal_evidence(&evidence, &finding, 0);
-    add_block(blocks, "text", "What leaks: %s", json_view_text(issue, "title"));
-    add_block(blocks, "text", "How fast: %s%s%s.", finding.message, *sizes ? ". " : "", sizes);
+    add_block(blocks, "text", "%s: %s", finding.image ? "What wastes memory" : "What leaks",
+              json_view_text(issue, "title"));
+    add_block(blocks, "text", "%s: %s%s%s.", finding.image ? "How large" : "How fast", finding.message,
+              *sizes ? ". " : "", sizes);
     AUTO_FREE char *reach = lab_issue_reach(issue);
-    add_block(blocks, "text", "Where: %s.", reach);
+    add_block(blocks, "text", "%s%s", *reach ? "Where: " : "", reach);
     add_block(blocks, "code", "%s", text_string(&evidence.text));
     add_culprit(blocks, issue);
     add_command(blocks, issue);
@@ -109,9 +118,10 @@ json_t *ticket_news(const json_t *issue, TicketNews news, const char *lab_url) {
     const char *commit =
         json_get_text(latest(issue, news == NEWS_FIXED ? WORDS("fixed") : WORDS("returned", "known", "new")), "commit");
     json_t *blocks = json_array();
+    const char *gone = is_image(issue) ? "A new scan no longer finds the large image" : "Verified: the leak is gone",
+               *back = is_image(issue) ? "The large image is there again" : "The leak is there again";
     if (news != NEWS_CULPRIT)
-        add_block(blocks, "text", "%s%s%s.",
-                  news == NEWS_FIXED ? "Verified: the leak is gone" : "The leak is there again", commit ? " at " : "",
+        add_block(blocks, "text", "%s%s%s.", news == NEWS_FIXED ? gone : back, commit ? " at " : "",
                   commit ? commit : "");
     if (news != NEWS_FIXED)
         add_culprit(blocks, issue);

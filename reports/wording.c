@@ -120,7 +120,16 @@ const char *wording_axis(const Finding *finding) {
                                                                                         : finding_unit(finding);
 }
 
+static char *image_title(const Finding *finding) {
+    const char *page = finding->image->page ? finding->image->page : "";
+    return string_format(IMAGE_TITLE "%s%s%s%s", string_equal(finding->rule, RULE_PACKAGED_IMAGE) ? "" : "in ",
+                         finding->image->hierarchy.count || !finding->image->page ? finding->class_name : "a view",
+                         *page ? " on " : "", page);
+}
+
 char *wording_title(const Finding *finding) {
+    if (finding->image)
+        return image_title(finding);
     if (string_equal(finding->rule, "budget"))
         return string_format("the budget for %s", finding->class_name);
     const char *process = finding->process ? strchr(finding->process, ':') : NULL;
@@ -133,6 +142,9 @@ char *wording_title(const Finding *finding) {
 
 char *wording_sizes(const Finding *finding) {
     Text sizes = {0};
+    if (finding->count > 1 && string_equal(finding->rule, RULE_LARGE_IMAGE))
+        text_addf(&sizes, "%s large images in such views take %s", units_count(finding->count).text,
+                  units_bytes(finding->retained_bytes).text);
     if (!finding->path.count)
         return text_take(&sizes);
     text_addf(&sizes, "%s object%s %s", units_count(finding->count).text, finding->count == 1 ? " retains" : "s retain",
@@ -202,6 +214,10 @@ char *wording_rate(double objects, double bytes, const char *unit) {
     if (rate.length)
         text_addf(&rate, " per %s", unit);
     return text_take(&rate);
+}
+
+const char *wording_outcome(const char *kind, const char *verdict) {
+    return string_equal(kind, IMAGES_KIND) && verdict_named(verdict) == VERDICT_LEAK ? "large_images" : verdict;
 }
 
 char *wording_verdict(const char *name) {

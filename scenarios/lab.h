@@ -45,6 +45,12 @@ typedef struct {
     bool skips_missed;
     double time_limit, longer_seconds;
     VECTOR(Waiver) waivers;
+    struct {
+        bool is_wanted; /* the paths, and a release's artifact */
+        Strings paths;
+        ImageLimits limits;
+        double density;
+    } images;
 } LabPlan;
 
 typedef struct {

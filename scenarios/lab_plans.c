@@ -1,5 +1,6 @@
 /* The plans of lab.yaml. */
 #include "base/files.h"
+#include "model/image_limits.h"
 #include "scenarios/lab_parts.h"
 
 enum { PLAN_SECONDS = 20 * 3600, LONGER_SECONDS = 1800 };
@@ -41,6 +42,33 @@ bool lab_url_has_login(const char *url) {
     return authority && string_starts(url, "http") && strchr(authority, '@');
 }
 
+static Error *read_paths(const Reading *reading, const Yaml *node, Strings *paths) {
+    TRY(read_fixed_list(reading, node, paths));
+    vector_each (path, paths)
+        if (**path == '/' || string_starts(*path, ".."))
+            return yaml_error(node, "\"%s\" must be a path inside the repository", *path);
+    return NULL;
+}
+
+/* True for the artifact alone, paths, or a map with paths and settings. */
+static Error *read_image_check(const Reading *reading, const Yaml *node, LabPlan *plan) {
+    AUTO_FREE char *density = NULL;
+    plan->images.is_wanted = !yaml_is_null(node);
+    plan->images.limits = DEFAULT_IMAGE_LIMITS;
+    plan->images.density = DEFAULT_DENSITY;
+    if (yaml_is_null(node))
+        return NULL;
+    if (node->kind == YAML_TEXT && string_among(node->text, WORDS("true", "false")))
+        return read_flag(reading, node, &plan->images.is_wanted);
+    if (node->kind != YAML_MAP)
+        return read_paths(reading, node, &plan->images.paths);
+    TRY(read_keys(node, "a plan's images", WORDS("paths", "density", "pixels", "file")));
+    TRY(read_image_limits(reading, node, WORDS("paths", "density"), &plan->images.limits));
+    TRY(read_fixed(reading, yaml_get(node, "density"), &density));
+    TRY(density ? yaml_locate(density_parse(density, &plan->images.density), yaml_get(node, "density")) : NULL);
+    return read_paths(reading, yaml_get(node, "paths"), &plan->images.paths);
+}
+
 static Error *read_source(const Reading *reading, const Yaml *node, const Lab *lab, LabPlan *plan) {
     const Yaml *repo;
     TRY(read_required(node, "a plan", "repo", &repo));
@@ -53,10 +81,7 @@ static Error *read_source(const Reading *reading, const Yaml *node, const Lab *l
     if (plan->is_local)
         string_replace(&plan->repo, path_absolute(local));
     TRY(read_fixed(reading, yaml_get(node, "branch"), &plan->branch));
-    TRY(read_fixed_list(reading, yaml_get(node, "scenarios"), &plan->scenarios));
-    vector_each (path, &plan->scenarios)
-        if (**path == '/' || string_starts(*path, ".."))
-            return yaml_error(yaml_get(node, "scenarios"), "\"%s\" must be a path inside the repository", *path);
+    TRY(read_paths(reading, yaml_get(node, "scenarios"), &plan->scenarios));
     if (!plan->scenarios.count)
         strings_add(&plan->scenarios, ".");
     return read_fixed_list(reading, yaml_get(node, "tags"), &plan->tags);
@@ -70,12 +95,13 @@ static Error *read_plan(const Reading *reading, const YamlEntry *entry, Lab *lab
     LabPlan *plan = vector_last(&lab->plans);
     TRY(read_keys(node, "a plan",
                   WORDS("kind", "repo", "branch", "scenarios", "tags", "devices", "schedule", "timezone", "missed",
-                        "waivers", "time_limit", "longer_run")));
+                        "waivers", "time_limit", "longer_run", "images")));
     TRY(read_choice(reading, yaml_get(node, "kind"), "kind of plan", WORDS("daily", "release"), &kind));
     plan->is_release = kind == 1;
     TRY(read_source(reading, node, lab, plan));
     TRY(read_device_choices(reading, yaml_get(node, "devices"), &plan->devices));
     TRY(read_schedule(reading, node, plan));
+    TRY(read_image_check(reading, yaml_get(node, "images"), plan));
     TRY(read_duration(reading, yaml_get(node, "time_limit"), 1, &plan->time_limit));
     TRY(read_duration(reading, yaml_get(node, "longer_run"), 1, &plan->longer_seconds));
     TRY(read_list(waivers, "waivers"));
@@ -113,5 +139,6 @@ void lab_plan_free(LabPlan *plan) {
     vector_free(&plan->waivers);
     strings_free(&plan->scenarios);
     strings_free(&plan->tags);
+    strings_free(&plan->images.paths);
     device_choices_free(&plan->devices);
 }

@@ -70,6 +70,9 @@ Error *read_probe(Reading *reading, const Yaml *node, Steps *out);
 void digest_add_node(Text *text, const Yaml *node);
 void digest_scenario(const Reading *reading, const Yaml *root, const Variables *overrides);
 Error *read_limits(const Reading *reading, const Yaml *root);
+Error *read_images(const Reading *reading, const Yaml *node);
+/* Leaves `more_keys` to the caller. */
+Error *read_image_limits(const Reading *reading, const Yaml *map, const char *const *more_keys, ImageLimits *limits);
 /* Free the value either way. Texts are templates. */
 Error *read_json(const Reading *reading, const Yaml *node, json_t **out);
 void target_free(Target *target);

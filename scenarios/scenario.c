@@ -11,7 +11,7 @@ enum { LARGEST_SECRET = 64 << 10, PHONE_POLL_SECONDS = 5 };
 static const char *const KEYS[] = {
     "target",     "loop",       "setup",        "teardown", "name",  "tags",     "build", "variables", "secrets",
     "iterations", "time_limit", "step_timeout", "idle",     "poll",  "triggers", "dumps", "budgets",   "ignore",
-    "popups",     "page",       "measure",      "account",  "fetch", "probe",    "app",   NULL};
+    "popups",     "page",       "measure",      "account",  "fetch", "probe",    "app",   "images",    NULL};
 
 static Scenario defaults(const char *path) {
     const char *name = path_name(path), *extension = strrchr(name, '.');
@@ -28,6 +28,7 @@ static Scenario defaults(const char *path) {
         .dump_cooldown = 30,
         .most_dumps = 5,
         .bytes_per_row = NAN,
+        .image_limits = DEFAULT_IMAGE_LIMITS,
     };
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         scenario.budgets[metric] = NAN;
@@ -119,6 +120,7 @@ static Error *read_scenario(Reading *reading, const Yaml *root, const Variables 
     if (target_is_phone(&scenario->target))
         scenario->poll = PHONE_POLL_SECONDS;
     TRY(read_limits(reading, root));
+    TRY(read_images(reading, yaml_get(root, "images")));
     TRY(read_measure(reading, yaml_get(root, "measure")));
     TRY(read_fixed(reading, yaml_get(root, "page"), &scenario->page));
     TRY(read_popups(reading, yaml_get(root, "popups")));

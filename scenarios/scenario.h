@@ -1,6 +1,7 @@
 /* A scenario as the user wrote it, checked. Texts are still templates: `${NAME}` is filled in when a step runs. */
 #pragma once
 
+#include "model/image.h"
 #include "model/metric.h"
 #include "scenarios/step.h"
 
@@ -90,6 +91,8 @@ typedef struct {
     int64_t most_dumps;
     double budgets[METRIC_COUNT]; /* not-a-number where there is none */
     double bytes_per_row;
+    ImageLimits image_limits;
+    bool dumps_pages; /* once each, for their images */
     VECTOR(Ignore) ignores;
     Strings warnings;
 } Scenario;

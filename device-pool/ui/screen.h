@@ -4,6 +4,7 @@
 
 #include "base/waiting.h"
 #include "device-pool/ui/view.h"
+#include "model/image_survey.h"
 #include "scenarios/step.h"
 
 typedef struct Driver Driver;
@@ -42,4 +43,7 @@ typedef struct {
     /* Runs a script or a probe. `holds` is false for a failed command, or a value that JavaScript takes for false. */
     Error *(*ask)(Driver *driver, ProbeKind kind, const char *text, Deadline deadline, char **answer, bool *holds);
     Error *(*photograph)(Driver *driver, const char *path);
+    /* NULL where only a dump shows images. Waits up to `patience` for those that load. Without a label in `page`, the
+     * platform names it. */
+    Error *(*list_images)(Driver *driver, const char *page, double patience, ImageLook *look);
 } ScreenType;

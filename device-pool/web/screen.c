@@ -260,4 +260,5 @@ const ScreenType WEB_SCREEN = {
     .trim = web_trim,
     .ask = web_ask,
     .photograph = web_photograph,
+    .list_images = web_list_images,
 };

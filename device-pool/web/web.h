@@ -28,5 +28,6 @@ Error *web_call_within(Web *web, const char *method, json_t *parameters, double 
 /* The expression's value as JSON. */
 Error *web_evaluate(Web *web, const char *expression, json_t **value);
 Error *web_load(Web *web, const char *url);
+Error *web_list_images(Driver *driver, const char *page, double patience, ImageLook *look);
 /* A cold start: for a browser of its own, a new one. */
 Error *web_unload(Web *web, bool clears);

@@ -112,16 +112,20 @@ Match android_window(Inspection *inspection, Node node, const char *base_class) 
     return when_set(inspection, node, base_class, "mDestroyed");
 }
 
-static bool belongs_to_destroyed_activity(const Inspection *inspection, Node context) {
-
+Node android_activity_of(const Inspection *inspection, Node view) {
+    Node context = object(inspection, view, VIEW, "mContext");
     for (int depth = 0; context != NONE && depth < MOST_WRAPPERS; depth++) {
         if (extends(inspection, context, ACTIVITY))
-            return field(inspection, context, ACTIVITY, "mDestroyed").number;
+            return context;
         Node window = object(inspection, context, DECOR_CONTEXT, "mPhoneWindow");
         context = window != NONE ? object(inspection, window, WINDOW, "mContext")
                                  : object(inspection, context, WRAPPER, "mBase");
     }
-    return false;
+    return NONE;
+}
+
+static bool belongs_to_destroyed_activity(const Inspection *inspection, Node view) {
+    return field(inspection, android_activity_of(inspection, view), ACTIVITY, "mDestroyed").number;
 }
 
 /* A dismissed dialog is often kept to be shown again. */
@@ -147,7 +151,7 @@ Match android_root_view(Inspection *inspection, Node node, const char *base_clas
     Node parent_object = object(inspection, node, base_class, "mParent");
     if (extends(inspection, parent_object, VIEW) || (parent.number && parent_object == NONE))
         return MATCH_NO;
-    if (belongs_to_destroyed_activity(inspection, object(inspection, node, base_class, "mContext")))
+    if (belongs_to_destroyed_activity(inspection, node))
         return MATCH_YES;
     bool was_a_window = parent.number || string_among(graph_name(inspection->graph, node), DECOR_VIEWS);
     return !attachment.number && attachments.number > 0 && was_a_window && !is_dialog_decor(inspection, node)
@@ -192,6 +196,5 @@ bool android_is_alive(Inspection *inspection, Node node) {
         return android_activity(inspection, node, ACTIVITY) == MATCH_NO;
     if (extends(inspection, node, SERVICE))
         return android_service(inspection, node, SERVICE) == MATCH_NO;
-    return field(inspection, node, VIEW, "mAttachInfo").number &&
-           !belongs_to_destroyed_activity(inspection, object(inspection, node, VIEW, "mContext"));
+    return field(inspection, node, VIEW, "mAttachInfo").number && !belongs_to_destroyed_activity(inspection, node);
 }

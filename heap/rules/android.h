@@ -10,6 +10,8 @@ Match android_view_model(Inspection *inspection, Node node, const char *base_cla
 Match android_window(Inspection *inspection, Node node, const char *base_class);
 Match android_root_view(Inspection *inspection, Node node, const char *base_class);
 void android_watched_objects(Inspection *inspection);
+/* NONE for a view outside any. */
+Node android_activity_of(const Inspection *inspection, Node view);
 /* Whether this object is rightly in memory, so that a leak must start below it. */
 bool android_is_alive(Inspection *inspection, Node node);
 

@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "heap/analysis.h"
 #include "orchestrator/cli/copies.h"
+#include "orchestrator/cli/image_option.h"
 #include "reports/documents.h"
 #include "reports/html.h"
 #include "reports/terminal.h"
@@ -60,6 +61,9 @@ static Error *analyze(const Arguments *arguments, ExitCode *exit_code) {
     CLEANUP(analysis_free) Analysis analysis = {0};
     AnalysisOptions options;
     TRY(read_options(arguments, &mapping, &options));
+    ImageLimits limits = DEFAULT_IMAGE_LIMITS;
+    TRY(arguments_image_limits(arguments, &limits));
+    options.image_limits = &limits;
     TRY(analysis_of_dump(arguments->operands.items[0], &options, &analysis));
     return present(arguments, &analysis, exit_code);
 }
@@ -96,6 +100,7 @@ static const Option ANALYZE_OPTIONS[] = {
     {"object", "ID", "show one object: its sizes, its dominator, its path and its references", 0},
     {"top", "N", "how many of the largest holders to list (default: 20)", 0},
     RULE_OPTION,
+    IMAGE_LIMIT_OPTION,
     MAPPING_OPTION,
     {"snapshot", "N", "which snapshot of an HPROF file that holds several (default: 1)", 0},
     REPORT_OPTION,

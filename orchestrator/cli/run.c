@@ -2,6 +2,7 @@
 #include "base/workers.h"
 #include "device-pool/pool/pool.h"
 #include "orchestrator/cli/copies.h"
+#include "orchestrator/cli/image_option.h"
 #include "orchestrator/cli/selection.h"
 #include "orchestrator/cli/setting.h"
 #include "orchestrator/field/intake.h"
@@ -66,8 +67,10 @@ static Error *prepare(Setting *setting, Selection *selection, Batch *batch) {
         progress_line("leaklab: %s", selection->mistakes.items[i]);
     if (selection->mistakes.count)
         return error_new(ERROR_INPUT, "%s", *vector_last(&selection->mistakes));
-    vector_each (scenario, &selection->scenarios)
+    vector_each (scenario, &selection->scenarios) {
         TRY(setting_prepare(setting, scenario));
+        TRY(arguments_image_limits(setting->arguments, &scenario->image_limits));
+    }
     TRY(copies_check_destination(setting->arguments, "junit"));
     TRY(copies_check_destination(setting->arguments, "html"));
     return choose_builds(setting, selection, batch);
@@ -229,6 +232,7 @@ static const Option OPTIONS[] = {
     TIME_LIMIT_OPTION,
     {"at-least", "N", "run at least this many iterations, also past the time limit", 0},
     {"thorough", NULL, "go on past the first confirmed leak, to see the others too", 0},
+    IMAGE_LIMIT_OPTION,
     {"no-build", NULL, "skip each scenario's build command", 0},
     {"package", "FILE", "install this APK or HAP, and build nothing", 0},
     {"baseline", "REV|RUN", "fail only for leaks that are new, or clearly faster than there", 0},

@@ -116,7 +116,7 @@ static Error *study_new_leak(Planner *planner, const json_t *cell, const Sightin
     AUTO_FREE char *good = NULL,
                    *owners = json_get_text(issue, "owner") ? NULL : owners_of_finding(planner->source.root, leak);
     TRY(owners ? issues_set_blame(planner->store, name, NULL, owners) : NULL);
-    if (!string_among(json_view_text(issue, "real_state"), WORDS("new", "returned")) ||
+    if (leak->image || !string_among(json_view_text(issue, "real_state"), WORDS("new", "returned")) ||
         json_is_object(json_object_get(issue, "culprit")))
         return NULL;
     TRY(find_good_commit(planner, cell, sighting, leak, &good));
@@ -127,8 +127,13 @@ static Error *study_new_leak(Planner *planner, const json_t *cell, const Sightin
 }
 
 /* `errands` gets an object for each job: "cell", "issue", "fingerprint" and "job". */
-static Error *verify_missing(Planner *planner, const json_t *cell, const json_t *missing, json_t *errands) {
+static Error *verify_missing(Planner *planner, const json_t *cell, const Sighting *sighting, const json_t *missing,
+                             json_t *errands) {
     json_each (row, missing) {
+        if (json_get_flag(row, "is_image")) {
+            TRY(images_settle(planner, sighting, row));
+            continue;
+        }
         const char *before = json_view_text(row, "commit"), *fingerprint = json_view_text(row, "fingerprint");
         AUTO_FREE char *step = string_format("verify %s", fingerprint);
         int64_t id = 0;
@@ -191,11 +196,13 @@ static Error *record_cell(Planner *planner, const json_t *cell, json_t *verifica
     TRY(planner_sight(planner, cell, &run, &sighting));
     if (!sighting.scan)
         return NULL;
-    TRY(plan_scans_add(planner->store, &sighting.venue, json_get_integer(planner->job, "id"), run.id, sighting.scan));
+    if (!json_get_flag(cell, "is_images"))
+        TRY(plan_scans_add(planner->store, &sighting.venue, json_get_integer(planner->job, "id"), run.id,
+                           sighting.scan));
     TRY(triage_scan(&sighting, &missing));
     vector_each (leak, &sighting.scan->findings)
-        TRY(finding_counts(leak) ? study_new_leak(planner, cell, &sighting, leak) : NULL);
-    TRY(verify_missing(planner, cell, missing, verifications));
+        TRY(triage_follows(leak) ? study_new_leak(planner, cell, &sighting, leak) : NULL);
+    TRY(verify_missing(planner, cell, &sighting, missing, verifications));
     return bisect_open(planner, cell, &sighting.venue, bisections);
 }
 

@@ -21,11 +21,16 @@ static const Waiver *find_waiver(Planner *planner, const json_t *cell) {
     return NULL;
 }
 
+/* Of large images, only packaged ones stop a release, and none makes a day's verdict. */
+static bool counts(const Planner *planner, const Finding *finding) {
+    return finding_counts(finding) || (planner->plan->is_release && string_equal(finding->rule, RULE_PACKAGED_IMAGE));
+}
+
 static Error *count_unmuted(const Planner *planner, const Scan *scan, size_t *count) {
     vector_each (leak, &scan->findings) {
         AUTO_JSON json_t *issue = NULL;
         TRY(issues_get(planner->store, leak->fingerprint, &issue));
-        *count += finding_counts(leak) && !string_equal(json_get_text(issue, "state"), "muted");
+        *count += counts(planner, leak) && !string_equal(json_get_text(issue, "state"), "muted");
     }
     return NULL;
 }
@@ -39,7 +44,7 @@ static Error *add_scan(Planner *planner, const json_t *cell, Coverage *coverage,
     TRY(sighting.scan ? count_unmuted(planner, sighting.scan, &leaks) : NULL);
     bool is_measured =
         sighting.scan &&
-        (leaks || (!sighting.scan->gap && verdict_named(json_get_text(cell, "verdict")) != VERDICT_NOT_MEASURED));
+        (leaks || (!sighting.scan->gap && !string_equal(json_get_text(cell, "verdict"), "not_measured")));
     const Waiver *waiver = is_measured ? NULL : find_waiver(planner, cell);
     json_t *scan = json_object();
     for (const char *const *key = WORDS("scenario", "file", "device", "verdict", "reason", "run", "job"); *key; key++)
@@ -81,19 +86,28 @@ static Error *add_issues(const Planner *planner, json_t *document) {
     return NULL;
 }
 
-static char *describe(const Coverage *coverage, const json_t *document) {
+static char *count_issues(const json_t *document, bool of_images) {
     AUTO_STRINGS Strings parts = {0};
-    for (const char *const *key = WORDS("new", "returned", "faster", "fixed", "known", "muted"); *key; key++)
-        if (json_array_size(json_object_get(document, *key)))
-            strings_addf(&parts, "%zu %s", json_array_size(json_object_get(document, *key)), *key);
-    AUTO_FREE char *issues = strings_join(&parts, ", "),
+    for (const char *const *key = WORDS("new", "returned", "faster", "fixed", "known", "muted"); *key; key++) {
+        size_t count = 0;
+        json_each (issue, json_object_get(document, *key))
+            count += triage_is_image(issue) == of_images;
+        if (count)
+            strings_addf(&parts, "%zu %s", count, *key);
+    }
+    return strings_join(&parts, ", ");
+}
+
+static char *describe(const Coverage *coverage, const json_t *document) {
+    AUTO_FREE char *issues = count_issues(document, false), *images = count_issues(document, true),
                    *waived =
                        coverage->waived ? string_format(", %lld waived", (long long)coverage->waived) : string_copy("");
-    return string_format("%s%s; %lld of %lld planned scans measured%s",
+    return string_format("%s%s%s%s; %lld of %lld planned scans measured%s",
                          *issues              ? "leaks: "
                          : coverage->measured ? "no leak found"
                                               : "no result",
-                         issues, (long long)coverage->measured, (long long)coverage->planned, waived);
+                         issues, *images ? "; large images: " : "", images, (long long)coverage->measured,
+                         (long long)coverage->planned, waived);
 }
 
 Error *planner_conclude(Planner *planner, json_t *document) {

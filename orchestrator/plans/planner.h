@@ -23,6 +23,12 @@ typedef struct {
 /* cells.c */
 Error *cells_list(Planner *planner, json_t *cells);
 
+/* images.c */
+/* Adds a cell, with its result, for each folder or package. It has "is_images". */
+Error *images_check(const Planner *planner, json_t *cells);
+/* For the row of a large image that a scan no longer has. That scan is all the proof there can be. */
+Error *images_settle(Planner *planner, const Sighting *sighting, const json_t *missing);
+
 /* errands.c */
 Error *planner_save(Planner *planner, const char *stage);
 /* Submits a job on the cell's scenario and device. `words` follow those that name both. */

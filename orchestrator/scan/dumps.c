@@ -135,6 +135,7 @@ static Error *take(Scanner *scanner, Subject *subject, const Checkup *checkup, b
     series_add(&subject->series, graph, checkup->position, dump->seconds);
     vector_push(&subject->checkups, *checkup);
     apply_rules(scanner, subject, checkup, is_aged);
+    images_read_dump(scanner, graph, &subject->series.walk);
     if (checkup->kind == CHECKUP_ASIDE)
         dump->summary = analysis_in_brief(graph, &subject->series.walk);
     dump->file = string_format("%s.zst", path);

@@ -11,8 +11,10 @@ static const double SCREENING_POINTS[] = {4, 9, 20}, LATEST_SCREENING = 200, SPA
 
 static Error *iterate(Scanner *scanner) {
     Deadline began = deadline_in(0);
+    double looked = scanner->images.seconds;
     TRY(scanner_run_loop(scanner));
-    plan_iterated(&scanner->plan, deadline_in(0).at - began.at);
+    TRY(images_stop_following(scanner));
+    plan_iterated(&scanner->plan, deadline_in(0).at - began.at - (scanner->images.seconds - looked));
     progress_status(
         "  iteration %s of about %s", units_count((double)scanner->plan.done).text,
         units_count(MAX((double)scanner->plan.done, plan_horizon(&scanner->plan, scanner_elapsed(scanner)))).text);
@@ -119,6 +121,7 @@ static Error *measure_by_iteration(Scanner *scanner) {
 static Error *measure_by_minute(Scanner *scanner, const Step *step) {
     double limit = scanner->scenario->time_limit, seconds = limit > 0 ? MIN(limit, step->seconds) : step->seconds;
     Backdrop backdrop;
+    TRY(images_stop_following(scanner));
     scanner->by_minute = true;
     scanner->plan.time_limit = INFINITY;
     scanner->plan.done = 1;

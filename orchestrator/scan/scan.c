@@ -85,13 +85,15 @@ static Error *start(Scanner *scanner) {
 
 static Error *set_up_and_measure(Scanner *scanner) {
     scanner->monitor.is_running = true;
+    scanner->images.follows_steps = !scanner->scenario->measures_startup;
+    scanner->images.is_new_screen = true;
     waiting_set_tick(monitor_tick, scanner);
     Error *failure = error_prefix(scanner_run_steps(scanner, &scanner->scenario->setup), "setup");
     failure = failure ? failure : probe_read(scanner);
     if (!failure)
         failure = scanner->scenario->measures_startup ? measure_startup(scanner) : measure_leaks(scanner);
     waiting_set_tick(NULL, NULL);
-    scanner->monitor.is_running = false;
+    scanner->monitor.is_running = scanner->images.follows_steps = false;
     return failure;
 }
 
@@ -108,6 +110,7 @@ static void release(Scanner *scanner, const char *failure) {
     scanner_forget_subjects(scanner);
     mapping_free(scanner->mapping);
     findings_free(&scanner->findings);
+    images_free(&scanner->images);
     sight_free(&scanner->sight);
     proof_free(&scanner->proof);
     free(scanner->clipboard);

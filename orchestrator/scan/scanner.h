@@ -60,6 +60,15 @@ typedef struct {
 } Monitor;
 
 typedef struct {
+    ImageSurvey survey;
+    bool follows_steps;
+    bool is_new_screen; /* the latest action may have opened one */
+    double seconds;     /* that looking has taken */
+    Strings dumped_pages;
+    char *trouble; /* why a look failed */
+} ImageWatch;
+
+typedef struct {
     const Scenario *scenario;
     const ScanOptions *options;
     Scan *scan;
@@ -78,6 +87,7 @@ typedef struct {
     const char *page, *previous_page;
     bool has_navigated; /* since the latest page label */
     char *clipboard;
+    ImageWatch images;
 
     Plan plan;
     Monitor monitor;
@@ -131,6 +141,16 @@ void ui_keep_evidence(Scanner *scanner);
 Error *background_enter(Scanner *scanner, const Step *step, Backdrop *backdrop);
 Error *background_stay(Scanner *scanner, const Step *step, Backdrop *backdrop, double seconds);
 Error *background_leave(Scanner *scanner);
+
+/* images.c */
+/* These three fail only for an interrupt. */
+Error *images_look(Scanner *scanner);
+Error *images_before_step(Scanner *scanner, const Step *step);
+Error *images_stop_following(Scanner *scanner);
+void images_read_dump(Scanner *scanner, Graph *graph, Walk *walk);
+/* Adds the findings and the counts to the scan. */
+void images_conclude(Scanner *scanner);
+void images_free(ImageWatch *images);
 
 /* measure.c, startup.c: from the end of the setup to the last judgement. */
 Error *measure_leaks(Scanner *scanner);

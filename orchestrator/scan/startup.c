@@ -68,6 +68,7 @@ Error *measure_startup(Scanner *scanner) {
         if (scenario->time_limit > 0 && scanner_elapsed(scanner) > scenario->time_limit)
             break;
     }
+    error = error ? error : images_look(scanner); /* after the last sample, which it would raise */
     for (Metric metric = 0; !error && metric < METRIC_COUNT; metric++)
         if (!isnan(scenario->budgets[metric]))
             judge_metric(scanner, &starts, metric, &summary);

@@ -79,6 +79,7 @@ static Error *run_dump(Scanner *scanner, const Step *step, const char *label) {
 
 static Error *run_single_step(Scanner *scanner, const Step *step) {
     if (step_needs_screen(step)) {
+        TRY(images_before_step(scanner, step));
         TRY(ui_step(scanner, step));
         return wait_seconds(0); /* a phone's commands keep the tick out */
     }

@@ -194,6 +194,7 @@ void verdict_conclude(Scanner *scanner, Error *failure, const Autopsy *autopsy, 
     findings_move(&scanner->findings, &scan->findings);
     findings_sort(&scan->findings);
     add_warnings(scanner);
+    images_conclude(scanner); /* after the warnings, which any finding would silence */
 
     AUTO_FREE char *trouble = failure ? describe_failure(failure, autopsy, ran_out, scanner->plan.done)
                                       : string_copy(in_teardown ? in_teardown->message : NULL);

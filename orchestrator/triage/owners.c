@@ -1,6 +1,7 @@
 #include "orchestrator/triage/owners.h"
 
 #include "base/files.h"
+#include "model/image.h"
 #include "orchestrator/history/vcs.h"
 
 enum { LARGEST_FILE = 3 << 20, MOST_STARS = 8 };
@@ -77,6 +78,8 @@ static char *locate_class(const char *checkout, const char *class_name) {
 
 static char *locate(const char *checkout, const Finding *finding) {
     char *file = NULL;
+    if (finding->image)
+        return locate_file(checkout, finding->image->name);
     vector_each (frame, &finding->stack)
         file = file ? file : locate_file(checkout, frame->file);
     size_t suspect = finding->path.count;

@@ -96,6 +96,7 @@ void triage_present(json_t *issue) {
     if (json_get_integer(issue, "in_field"))
         json_array_append_new(sources, json_string("field"));
     json_object_set_new(issue, "sources", sources);
+    json_put_text(issue, "kind", triage_is_image(issue) ? "image" : "leak");
     json_put_text(issue, "confidence", json_get_integer(issue, "is_confirmed") ? "confirmed" : "suspected");
     for (const char *const *key = WORDS("first_seen", "last_seen", "muted_until"); *key; key++)
         spell_time(issue, *key);
@@ -107,14 +108,29 @@ void triage_present(json_t *issue) {
         json_object_del(issue, *key);
 }
 
+static bool is_open(const json_t *issue) {
+    return !string_among(json_view_text(issue, "state"), WORDS("fixed", "muted"));
+}
+
+/* An image wastes memory once, and a leak without end. */
+static void put_leaks_first(json_t *issues) {
+    size_t leaks = 0;
+    json_each (issue, issues) {
+        if (is_open(issue) && !triage_is_image(issue)) {
+            json_array_insert(issues, leaks++, (json_t *)issue);
+            json_array_remove(issues, issue_at + 1);
+        }
+    }
+}
+
 Error *triage_list(Store *store, const char *state, json_t **issues) {
     AUTO_JSON json_t *all = NULL;
     TRY(issues_list(store, &all));
+    put_leaks_first(all);
     *issues = json_array();
     json_each (issue, all) {
-        const char *own = json_view_text(issue, "state");
-        if (state && !string_equal(own, state) &&
-            !(string_equal(state, "open") && !string_among(own, WORDS("fixed", "muted"))))
+        if (state && !string_equal(json_get_text(issue, "state"), state) &&
+            !(string_equal(state, "open") && is_open(issue)))
             continue;
         triage_present((json_t *)issue);
         json_array_append(*issues, (json_t *)issue);

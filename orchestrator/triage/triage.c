@@ -2,6 +2,7 @@
 
 #include "orchestrator/history/evidence.h"
 #include "orchestrator/history/likeness.h"
+#include "orchestrator/triage/images.h"
 #include "reports/wording.h"
 
 /* An open sighting, with the scan that last had it. */
@@ -24,6 +25,11 @@ static bool watches(const Sighting *sighting) {
     return *sighting->venue.plan;
 }
 
+static const Finding *find_again(const Scan *scan, const Finding *earlier) {
+    return earlier->image ? findings_find(&scan->findings, earlier->fingerprint)
+                          : likeness_find(&scan->findings, earlier);
+}
+
 static Error *load_earlier(Triage *triage) {
     TRY(sightings_at(triage->sighting->store, &triage->sighting->venue, &triage->rows));
     json_each (row, triage->rows) {
@@ -37,7 +43,7 @@ static Error *load_earlier(Triage *triage) {
                 earlier->finding = finding;
             }
         }
-        earlier->is_seen = earlier->finding && likeness_find(&triage->sighting->scan->findings, earlier->finding);
+        earlier->is_seen = earlier->finding && find_again(triage->sighting->scan, earlier->finding);
     }
     return NULL;
 }
@@ -53,6 +59,13 @@ static Error *note(const Sighting *sighting, IssueEvent event, bool *is_new) {
     return issues_add_event(sighting->store, &event, is_new);
 }
 
+static bool has_moved(const Earlier *earlier, const Scan *scan, const Finding *finding) {
+    if (earlier->finding->image || finding->image)
+        return image_is_moved(earlier->finding, finding);
+    return likeness_is_moved(earlier->finding, finding) &&
+           string_equal(earlier->scan->steps_digest, scan->steps_digest);
+}
+
 /* A leak whose holder was renamed or replaced is still the old issue, and not one fixed and one new. */
 static Error *find_issue(Triage *triage, const Finding *finding, json_t **issue) {
     const Sighting *sighting = triage->sighting;
@@ -60,10 +73,8 @@ static Error *find_issue(Triage *triage, const Finding *finding, json_t **issue)
     vector_each (earlier, &triage->earlier) {
         const char *name = json_view_text(earlier->row, "issue");
         bool is_replaced =
-            earlier->finding &&
-            (earlier->is_seen ? likeness_find(&sighting->scan->findings, earlier->finding) == finding
-                              : likeness_is_moved(earlier->finding, finding) &&
-                                    string_equal(earlier->scan->steps_digest, sighting->scan->steps_digest));
+            earlier->finding && (earlier->is_seen ? find_again(sighting->scan, earlier->finding) == finding
+                                                  : has_moved(earlier, sighting->scan, finding));
         /* Whoever renamed it may have scanned it by hand first. */
         bool is_twin = *issue && watches(sighting) && !json_get_integer(*issue, "is_watched") &&
                        !json_get_text(*issue, "ticket_status");
@@ -73,7 +84,8 @@ static Error *find_issue(Triage *triage, const Finding *finding, json_t **issue)
         json_decref(*issue);
         *issue = NULL;
         TRY(issues_add_fingerprint(sighting->store, name, finding->fingerprint));
-        TRY(note(sighting, (IssueEvent){name, "moved", .detail = finding->holder}, NULL));
+        TRY(note(sighting,
+                 (IssueEvent){name, "moved", .detail = finding->image ? finding->class_name : finding->holder}, NULL));
         TRY(issues_get(sighting->store, name, issue));
     }
     return NULL;
@@ -124,26 +136,31 @@ static Error *record(Triage *triage, const Finding *finding) {
         if (!string_equal(json_get_text(earlier->row, "issue"), name))
             continue;
         earlier->is_seen = true;
-        if (earlier->finding && likeness_is_faster(finding, earlier->finding))
+        if (earlier->finding && !finding->image && likeness_is_faster(finding, earlier->finding))
             TRY(note(sighting, (IssueEvent){name, "faster", .detail = finding->message}, NULL));
     }
     return sightings_open(store, name, &sighting->venue, sighting->run_id, finding->fingerprint);
+}
+
+static bool would_show(const Scan *scan, const Earlier *earlier) {
+    if (earlier->finding->image)
+        return image_would_show(scan, earlier->finding, earlier->scan);
+    return string_equal(earlier->scan->steps_digest, scan->steps_digest) &&
+           string_equal(earlier->scan->probe ? earlier->scan->probe : "", scan->probe ? scan->probe : "") &&
+           evidence_would_show(scan, earlier->finding, earlier->scan);
 }
 
 static Error *record_all(void *context) {
     Triage *triage = context;
     const Scan *scan = triage->sighting->scan;
     vector_each (finding, &scan->findings)
-        TRY(finding_counts(finding) ? record(triage, finding) : NULL);
+        TRY(triage_follows(finding) ? record(triage, finding) : NULL);
     vector_each (earlier, &triage->earlier) {
         if (earlier->is_seen || !earlier->finding || scan->gap)
             continue;
-        bool would_show =
-            string_equal(earlier->scan->steps_digest, scan->steps_digest) &&
-            string_equal(earlier->scan->probe ? earlier->scan->probe : "", scan->probe ? scan->probe : "") &&
-            evidence_would_show(scan, earlier->finding, earlier->scan);
-        json_object_update_new(earlier->row, json_pack("{s:o, s:b}", "commit", json_text(earlier->scan->commit),
-                                                       "would_show", would_show));
+        json_object_update_new(earlier->row,
+                               json_pack("{s:o, s:b, s:b}", "commit", json_text(earlier->scan->commit), "is_image",
+                                         earlier->finding->image != NULL, "would_show", would_show(scan, earlier)));
         json_array_append(triage->missing, earlier->row);
     }
     return NULL;

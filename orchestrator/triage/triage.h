@@ -14,8 +14,18 @@ typedef struct {
     const Scan *scan;
 } Sighting;
 
-/* Records the scan's leaks. `missing` gets the open issues of the venue that it does not show, each as the row of its
- * sighting, with "commit" and whether this scan "would_show" it. */
+/* Whether it becomes an issue. */
+static inline bool triage_follows(const Finding *finding) {
+    return finding_counts(finding) || (finding->image && !finding->ignored);
+}
+
+/* Of an issue, also where it comes without its finding. */
+static inline bool triage_is_image(const json_t *issue) {
+    return string_starts(json_view_text(issue, "title"), IMAGE_TITLE);
+}
+
+/* Records the scan's leaks and large images. `missing` gets the open issues of the venue that it does not show, each as
+ * the row of its sighting, with "commit", "is_image" and whether this scan "would_show" it. */
 Error *triage_scan(const Sighting *sighting, json_t **missing);
 /* The issue is gone from the venue. `inquiry` is the verification that proved it, or 0. */
 Error *triage_close(const Sighting *sighting, const char *issue, int64_t inquiry);

@@ -10,7 +10,7 @@
 enum { MOST_LISTED = 500, SHOWN_EVENTS = 60 };
 
 void page_issue_table(const Page *page, const json_t *issues, size_t most) {
-    markup(page->out, "<table class=\"issues\"><thead><tr><th>State<th>Leak<th>Culprit or owner<th>Ticket<th "
+    markup(page->out, "<table class=\"issues\"><thead><tr><th>State<th>Issue<th>Culprit or owner<th>Ticket<th "
                       "class=number>Retained<th class=number>Where<th class=number>Seen<th>Last</thead>\n");
     for (size_t i = 0; i < MIN(json_array_size(issues), most); i++) {
         const json_t *issue = json_array_get(issues, i);
@@ -46,19 +46,24 @@ static void begin_form(const Page *page, const json_t *issue, const char *action
     markup(page->out, "<form method=\"post\" action=\"/issues/%s/%s\">", json_view_text(issue, "fingerprint"), action);
 }
 
-static void add_actions(const Page *page, const json_t *issue) {
+/* Only leaks are verified and bisected, and only a scenario can be queued again. */
+static void add_actions(const Page *page, const json_t *issue, const Finding *finding) {
     Text *out = page->out;
+    bool can_rerun = json_get_integer(issue, "last_run") && !string_equal(finding->rule, RULE_PACKAGED_IMAGE);
     if (!page->may_act) {
-        markup(out,
-               "<p class=\"quiet\"><a href=\"/login?next=/issues/%s\">Sign in</a> to rerun, verify, bisect or mute "
-               "it.</p>",
-               json_view_text(issue, "fingerprint"));
+        markup(out, "<p class=\"quiet\"><a href=\"/login?next=/issues/%s\">Sign in</a> to %smute it.</p>",
+               json_view_text(issue, "fingerprint"),
+               !can_rerun       ? ""
+               : finding->image ? "rerun or "
+                                : "rerun, verify, bisect or ");
         return;
     }
     markup(out, "<div class=\"actions\">");
-    if (json_get_integer(issue, "last_run")) {
+    if (can_rerun) {
         begin_form(page, issue, "rerun");
         markup(out, "<button>Rerun</button></form>");
+    }
+    if (can_rerun && !finding->image) {
         begin_form(page, issue, "verify");
         markup(out, "<input name=\"revision\" required aria-label=\"The revision with the fix\" placeholder=\"the "
                     "fix's branch\"><button>Verify</button></form>");
@@ -146,7 +151,7 @@ void dashboard_issue(const Page *page, const json_t *issue) {
     html_badge(out, json_view_text(issue, "state"));
     markup(out, " %s</h1>", json_view_text(issue, "title"));
     add_facts(page, issue);
-    add_actions(page, issue);
+    add_actions(page, issue, &finding);
     html_finding(out, &finding);
     if (json_get_text(issue, "rerun"))
         markup(out, "<p class=\"quiet\">To reproduce it</p><pre tabindex=\"0\">%s</pre>",

@@ -3,6 +3,7 @@
 #include "reports/html.h"
 #include "reports/inquiry.h"
 #include "reports/markup.h"
+#include "reports/wording.h"
 
 static void add_compare_form(const Page *page, int64_t before, int64_t after) {
     markup(page->out,
@@ -26,7 +27,9 @@ void dashboard_runs(const Page *page, const json_t *scans, bool has_more) {
         markup(out, "<tr><td class=number>%lld<td>", (long long)oldest);
         page_time(page, json_view_text(scan, "started_at"));
         markup(out, "<td>");
-        html_badge(out, json_get_integer(scan, "finished") ? json_view_text(scan, "verdict") : "unfinished");
+        html_badge(out, json_get_integer(scan, "finished")
+                            ? wording_outcome(json_get_text(scan, "purpose"), json_view_text(scan, "verdict"))
+                            : "unfinished");
         markup(out, "<td><a class=\"row\" href=\"/runs/%lld\">%s</a> <small>%s</small><td>", (long long)oldest,
                json_view_text(scan, "name"), json_view_text(scan, "device"));
         page_commit(page, json_view_text(scan, "commit"));

@@ -57,6 +57,7 @@ def build(leaks=(), version_code=1, signature="debug", debuggable=True, **more):
         background  a Chunk (8 KB) for each tick of PLAYBACK stays in PlaybackService.history
         resource    each CameraSession stays in Cameras.open, with a thread, a descriptor and 300 KB of native memory
         native      300 KB of native memory for each visit to the camera
+        images      no leak, but an oversized Bitmap in an ImageView of the home screen and of the player
     HarmonyOS's each keep every PlayerPage (8 KB, and 100 KB native). There debuggable=False means release-signed.
         page (in the module's list `listeners`), global_handle, local_handle
     """

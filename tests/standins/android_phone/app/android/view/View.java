@@ -5,9 +5,9 @@ import android.content.ContextWrapper;
 public class View {
     public final ContextWrapper mContext;
     public final String mKind;
-    public String mID = "", mText = "", mFlags = "";
+    public String mName = "", mText = "", mFlags = "";
     public Object mParent, mAttachInfo;
-    public int mWindowAttachCount, mLeft, mTop, mRight = 1080, mBottom = 2400;
+    public int mID = -1, mWindowAttachCount, mLeft, mTop, mRight = 1080, mBottom = 2400;
 
     public View(ContextWrapper context, String kind) {
         mContext = context;
@@ -25,7 +25,7 @@ public class View {
     }
 
     public void describe(StringBuilder out, int depth) {
-        out.append(depth + "\t" + mKind + "\t" + mID + "\t" + mText + "\t" + mFlags);
+        out.append(depth + "\t" + mKind + "\t" + mName + "\t" + mText + "\t" + mFlags);
         out.append("\t" + mLeft + "\t" + mTop + "\t" + mRight + "\t" + mBottom + "\n");
     }
 }

@@ -12,7 +12,7 @@ public class ViewGroup extends View {
 
     public <T extends View> T add(T child, String id, String flags, int top, int bottom) {
         child.mParent = this;
-        child.mID = id;
+        child.mName = id;
         child.mFlags = flags;
         child.mLeft = mLeft + 40;
         child.mRight = mRight - 40;

@@ -3,9 +3,12 @@ package com.example.music;
 import android.app.Activity;
 import android.app.ActivityThread;
 import android.app.Service;
+import android.graphics.Bitmap;
+import android.graphics.drawable.BitmapDrawable;
 import android.os.Debug;
 import android.view.View;
 import android.view.ViewGroup;
+import android.widget.ImageView;
 import java.io.FileInputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +20,11 @@ final class Music {
 
     static boolean leaks(String name) {
         return LEAKS.contains(name);
+    }
+
+    static void addImage(ViewGroup content, int id, int width, int height, int top) {
+        ViewGroup row = content.add(new ViewGroup(content.mContext, "android.widget.LinearLayout"), "", "", top, top + 200);
+        row.add(new ImageView(content.mContext, id, new BitmapDrawable(new Bitmap(width, height))), "", "", top, top + 200);
     }
 }
 
@@ -33,6 +41,9 @@ final class HomeActivity extends Activity {
         play = button(content, "play", "Play", 1100);
         button(content, "broken", "Broken", 1300);
         content.add(new View(this, "android.widget.EditText"), "search", "clickable focusable", 1500, 1660);
+        if (!Music.leaks("images")) return;
+        Music.addImage(content, 0x7f080001, 4000, 3000, 1700);
+        Music.addImage(content, 0x7f080002, 920, 200, 1900);
     }
 
     /** Its label is a child that cannot be clicked itself. */
@@ -54,7 +65,7 @@ final class HomeActivity extends Activity {
 
     @Override
     protected String onClick(View view) throws Exception {
-        switch (view.mID) {
+        switch (view.mName) {
             case "open_player" -> ActivityThread.startActivity("PlayerActivity");
             case "open_feed" -> ActivityThread.startActivity("FeedActivity");
             case "open_camera" -> ActivityThread.startActivity("CameraActivity");
@@ -80,6 +91,7 @@ final class PlayerActivity extends Activity {
     @Override
     protected void onCreate(ViewGroup content) {
         content.addText("title", "Now playing", 100, 260);
+        if (Music.leaks("images")) Music.addImage(content, 0x7f080003, 3000, 3000, 300);
         PlaybackEvents.listeners.add(this);
     }
 
