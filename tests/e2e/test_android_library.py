@@ -120,7 +120,7 @@ class AndroidLibraryTest(ServiceCase):
         cls.addClassCleanup(built.cleanup)
         cls.classpath = f"{built.name}:{built.name}/leaklab-android.jar"
         subprocess.run([PROJECT / "agents" / "android" / "build", built.name], check=True)
-        javac = ["javac", *(f"-J{option}" for option in QUICK_JVM), "-encoding", "UTF-8", "-Xlint:all", "-Werror"]
+        javac = ["javac", *(f"-J{option}" for option in QUICK_JVM), "-XDstringConcat=inline", "-Xlint:all", "-Werror"]
         sources = (APPS / "android_library").glob("*.java")
         subprocess.run([*javac, "-cp", cls.classpath, "-d", built.name, *sources], check=True)
 
@@ -133,7 +133,8 @@ class AndroidLibraryTest(ServiceCase):
             self.addCleanup(cleanup)
         self.report_token = "unchecked"
 
-    def serve_lab(self):
+    def serve_lab(self, **field):
+        self.lab(field=field)
         self.serve()
         self.relay.lab = urlsplit(self.url).netloc
         self.report_token = self.leaklab("token", "app", "--scope", "report", code=0).stdout.strip()
@@ -181,7 +182,7 @@ class AndroidLibraryTest(ServiceCase):
         self.assertEqual(self.spooled("report"), [])
 
     def test_real_heap_threads_and_descriptors_cross_their_thresholds_on_the_timer(self):
-        self.serve_lab()
+        self.serve_lab(heap_ratio="40%", threads=70)
         app = self.app("pollEvery 20", "heapRatio 0.4", "threads 70", "fds 60")
         app("hog 64")
         eventually(lambda: len(self.sent("events")) == 3)
@@ -246,11 +247,12 @@ class AndroidLibraryTest(ServiceCase):
     def test_images_are_counted_and_the_large_ones_described(self):
         app = self.app("open Home", "page feed")
         small = ["511 512 0 10 10", "1000 1000 0 500 500", "1366 768 0 0 0", f"1 1 {MB - 1} 1 1", "-2000 -900 0 0 0"]
-        large = ["512 512 0 10 10", "1001 1000 0 500 500", "1049089 1 0 0 9", f"0 0 {MB} 0 0", "65536 65536 0 9 9"]
+        large = ["512 512 0 10 10", "1001 1000 0 500 500", "1049089 1 0 0 9", f"1 1 {MB} 0 0", "65536 65536 0 9 9"]
         app(*(f"image {name} {sizes}" for name, sizes in enumerate(small + large)))
         cover = "image https://me:secret@cdn.example.com/c.jpg?key=secret#x 4000 3000 2400000 200 150 a b c d e f"
-        app(cover, cover, "image data:image/png;base64,secret 4000 3000 0 1 1", "close")
-        self.assertEqual(self.sent("images", "page", "shown", "large"), [("feed", 13, 8)])
+        app(cover, cover, "image data:image/png;base64,secret 4000 3000 0 1 1", f"image sizeless 0 0 {MB} 0 0")
+        app("close")
+        self.assertEqual(self.sent("images", "page", "shown", "large"), [("feed", 14, 9)])
         names = [name for name, in self.sent("events", "name")]
         self.assertEqual(names, [*"56789", "https://cdn.example.com/c.jpg", "data:"])
         described = self.sent("events", "width", "height", "file_bytes", "view_width", "view_height", "hierarchy")
@@ -260,12 +262,12 @@ class AndroidLibraryTest(ServiceCase):
         self.serve_lab()
         app = self.app()
         odd = '"\\\0\n😀' * 60
-        for page in range(220):
+        for page in range(110):
             app.tell(("page", f"{page}{odd}"), ("image", odd, 4000, 3000, 0, 1, 1, *[odd] * 5))
-        self.assertEqual(app.hear(440) + app("lowMemory"), [])
-        self.assertEqual([len(self.sent("images")), len(self.sent("events"))], [200, 51])
+        self.assertEqual(app.hear(220) + app("lowMemory"), [])
+        self.assertEqual([len(self.sent("images")), len(self.sent("events"))], [100, 51])
         row = self.memory()[VERSION]
-        self.assertEqual([row["images"], row["low_memory_events"]], [200, 1])
+        self.assertEqual([row["images"], row["low_memory_events"]], [100, 1])
 
     def test_a_report_whose_reply_was_lost_survives_a_kill_and_counts_once(self):
         self.serve_lab()
@@ -403,6 +405,14 @@ class AndroidLibraryTest(ServiceCase):
             app = self.app(("dumpHook", hook), "dumpSpace 1000", "dumpsPerDay 3", CROWDED)
             self.assertIn(reason, app("poll", "poll", "poll")[-1])
             self.assertEqual(self.spooled("dump") + self.spooled("scratch"), [])
+
+    def test_a_dump_over_the_labs_limit_is_dropped(self):
+        self.serve_lab(dump_size="1MB")
+        self.write("big.hprof", leaking_dump().bytes() + random.randbytes(8 * MB))
+        app = self.app("dumpHook big.hprof", CROWDED, server=self.url)
+        log = app("poll", "poll", "poll", *["settle", ("pass", HOUR), "poll"] * 4)
+        self.assertIn("dropped a dump", log[-1])
+        self.assertEqual(self.spooled("dump"), [])
 
     def test_kooms_report_is_forwarded_although_the_app_deletes_it(self):
         self.serve_lab()

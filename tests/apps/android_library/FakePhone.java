@@ -19,7 +19,7 @@ final class FakePhone implements Platform {
 
     @Override
     public App app() {
-        return new App("com.example.music", "2.4.0 β+1", "Pixel 8", sideProcess, new File(folder));
+        return new App("com.example.music", "2.4.0 \u03b2+1", "Pixel 8", sideProcess, new File(folder));
     }
 
     @Override

@@ -15,7 +15,7 @@ final class Batch {
     private static final int SAMPLES = 100;
     private static final int EVENTS = 200;
     private static final int LARGE_IMAGES = 50;
-    private static final int PAGES = 200;
+    private static final int PAGES = 100;
 
     private static final class Tally {
         long shown;

@@ -5,8 +5,10 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.concurrent.ScheduledExecutorService;
 
-/** Empties one spool into the lab. A parcel is deleted only once the lab has taken it or ruled it out. */
+/** Empties one spool into the lab. A parcel is deleted once the lab has taken it or ruled it out. */
 final class Courier {
+    private static final int MOST_CUTS = 5;
+
     private final Spool spool;
     private final Options options;
     private final Platform platform;
@@ -55,12 +57,27 @@ final class Courier {
         int status;
         try {
             status = Http.post(options, timer, parcel);
+        } catch (Http.CutOff cut) {
+            return parcel.isDump() && givesUpOn(file) || keep(cut.getMessage(), false);
         } catch (IOException | RuntimeException failure) {
             return keep(failure.toString(), false);
         } finally {
             parcel.close();
         }
         return judge(status);
+    }
+
+    /** A refusal that comes in the middle of a body cannot be read, and each try costs the user megabytes. */
+    private boolean givesUpOn(File dump) throws IOException {
+        try (Ledger ledger = Ledger.open(spool.folder)) {
+            long cuts = 1 + (ledger.text("cut.file").equals(dump.getName()) ? ledger.number("cut.count") : 0);
+            ledger.put("cut.file", dump.getName());
+            ledger.put("cut.count", cuts);
+            if (cuts >= MOST_CUTS) {
+                platform.log("dropped a dump that was cut off " + cuts + " times; it may be over the lab's limit");
+            }
+            return cuts >= MOST_CUTS;
+        }
     }
 
     private boolean judge(int status) throws IOException {

@@ -11,6 +11,15 @@ import java.util.concurrent.TimeUnit;
 
 /** One POST. The body is streamed, so a dump takes no heap, and every step has a deadline. */
 final class Http {
+    /** The server was reached, but the body did not get through. */
+    static final class CutOff extends IOException {
+        private static final long serialVersionUID = 1;
+
+        CutOff(IOException cause) {
+            super(cause);
+        }
+    }
+
     private final Options options;
     private final ScheduledExecutorService timer;
     private final HttpURLConnection connection;
@@ -39,7 +48,7 @@ final class Http {
     }
 
     private void configure() throws IOException {
-        boolean dump = parcel.route.startsWith(Outbox.DUMP_ROUTE);
+        String type = parcel.isDump() ? "application/octet-stream" : "application/json";
         connection.setRequestMethod("POST");
         connection.setInstanceFollowRedirects(false); // the token would go along
         connection.setUseCaches(false);
@@ -48,21 +57,29 @@ final class Http {
         connection.setReadTimeout((int) options.timeoutMillis);
         connection.setFixedLengthStreamingMode(parcel.length);
         connection.setRequestProperty("Authorization", "Bearer " + options.token);
-        connection.setRequestProperty("Content-Type", dump ? "application/octet-stream" : "application/json");
+        connection.setRequestProperty("Content-Type", type);
         connection.setRequestProperty("Connection", "close");
     }
 
     private int exchange() throws IOException {
         renewDeadline();
         OutputStream out = connection.getOutputStream();
+        try {
+            writeBody(out);
+        } catch (IOException failure) {
+            throw new CutOff(failure);
+        }
+        renewDeadline();
+        return connection.getResponseCode();
+    }
+
+    private void writeBody(OutputStream out) throws IOException {
         byte[] chunk = new byte[Disk.CHUNK];
         for (int count; (count = parcel.body.read(chunk)) >= 0;) {
             renewDeadline();
             out.write(chunk, 0, count);
         }
         out.close();
-        renewDeadline();
-        return connection.getResponseCode();
     }
 
     /** The connection's own timeouts cover neither a write nor a reply that trickles in. */

@@ -42,6 +42,11 @@ public final class Image {
         return oversized || fileBytes >= MEGABYTE;
     }
 
+    /** The lab refuses a whole report that describes an image without them. */
+    boolean hasPixels() {
+        return width > 0 && height > 0;
+    }
+
     String address() {
         return Text.address(name);
     }
@@ -54,8 +59,8 @@ public final class Image {
             }
         }
         return event.put("name", address())
-            .put("width", known(width))
-            .put("height", known(height))
+            .put("width", width)
+            .put("height", height)
             .put("file_bytes", known(fileBytes))
             .put("view_width", known(viewWidth))
             .put("view_height", known(viewHeight))

@@ -50,6 +50,10 @@ final class Parcel implements Closeable {
         return null;
     }
 
+    boolean isDump() {
+        return route.startsWith(Outbox.DUMP_ROUTE);
+    }
+
     @Override
     public void close() throws IOException {
         body.close();

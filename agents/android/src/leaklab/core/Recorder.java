@@ -68,7 +68,7 @@ final class Recorder {
         String page = page();
         boolean large = image.isLarge();
         batch.countImage(page, large);
-        if (large && batch.wantsLargeImage(page, image.address())) {
+        if (large && image.hasPixels() && batch.wantsLargeImage(page, image.address())) {
             batch.addEvent(image.describe(event("large_image")));
         }
     }
