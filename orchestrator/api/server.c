@@ -8,7 +8,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 
-enum { MOST_CONNECTIONS = 512, IDLE_SECONDS = 30, BACKLOG = 512 };
+enum { MOST_CONNECTIONS = 512, IDLE_SECONDS = 30, BACKLOG = 512, MOST_DRAINED_BYTES = 1 << 30 };
 static const char DEFAULT_ADDRESS[] = "127.0.0.1:8460";
 
 static const char *const SAFE_HEADERS[][2] = {
@@ -31,7 +31,7 @@ typedef struct {
     Request request;
     Response response;
     const Endpoint *route;
-    bool has_begun;
+    bool has_begun, is_draining;
 } Exchange;
 
 static enum MHD_Result send_response(Server *server, struct MHD_Connection *connection, const Response *response) {
@@ -74,6 +74,9 @@ static void begin(Server *server, struct MHD_Connection *connection, const char 
     exchange_prepare(server->service, exchange->route, &exchange->request, &exchange->response);
     if (!exchange->response.status && length && strtod(length, NULL) > (double)exchange->request.most_bytes)
         refuse_size(exchange);
+    /* A client that is still sending would see a broken connection, and not why it should give up. */
+    exchange->is_draining = exchange->response.status && exchange->route->prepare && !header(connection, "Expect") && length &&
+                            strtod(length, NULL) <= MOST_DRAINED_BYTES;
 }
 
 /* No response can be sent in the middle of a chunked body, so one that goes on and on is cut off. */
@@ -93,15 +96,16 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     Exchange *exchange = *state;
     if (!exchange->has_begun) {
         begin(server, connection, method, exchange);
-        return exchange->response.status ? send_response(server, connection, &exchange->response) : MHD_YES;
+        return exchange->response.status && !exchange->is_draining ? send_response(server, connection, &exchange->response) : MHD_YES;
     }
     if (*length) {
-        if (!add_to_body(&exchange->request, bytes, *length))
+        if (!exchange->is_draining && !add_to_body(&exchange->request, bytes, *length))
             return MHD_NO;
         *length = 0;
         return MHD_YES;
     }
-    exchange_handle(server->service, exchange->route, &exchange->request, &exchange->response);
+    if (!exchange->is_draining)
+        exchange_handle(server->service, exchange->route, &exchange->request, &exchange->response);
     return send_response(server, connection, &exchange->response);
 }
 

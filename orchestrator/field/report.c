@@ -108,9 +108,7 @@ static Error *read_event(const json_t *object, double now, FieldReport *report) 
     if (!string_equal(kind, RULE_LARGE_IMAGE))
         return NULL;
     CLEANUP(image_free) ShownImage image = image_from_json(object);
-    if (!(image.width > 0 && image.height > 0))
-        return error_new(ERROR_INPUT, "a large image needs its \"width\" and \"height\"");
-    if (report->findings.count < MOST_FINDINGS)
+    if (image.width > 0 && image.height > 0 && report->findings.count < MOST_FINDINGS)
         vector_push(&report->findings, image_finding(&image));
     return NULL;
 }

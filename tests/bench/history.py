@@ -114,7 +114,8 @@ def generate(folder, seed):
 def git_bisect(folder, ids, at):
     """Gets the true answers for free; only its number of tests counts."""
     log = folder.parent / "git-bisect.log"
-    test = f"echo >> '{log}'; git show BISECT_HEAD:main.js | grep -q require || exit 125; ! git merge-base --is-ancestor {ids[at]} BISECT_HEAD"
+    test = f"echo >> '{log}'; git show BISECT_HEAD:main.js | grep -q require || exit 125; "
+    test += f"! git merge-base --is-ancestor {ids[at]} BISECT_HEAD"
     git(folder, "bisect", "start", "--no-checkout", "HEAD", ids[0])
     git(folder, "bisect", "run", "sh", "-c", test)
     git(folder, "bisect", "reset")
@@ -149,7 +150,8 @@ def seeded(count=24):
     for cause in CAUSES:
         ours, theirs = ([row[column] for row in rows if row[0] == cause] for column in (2, 3))
         print(
-            f"{cause}: leaklab {statistics.mean(ours):.1f} (at most {max(ours)}), git bisect {statistics.mean(theirs):.1f}"
+            f"{cause}: leaklab {statistics.mean(ours):.1f} (at most {max(ours)}), "
+            f"git bisect {statistics.mean(theirs):.1f}"
         )
     results = [row[1] for row in rows]
     print(f"right {results.count('right')}, wrong {results.count('WRONG')}, of {count}")
@@ -205,7 +207,8 @@ def published():
         found = leaklab(scratch, "bisect", "app/leaks.yaml", "--good", "2.6.0", "--bad", "4.1.1")
         named = found["culprit"]["subject"] if found["culprit"] else found["reason"]
         print(
-            f"debug 2.6.0 to 4.1.1: {named}; {found['commits_tested']} of {found['commits'] + 1} releases tested in {found['seconds']:.0f} s"
+            f"debug 2.6.0 to 4.1.1: {named}; {found['commits_tested']} of {found['commits'] + 1} "
+            f"releases tested in {found['seconds']:.0f} s"
         )
     return is_right and named == "3.0.0"
 

@@ -126,7 +126,8 @@ class ApiTest(ServiceCase):
             OSError
         ):
             endless.sendall(
-                f"POST /api/jobs HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {self.token}\r\nTransfer-Encoding: chunked\r\n\r\n".encode()
+                f"POST /api/jobs HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {self.token}\r\n"
+                "Transfer-Encoding: chunked\r\n\r\n".encode()
             )
             for _ in range(1000):
                 endless.sendall(b"10000\r\n" + b" " * 0x10000 + b"\r\n")

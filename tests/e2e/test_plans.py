@@ -99,7 +99,7 @@ class UnusualDaysTest(PlanCase):
         build = f"echo >> '{self.folder}/builds'; {c_scenario()['build']}"
         wait = {
             "run": {
-                "command": f"touch '{self.folder}/started'; while [ ! -e '{self.folder}/released' ]; do sleep 0.05; done",
+                "command": f"cd '{self.folder}'; touch started; while [ ! -e released ]; do sleep 0.05; done",
                 "timeout": "5m",
             }
         }
