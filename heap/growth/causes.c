@@ -5,7 +5,7 @@ static const double LEAST_SHARE_OF_BYTES = 0.05;
 /* Class totals add up many small warm-ups, so they need a higher floor than a group. */
 static const Floor CLASS_OBJECT_FLOOR = {0.1, 10}, CLASS_BYTE_FLOOR = {64, 16384};
 static const Floor LATE_OBJECT_FLOOR = {0.05, 20};
-enum { DEEPEST_CAPTURE = 3, DEEPEST_CALLBACK = 4 };
+enum { DEEPEST_CAPTURE = 3, DEEPEST_CALLBACK = 4, FEW_MEMBERS = 2, LARGE_GAIN = 256 << 10 };
 
 static Trend empty_trend(const Causes *causes) {
     Trend trend = {.count = causes->evidence->count};
@@ -34,8 +34,40 @@ static bool bytes_grow(const Trend *count, const Trend *bytes, Floor floor) {
            (count->value[last] <= 1 || trend_gain(bytes, 0) >= LEAST_SHARE_OF_BYTES * bytes->value[last]);
 }
 
+/* Its bytes grow only through a member or two more, as a pool of buffers does when a peak of load meets it. */
+static bool gains_few_members(const Trend *count, const Trend *bytes) {
+    size_t last = count->count - 1;
+    return trend_gain(count, 0) > 0 && trend_gain(count, 0) <= FEW_MEMBERS && count->value[last - 1] > 0 &&
+           bytes->value[last] / count->value[last] <=
+               (1 + LEAST_SHARE_OF_BYTES) * bytes->value[last - 1] / count->value[last - 1];
+}
+
+/* What each class gained in the last interval, by its type. */
+static Tally *gains_of_classes(const Causes *causes) {
+    const Series *series = causes->series;
+    const size_t *last = &causes->evidence->census[causes->evidence->count - 1];
+    uint32_t highest = 0;
+    for (uint32_t index = 1; index < series->groups.count; index++)
+        highest = MAX(highest, series->groups.items[index].type);
+    Tally *gains = memory_zeroed((size_t)highest + 1, sizeof *gains);
+    for (uint32_t index = 1; index < series->groups.count; index++) {
+        Tally before = series_tally(series, last[-1], index), after = series_tally(series, *last, index);
+        gains[series->groups.items[index].type].count += after.count - before.count;
+        gains[series->groups.items[index].type].bytes += after.bytes - before.bytes;
+    }
+    return gains;
+}
+
+/* Objects whose shortest path has changed only move between groups, and their class gains nothing. */
+static bool rises_late(const Trend *count, const Trend *bytes, Tally of_class) {
+    bool is_single = count->value[count->count - 1] == 1 && count->value[0] == 1;
+    return (trend_rises_late(count, LATE_OBJECT_FLOOR) && of_class.count >= trend_gain(count, 0) / 2) ||
+           (is_single && trend_rises_late(bytes, CLASS_BYTE_FLOOR) && of_class.bytes >= trend_gain(bytes, 0) / 2);
+}
+
 static void judge_groups(Causes *causes) {
     const Series *series = causes->series;
+    AUTO_FREE Tally *gains = gains_of_classes(causes);
     const Trend empty = empty_trend(causes);
     for (uint32_t index = 1; index < series->groups.count; index++) {
         const Group *group = &series->groups.items[index];
@@ -47,14 +79,16 @@ static void judge_groups(Causes *causes) {
         state->count_grows = !(group->traits & TYPE_ROOTS) && trend_grows(&count, OBJECT_FLOOR);
         state->bytes_grow =
             !(group->traits & (TYPE_ROOTS | TYPE_WEAK_TABLE | TYPE_BROWSER)) && bytes_grow(&count, &bytes, BYTE_FLOOR);
+        state->gains_few = state->bytes_grow && !state->count_grows && gains_few_members(&count, &bytes);
+        if (state->gains_few && trend_gain(&bytes, 0) < LARGE_GAIN) {
+            state->bytes_grow = false;
+            causes->rises_late = true;
+        }
         /* One shared object among leaked ones ends the explanation: what grows below it is another leak. */
         bool explained = parent->is_leaked && (parent->count_grows || !parent->is_top) && trend_gain(&count, 0) > 0;
         state->is_top = !explained && (state->count_grows || state->bytes_grow);
         state->is_leaked = explained || state->is_top;
-        causes->rises_late |=
-            !state->is_leaked &&
-            (trend_rises_late(&count, LATE_OBJECT_FLOOR) ||
-             (count.value[count.count - 1] == 1 && count.value[0] == 1 && trend_rises_late(&bytes, CLASS_BYTE_FLOOR)));
+        causes->rises_late |= !state->is_leaked && rises_late(&count, &bytes, gains[group->type]);
     }
     for (size_t index = series->groups.count; index-- > 1;)
         causes->state[series->groups.items[index].parent].gain_below += causes->state[index].gain_below;

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     bool count_grows, bytes_grow;
+    bool gains_few;    /* its bytes grow through too few new members to be sure */
     bool is_top;       /* it grows, and no growing holder explains that */
     bool is_leaked;    /* a top, or multiplying with one */
     bool is_anchor;    /* the last named reference above a top */

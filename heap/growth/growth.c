@@ -153,7 +153,9 @@ static void add_measurements(const Judge *judge, const Cause *cause, Suspect *su
     bool keeps_pace = trend_keeps_pace(by_count ? &cause->count : &cause->bytes);
     bool long_enough = last >= 2 && !judge->options->iterations_unknown &&
                        growth_is_long_enough(cause->count.iteration[last], finding->by_minute);
-    finding->confidence = long_enough && keeps_pace && !cause->wanders ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED;
+    finding->confidence = long_enough && keeps_pace && !cause->wanders && !judge->causes.state[cause->top].gains_few
+                              ? CONFIDENCE_CONFIRMED
+                              : CONFIDENCE_SUSPECTED;
     if (!keeps_pace)
         strings_add(&finding->notes, GROWTH_SLOWS_NOTE);
     if (cause->wanders)

@@ -7,16 +7,16 @@ enum { MOST_FINDINGS = 20, MOST_RESOLVED = 500, MOST_LISTED = 50, SIGNED_FRAMES 
 static const double LEAST_SHARE_OF_BYTES = 0.05;
 
 static const struct {
-    const char *rule, *things, *verb;
+    const char *rule, *things, *verb, *one;
 } KINDS[SITE_KINDS] = {
-    [SITE_HEAP] = {"native_memory", "heap blocks", "allocated"},
-    [SITE_MAPPING] = {"native_mapping", "mappings", "mapped"},
-    [SITE_DESCRIPTOR] = {"descriptor", "file descriptors", "opened"},
-    [SITE_THREAD] = {"thread", "running threads", "started"},
-    [SITE_UNJOINED] = {"unjoined_thread", "ended threads, never joined or detached", "started"},
-    [SITE_UNSCOPED] = {"no_scope", "values without a handle scope", "made"},
-    [SITE_OPEN_SCOPE] = {"open_scope", "handle scopes, never closed", "scope opened"},
-    [SITE_REFERENCE] = {"global_handle", "references, never deleted", "napi_ref made"},
+    [SITE_HEAP] = {"native_memory", "heap blocks", "allocated", "block"},
+    [SITE_MAPPING] = {"native_mapping", "mappings", "mapped", "mapping"},
+    [SITE_DESCRIPTOR] = {"descriptor", "file descriptors", "opened", "descriptor"},
+    [SITE_THREAD] = {"thread", "running threads", "started", "thread"},
+    [SITE_UNJOINED] = {"unjoined_thread", "ended threads, never joined or detached", "started", "thread"},
+    [SITE_UNSCOPED] = {"no_scope", "values without a handle scope", "made", "value"},
+    [SITE_OPEN_SCOPE] = {"open_scope", "handle scopes, never closed", "scope opened", "scope"},
+    [SITE_REFERENCE] = {"global_handle", "references, never deleted", "napi_ref made", "reference"},
 };
 
 /* One leak can spread over so many stacks that none of them grows, so what is left is judged again by ever fewer of its
@@ -156,7 +156,8 @@ static void measure(const Judge *judge, const Bundle *bundle, SiteKind kind, Fin
                               : CONFIDENCE_SUSPECTED;
     Text message = {0};
     if (by_count)
-        text_addf(&message, "+%s%s", units_count(finding->objects_per_iteration).text,
+        text_addf(&message, "+%s %s%s%s", units_count(finding->objects_per_iteration).text, KINDS[kind].one,
+                  string_equal(units_count(finding->objects_per_iteration).text, "1") ? "" : "s",
                   finding->bytes_per_iteration > 0 ? " and " : "");
     if (finding->bytes_per_iteration > 0)
         text_addf(&message, "+%s", units_bytes(finding->bytes_per_iteration).text);

@@ -51,7 +51,7 @@ class PageVerdictsTest(PageCase):
         self.assertEqual(leaks(scan), [("detached_dom", "Window > EventListener")])
         self.assertEqual([len(scan["dumps"]), scan["findings"][0]["confidence"]], [3, "confirmed"])
 
-    def test_what_the_console_the_history_a_timer_or_a_small_pool_holds_is_no_leak(self):
+    def test_what_the_console_the_history_a_timer_a_port_or_a_small_pool_holds_is_no_leak(self):
         loop = DIALOG[:1] + [{"tapOn": "Name"}, {"inputText": "é"}] + DIALOG[2:]
         scan = self.scan_page("clean", "passing", loop=loop, iterations=20, idle=None)
         self.assertEqual(leaks(scan), [])

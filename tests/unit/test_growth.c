@@ -12,6 +12,8 @@ static const char *ignore_tiles(const Finding *finding, void *context) {
     return string_equal(finding->holder, "App.tiles") ? "bounded" : NULL;
 }
 
+static bool was_unsettled;
+
 static Findings judge(Program *program) {
     CLEANUP(series_free) Series series = {0};
     for (size_t i = 0; i < COUNT_OF(ITERATIONS); i++) {
@@ -20,7 +22,8 @@ static Findings judge(Program *program) {
         series_add(&series, heap_finish(&heap), ITERATIONS[i], 0);
     }
     Findings findings = {0};
-    growth_judge(&series, &(GrowthOptions){.evidence = {{0, 1, 2}, 3}, .ignore = ignore_tiles}, &findings);
+    was_unsettled =
+        growth_judge(&series, &(GrowthOptions){.evidence = {{0, 1, 2}, 3}, .ignore = ignore_tiles}, &findings);
     return findings;
 }
 
@@ -198,6 +201,32 @@ static void well_behaved(HeapBuilder *heap, Node app, uint32_t iteration) {
 
 TEST(a_cache_a_batch_and_lazy_set_up_are_clean) {
     assert_made(verdict_on(well_behaved), "");
+    assert_true(was_unsettled);
+}
+
+static void moving_rows(HeapBuilder *heap, Node app, uint32_t iteration) {
+    fill(heap, app, iteration > 1500 ? "nearer" : "farther", 5000, "Row", 40);
+}
+
+TEST(objects_that_only_change_their_path_leave_no_doubt) {
+    assert_made(verdict_on(moving_rows), "");
+    assert_false(was_unsettled);
+}
+
+static void pool_after_peaks(HeapBuilder *heap, Node app, uint32_t iteration) {
+    fill(heap, app, "pool", iteration / 900, "Buffer", 8192);
+}
+
+static void rare_large_leak(HeapBuilder *heap, Node app, uint32_t iteration) {
+    fill(heap, app, "frames", iteration / 900, "Buffer", 1 << 20);
+}
+
+TEST(one_more_member_is_doubtful_and_only_a_large_one_suspected) {
+    assert_made(verdict_on(pool_after_peaks), "");
+    assert_true(was_unsettled);
+    CLEANUP(findings_free) Findings findings = judge(rare_large_leak);
+    assert_int_equal(findings.count, 1);
+    assert_int_equal(findings.items[0].confidence, CONFIDENCE_SUSPECTED);
 }
 
 static bool grows(const double *values, const double *seconds) {
@@ -228,5 +257,6 @@ RUN_TESTS(CASE(a_leak_and_all_below_it_are_one_finding), CASE(a_fingerprint_foll
           CASE(a_list_entered_from_both_ends_is_one_finding), CASE(a_list_inside_a_list_is_blamed_on_the_inner_field),
           CASE(ignoring_a_leak_does_not_hide_one_behind_it), CASE(a_leak_whose_path_changes_is_still_suspected),
           CASE(a_cache_a_batch_and_lazy_set_up_are_clean), CASE(later_dumps_tell_a_distant_bound_from_a_leak),
-          CASE(a_leak_in_a_timer_grows_with_the_clock), CASE(an_ignored_leak_absorbs_no_other),
+          CASE(a_leak_in_a_timer_grows_with_the_clock), CASE(objects_that_only_change_their_path_leave_no_doubt),
+          CASE(one_more_member_is_doubtful_and_only_a_large_one_suspected), CASE(an_ignored_leak_absorbs_no_other),
           CASE(shared_strings_join_an_index_but_not_a_leak_with_objects_of_its_own))
