@@ -2,12 +2,14 @@
 
 import gzip
 import json
+import sqlite3
 import time
+from contextlib import closing
 
 from android import AndroidHeap, leaking_dump
 from browser import Browser
 from histories import c_scenario, c_service
-from lab import eventually
+from lab import PROJECT, eventually
 from notices import Chats, GitHub, NoticeCase
 from population import compare, population
 from servers import Postgres
@@ -69,6 +71,18 @@ class FiguresTest(FieldCase):
         self.assertEqual(self.api("/api/memory")["apps"], [])
         receipt = self.post(samples=[{"at": 5, **good}, {"at": 4e9, **good}], events=[{"kind": "of a later sender"}])
         self.assertEqual([receipt["too_old"], [row["samples"] for row in self.rows("days=1")]], [1, [1]])
+
+    def test_figures_that_a_release_stored_add_up_with_new_ones(self):
+        self.home.mkdir()
+        with closing(sqlite3.connect(self.home / "leaklab.db")) as database:
+            database.executescript((PROJECT / "tests/releases/schema-6.sql").read_text())
+        self.sql("UPDATE usage SET day = ?", int(time.time() // 86400))
+        self.sql("UPDATE usage_apps SET last_day = ?", int(time.time() // 86400))
+        self.serve()
+        self.post(app="shop", version="1", samples=[{"pss": 3_000_000}])
+        [row] = self.rows()
+        self.assertEqual([row["users"], row["pss"]["mean"]], [2, 2_000_000])
+        self.assertAlmostEqual(row["pss"]["p50"], 1_000_000, delta=10_000)
 
     def test_new_names_are_bounded(self):
         self.serve()

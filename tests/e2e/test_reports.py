@@ -83,9 +83,10 @@ class ReportsTest(LabCase):
             self.assertEqual((scan["verdict"], len(scan["dumps"]), len(scan["samples"])), ("leak", 4, 3))
             self.assertEqual((finding["fingerprint"], finding["path"][0]["via"]), ("8a6d15e1bdb6f390", "kept"))
             self.assertTrue(scan["dumps"][0]["analysis"]["classes"])
-        [issue] = self.document("issues", "--home", "schema-5", code=0)["issues"]
-        [job] = self.document("jobs", "--home", "schema-5", code=0)["jobs"]
+        [issue] = self.document("issues", "--home", "schema-6", code=0)["issues"]
+        [job] = self.document("jobs", "--home", "schema-6", code=0)["jobs"]
         self.assertEqual((issue["state"], issue["muted_reason"], job["verdict"]), ("muted", "a sample", "leak"))
+        self.assertEqual(issue["users"], 1)
 
     def test_a_damaged_database_is_named_and_left_alone(self):
         damaged = self.write(".leaklab/leaklab.db", "not a database" * 100)

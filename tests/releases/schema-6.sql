@@ -1,4 +1,4 @@
--- Two runs, a job and an issue as schema version 5 stored them, cut down to three samples each.
+-- Two runs, a job, an issue and a report as schema version 6 stored them, cut down to three samples each.
 BEGIN TRANSACTION;
 CREATE TABLE attempts (
     job_id INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
@@ -43,6 +43,37 @@ INSERT INTO "dumps" VALUES(4,1,'scheduled','to measure growth','runs/1/scan1-dum
 INSERT INTO "dumps" VALUES(5,2,'scheduled','to measure growth','runs/2/scan1-dump1.stacks.json',8,4.71545620021061040461e-02,'{"objects":0,"total_bytes":0,"reachable_bytes":0,"native_bytes":0,"classes":[],"top":[]}',NULL,7717,0);
 INSERT INTO "dumps" VALUES(6,2,'scheduled','to measure growth','runs/2/scan1-dump2.stacks.json',18,2.37487092999799642711e-01,'{"objects":0,"total_bytes":0,"reachable_bytes":0,"native_bytes":0,"classes":[],"top":[]}',NULL,7718,0);
 INSERT INTO "dumps" VALUES(7,2,'scheduled','to measure growth','runs/2/scan1-dump3.stacks.json',40,3.09349931001634104177e-01,'{"objects":0,"total_bytes":0,"reachable_bytes":0,"native_bytes":0,"classes":[],"top":[]}',NULL,7719,0);
+CREATE TABLE field_marks (
+    day INTEGER NOT NULL,
+    hash INTEGER NOT NULL,
+    bits INTEGER NOT NULL, -- that it was seen, and with which troubles
+    PRIMARY KEY (hash, day)
+) WITHOUT ROWID;
+INSERT INTO "field_marks" VALUES(20812,7529752754503345,1);
+INSERT INTO "field_marks" VALUES(20812,90932212679005946,1);
+INSERT INTO "field_marks" VALUES(20812,123182985793209677,1);
+INSERT INTO "field_marks" VALUES(20812,301573145449784864,1);
+INSERT INTO "field_marks" VALUES(20812,433138346793383285,1);
+INSERT INTO "field_marks" VALUES(20812,690462534386162060,1);
+INSERT INTO "field_marks" VALUES(20812,799150886494867589,1);
+INSERT INTO "field_marks" VALUES(20812,853091675821170502,1);
+INSERT INTO "field_marks" VALUES(20812,899326482318017991,1);
+INSERT INTO "field_marks" VALUES(20812,1107385492138228224,1);
+CREATE TABLE field_quotas (
+    day INTEGER NOT NULL,
+    what TEXT NOT NULL,
+    used INTEGER NOT NULL,
+    PRIMARY KEY (day, what)
+);
+INSERT INTO "field_quotas" VALUES(20812,'apps ',1);
+INSERT INTO "field_quotas" VALUES(20812,'versions shop',1);
+INSERT INTO "field_quotas" VALUES(20812,'models shop',1);
+INSERT INTO "field_quotas" VALUES(20812,'pages shop',1);
+CREATE TABLE field_salt (
+    only_row INTEGER PRIMARY KEY,
+    salt TEXT NOT NULL
+);
+INSERT INTO "field_salt" VALUES(1,'a sample');
 CREATE TABLE findings (
     id INTEGER PRIMARY KEY,
     scan_id INTEGER NOT NULL REFERENCES scans ON DELETE CASCADE,
@@ -93,6 +124,13 @@ CREATE TABLE issue_events (
 );
 INSERT INTO "issue_events" VALUES(1,'abc8ece5de5af264','job:1 abc8ece5de5af264 new app ','job:1',1.79820184047755408287e+09,'new','app',2,NULL,NULL,'host',300.0);
 INSERT INTO "issue_events" VALUES(2,'abc8ece5de5af264',NULL,NULL,1.79820184073716425893e+09,'muted','a sample (until 2999-01-01)',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "issue_events" VALUES(3,'abc8ece5de5af264','report:24d83e4b5f882b8 abc8ece5de5af264',NULL,1.79821139220337557792e+09,'reported','shop 1',NULL,NULL,NULL,NULL,NULL);
+CREATE TABLE issue_users (
+    issue TEXT NOT NULL REFERENCES issues ON DELETE CASCADE,
+    hash TEXT NOT NULL,
+    PRIMARY KEY (issue, hash)
+) WITHOUT ROWID;
+INSERT INTO "issue_users" VALUES('abc8ece5de5af264','2231edd31170546');
 CREATE TABLE issues (
     fingerprint TEXT PRIMARY KEY, -- of the first finding
     state TEXT NOT NULL, -- new, known, fixed or returned
@@ -117,8 +155,8 @@ CREATE TABLE issues (
     owner TEXT,
     muted_reason TEXT,
     muted_until REAL
-);
-INSERT INTO "issues" VALUES('abc8ece5de5af264','new','heap blocks, allocated in load_track (service.c:7)','{"fingerprint":"abc8ece5de5af264","rule":"native_memory","severity":"leak","confidence":"suspected","class":"heap blocks","holder":"allocated in load_track (service.c:7)","message":"+1 and +300 B per iteration, still growing after 40 iterations","count":40,"retained_bytes":12000,"objects_per_iteration":1,"bytes_per_iteration":300,"object_ids":[],"path":[],"other_paths":[],"stack":[{"function":"load_track","file":"/lab/app/service.c","line":7,"module":"/lab/app/app","named":true,"inlined":false,"suspect":true},{"function":"step","file":"/lab/app/service.c","line":15,"module":"/lab/app/app","named":true,"inlined":false,"suspect":false},{"function":"main","file":"/lab/app/main.c","line":8,"module":"/lab/app/app","named":true,"inlined":false,"suspect":false},{"function":"__libc_start_call_main","file":"../sysdeps/nptl/libc_start_call_main.h","line":58,"module":"/lib/x86_64-linux-gnu/libc.so.6","named":true,"inlined":false,"suspect":false},{"function":"__libc_start_main","file":"../csu/libc-start.c","line":360,"module":"/lib/x86_64-linux-gnu/libc.so.6","named":true,"inlined":false,"suspect":false},{"function":"_start","file":null,"line":null,"module":"/lab/app/app","named":true,"inlined":false,"suspect":false}],"curve":[{"iteration":8,"count":8,"bytes":2400},{"iteration":18,"count":18,"bytes":5400},{"iteration":40,"count":40,"bytes":12000}],"notes":[],"signature":["load_track","step","main"]}',40.0,12000.0,300.0,1.0,0,0,1,0,1,1.79820184047744059565e+09,1.79820184047769761085e+09,'job:1',2,2,'leaklab run ''/lab/app/app.yaml''',NULL,NULL,'a sample',32472230400.0);
+, users INTEGER NOT NULL DEFAULT 0);
+INSERT INTO "issues" VALUES('abc8ece5de5af264','new','heap blocks, allocated in load_track (service.c:7)','{"fingerprint":"abc8ece5de5af264","rule":"native_memory","severity":"leak","confidence":"suspected","class":"heap blocks","holder":"allocated in load_track (service.c:7)","message":"+1 and +300 B per iteration, still growing after 40 iterations","count":40,"retained_bytes":12000,"objects_per_iteration":1,"bytes_per_iteration":300,"object_ids":[],"path":[],"other_paths":[],"stack":[{"function":"load_track","file":"/lab/app/service.c","line":7,"module":"/lab/app/app","named":true,"inlined":false,"suspect":true},{"function":"step","file":"/lab/app/service.c","line":15,"module":"/lab/app/app","named":true,"inlined":false,"suspect":false},{"function":"main","file":"/lab/app/main.c","line":8,"module":"/lab/app/app","named":true,"inlined":false,"suspect":false},{"function":"__libc_start_call_main","file":"../sysdeps/nptl/libc_start_call_main.h","line":58,"module":"/lib/x86_64-linux-gnu/libc.so.6","named":true,"inlined":false,"suspect":false},{"function":"__libc_start_main","file":"../csu/libc-start.c","line":360,"module":"/lib/x86_64-linux-gnu/libc.so.6","named":true,"inlined":false,"suspect":false},{"function":"_start","file":null,"line":null,"module":"/lab/app/app","named":true,"inlined":false,"suspect":false}],"curve":[{"iteration":8,"count":8,"bytes":2400},{"iteration":18,"count":18,"bytes":5400},{"iteration":40,"count":40,"bytes":12000}],"notes":[],"signature":["load_track","step","main"]}',40.0,12000.0,300.0,1.0,0,0,1,1,2,1.79820184047744059565e+09,1.79821139220359539978e+09,'job:1',2,2,'leaklab run ''/lab/app/app.yaml''',NULL,NULL,'a sample',32472230400.0,1);
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,
@@ -245,6 +283,16 @@ CREATE TABLE sightings (
     PRIMARY KEY (issue, plan, scenario, device)
 );
 INSERT INTO "sightings" VALUES('abc8ece5de5af264','','app','',2,'abc8ece5de5af264',NULL,NULL,1);
+CREATE TABLE spikes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at REAL NOT NULL,
+    app TEXT NOT NULL,
+    page TEXT NOT NULL,
+    users INTEGER NOT NULL,
+    troubled INTEGER NOT NULL,
+    usual REAL NOT NULL, -- the share of troubled users in the week before
+    job_id INTEGER -- that scans the page
+);
 CREATE TABLE tickets (
     issue TEXT PRIMARY KEY REFERENCES issues ON DELETE CASCADE,
     status TEXT NOT NULL DEFAULT 'wanted', -- then unsure, while its creation has no answer; open, closed or wont_fix
@@ -266,6 +314,36 @@ CREATE TABLE tokens (
     hash TEXT NOT NULL UNIQUE,
     created_at REAL NOT NULL
 );
+CREATE TABLE usage (
+    app TEXT NOT NULL,
+    grain INTEGER NOT NULL, -- 1 if it is of one model, plus 2 if it is of one page
+    day INTEGER NOT NULL,
+    origin TEXT NOT NULL, -- lab or field
+    version TEXT NOT NULL,
+    model TEXT NOT NULL,
+    page TEXT NOT NULL,
+    users INTEGER NOT NULL,
+    figures TEXT NOT NULL, -- see model/usage.c
+    PRIMARY KEY (app, grain, day, origin, version, model, page)
+);
+INSERT INTO "usage" VALUES('shop',0,20812,'field','1','','',1,' 1 0 0 0 1 0 0 0 1 0 0 0;0;1000000 347 1;0');
+INSERT INTO "usage" VALUES('shop',1,20812,'field','1','','',1,' 1 0 0 0 1 0 0 0 1 0 0 0;0;1000000 347 1;0');
+INSERT INTO "usage" VALUES('shop',2,20812,'field','1','','cart',1,' 1 0 0 0 1 0 0 0 1 0 0 0;0;1000000 347 1;0');
+INSERT INTO "usage" VALUES('shop',3,20812,'field','1','','cart',1,' 1 0 0 0 1 0 0 0 1 0 0 0;0;1000000 347 1;0');
+CREATE TABLE usage_apps (
+    app TEXT PRIMARY KEY,
+    last_day INTEGER NOT NULL
+);
+INSERT INTO "usage_apps" VALUES('shop',20812);
+CREATE TABLE usage_hours (
+    app TEXT NOT NULL,
+    page TEXT NOT NULL,
+    hour INTEGER NOT NULL,
+    users INTEGER NOT NULL,
+    troubled INTEGER NOT NULL,
+    PRIMARY KEY (app, page, hour)
+);
+INSERT INTO "usage_hours" VALUES('shop','cart',499503,1,0);
 CREATE TABLE workers (
     name TEXT PRIMARY KEY,
     place TEXT NOT NULL, -- its host and home
@@ -273,7 +351,6 @@ CREATE TABLE workers (
     is_local INTEGER NOT NULL, -- it is the service's own
     lease_until REAL NOT NULL -- its jobs go back to the queue after this
 );
-INSERT INTO "workers" VALUES('lab','lab:/lab',2,1,1.79820183982918548578e+09);
 CREATE INDEX scans_by_run ON scans (run_id);
 CREATE INDEX dumps_by_scan ON dumps (scan_id);
 CREATE INDEX findings_by_scan ON findings (scan_id);
@@ -292,4 +369,4 @@ DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('runs',2);
 INSERT INTO "sqlite_sequence" VALUES('jobs',1);
 COMMIT;
-PRAGMA user_version = 5;
+PRAGMA user_version = 6;
