@@ -11,12 +11,12 @@ enum { MOST_LISTED = 500, SHOWN_EVENTS = 60 };
 
 void page_issue_table(const Page *page, const json_t *issues, size_t most) {
     markup(page->out, "<table class=\"issues\"><thead><tr><th>State<th>Issue<th>Culprit or owner<th>Ticket<th "
-                      "class=number>Retained<th class=number>Where<th class=number>Seen<th>Last</thead>\n");
+                      "class=number>Retained<th>Where<th class=number>Seen<th>Last</thead>\n");
     for (size_t i = 0; i < MIN(json_array_size(issues), most); i++) {
         const json_t *issue = json_array_get(issues, i);
         inquiry_html_issue_row(page->out, issue, json_view_text(issue, "state"), true);
         AUTO_FREE char *where = lab_issue_reach(issue);
-        markup(page->out, "<td class=number>%s<td class=number>%s<td class=number>%lld×<td>",
+        markup(page->out, "<td class=number>%s<td>%s<td class=number>%lld×<td>",
                units_bytes(fmax(0, json_get_number(issue, "retained_bytes"))).text, where,
                (long long)json_get_integer(issue, "occurrences"));
         page_time(page, json_view_text(issue, "last_seen"));

@@ -124,6 +124,11 @@ static Spelling spell_share(double percent) {
 
 static void add_shares(const Page *page, const json_t *row, const char *trouble) {
     AUTO_FREE char *users = string_format("%s_users", trouble), *runs = string_format("%s_runs", trouble);
+    if (string_equal(trouble, "heap") && !json_is_object(json_object_get(row, "heap")) &&
+        !json_get_integer(row, users)) {
+        markup(page->out, "<td class=number><small>not measured</small>");
+        return;
+    }
     markup(page->out, "<td class=number>%s<br><small>%s of runs</small>", spell_share(share(row, users, "users")).text,
            spell_share(share(row, runs, "runs")).text);
 }
