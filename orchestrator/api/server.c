@@ -75,8 +75,8 @@ static void begin(Server *server, struct MHD_Connection *connection, const char 
     if (!exchange->response.status && length && strtod(length, NULL) > (double)exchange->request.most_bytes)
         refuse_size(exchange);
     /* A client that is still sending would see a broken connection, and not why it should give up. */
-    exchange->is_draining = exchange->response.status && exchange->route->prepare && !header(connection, "Expect") && length &&
-                            strtod(length, NULL) <= MOST_DRAINED_BYTES;
+    exchange->is_draining = exchange->response.status && exchange->route->prepare && !header(connection, "Expect") &&
+                            length && strtod(length, NULL) <= MOST_DRAINED_BYTES;
 }
 
 /* No response can be sent in the middle of a chunked body, so one that goes on and on is cut off. */
@@ -96,7 +96,9 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     Exchange *exchange = *state;
     if (!exchange->has_begun) {
         begin(server, connection, method, exchange);
-        return exchange->response.status && !exchange->is_draining ? send_response(server, connection, &exchange->response) : MHD_YES;
+        return exchange->response.status && !exchange->is_draining
+                   ? send_response(server, connection, &exchange->response)
+                   : MHD_YES;
     }
     if (*length) {
         if (!exchange->is_draining && !add_to_body(&exchange->request, bytes, *length))
