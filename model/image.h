@@ -35,7 +35,7 @@ typedef VECTOR(PageImages) ImageCounts;
 typedef struct {
     ImageLimits limits;
     Strings read, unread; /* the places with an image whose size is known, and with one whose size is not */
-    bool has_gap;         /* a look failed */
+    bool has_gap;         /* a look failed, or came too early */
 } ImageCoverage;
 
 extern const ImageLimits DEFAULT_IMAGE_LIMITS;

@@ -30,6 +30,7 @@ static char *key_of(const ShownImage *image, Names *of_look) {
 
 void image_survey_add(ImageSurvey *survey, const ImageLook *look) {
     CLEANUP(names_free) Names of_look = {0};
+    survey->all.is_early |= look->is_early;
     vector_each (page, &look->pages)
         strings_add_once(&survey->all.pages, *page);
     vector_each (image, &look->images) {
@@ -79,6 +80,7 @@ static void add_to_place(Findings *places, Finding *found) {
 
 void image_survey_judge(const ImageSurvey *survey, ImageCoverage *coverage, ImageCounts *counts, Findings *findings) {
     Findings places = {0};
+    coverage->has_gap = survey->all.is_early;
     vector_each (page, &survey->all.pages)
         image_counts_add(counts, *page, 0, 0);
     vector_each (image, &survey->all.images) {

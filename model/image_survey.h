@@ -8,6 +8,7 @@
 typedef struct {
     Strings pages; /* also those without any image */
     VECTOR(ShownImage) images;
+    bool is_early; /* the screen was still loading, so more may have come */
 } ImageLook;
 
 typedef struct {

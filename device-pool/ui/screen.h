@@ -19,6 +19,13 @@ typedef struct {
 } Gesture;
 
 typedef struct {
+    const char *page;   /* its label; NULL lets the platform name it */
+    double patience;    /* for all that is still loading */
+    bool is_new_screen; /* which may not have asked for its images yet */
+    bool is_last;       /* of the scan */
+} ImageQuery;
+
+typedef struct {
     double pause;    /* between two looks while waiting */
     double patience; /* for an action to show, where it need not */
 
@@ -43,7 +50,6 @@ typedef struct {
     /* Runs a script or a probe. `holds` is false for a failed command, or a value that JavaScript takes for false. */
     Error *(*ask)(Driver *driver, ProbeKind kind, const char *text, Deadline deadline, char **answer, bool *holds);
     Error *(*photograph)(Driver *driver, const char *path);
-    /* NULL where only a dump shows images. Waits up to `patience` for those that load. Without a label in `page`, the
-     * platform names it. */
-    Error *(*list_images)(Driver *driver, const char *page, double patience, ImageLook *look);
+    /* NULL where only a dump shows images. */
+    Error *(*list_images)(Driver *driver, const ImageQuery *query, ImageLook *look);
 } ScreenType;

@@ -52,6 +52,8 @@ static void on_event(void *context, const char *method, const json_t *parameters
         inspector_notify(web->inspector, "Page.handleJavaScriptDialog", json_pack("{s:b}", "accept", true));
     else if (string_equal(method, "Runtime.exceptionThrown"))
         keep_error(web, json_object_get(parameters, "exceptionDetails"));
+    else if (string_starts(method, "Network."))
+        web_note_request(web, method, parameters);
     else if (string_equal(method, "Inspector.targetCrashed")) {
         web->has_crashed = true;
         inspector_hang_up(web->inspector);
@@ -315,6 +317,7 @@ static void web_stop(Driver *driver) {
     free(web->url);
     free(web->replaced_by);
     strings_free(&web->errors);
+    json_decref(web->requests);
 }
 
 const DriverType WEB_DRIVER = {

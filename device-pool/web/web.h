@@ -17,6 +17,8 @@ typedef struct {
     char *replaced_by;
     Strings errors; /* the first few that the page threw */
     size_t errors_thrown, navigations;
+    bool follows_requests; /* from the first look for images to the last */
+    json_t *requests;      /* an object of those that began since the latest look, and are open */
 } Web;
 
 extern const ScreenType WEB_SCREEN;
@@ -28,6 +30,7 @@ Error *web_call_within(Web *web, const char *method, json_t *parameters, double 
 /* The expression's value as JSON. */
 Error *web_evaluate(Web *web, const char *expression, json_t **value);
 Error *web_load(Web *web, const char *url);
-Error *web_list_images(Driver *driver, const char *page, double patience, ImageLook *look);
+Error *web_list_images(Driver *driver, const ImageQuery *query, ImageLook *look);
+void web_note_request(Web *web, const char *method, const json_t *parameters);
 /* A cold start: for a browser of its own, a new one. */
 Error *web_unload(Web *web, bool clears);

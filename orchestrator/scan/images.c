@@ -10,8 +10,8 @@
 #include <math.h>
 #include <unistd.h>
 
-/* For a new screen to ask for its images, and for them to arrive. All waits of a scan end at the third. */
-static const double SCREEN_SECONDS = 0.15, LOADING_SECONDS = 2, MOST_WAITED_SECONDS = 6;
+/* For one screen to load; and for all of them, of which the setup may take half. */
+static const double LOADING_SECONDS = 2, MOST_WAITED_SECONDS = 10;
 
 static bool is_wanted(const Scanner *scanner) {
     return !image_limits_are_off(&scanner->scenario->image_limits);
@@ -26,10 +26,10 @@ void images_read_dump(Scanner *scanner, Graph *graph, Walk *walk) {
 
 static Error *ask_screen(Scanner *scanner) {
     CLEANUP(image_look_free) ImageLook look = {0};
-    double patience = fmax(0, MOST_WAITED_SECONDS - scanner->images.seconds);
-    if (scanner->images.is_new_screen)
-        TRY(wait_seconds(MIN(patience, SCREEN_SECONDS)));
-    TRY(scanner->driver->screen->list_images(scanner->driver, scanner->page, MIN(patience, LOADING_SECONDS), &look));
+    const ImageWatch *images = &scanner->images;
+    double left = fmax(0, MOST_WAITED_SECONDS / (scanner->measuring_from > 0 ? 1 : 2) - images->seconds);
+    ImageQuery query = {scanner->page, MIN(left, LOADING_SECONDS), images->is_new_screen, !images->follows_steps};
+    TRY(scanner->driver->screen->list_images(scanner->driver, &query, &look));
     image_survey_add(&scanner->images.survey, &look);
     return NULL;
 }
@@ -79,7 +79,8 @@ Error *images_before_step(Scanner *scanner, const Step *step) {
     if (!scanner->images.follows_steps || step->kind == STEP_ASSERT || step->kind == STEP_SETTLE)
         return NULL;
     TRY(images_look(scanner));
-    scanner->images.is_new_screen = step_can_navigate(step);
+    scanner->images.is_new_screen =
+        step_can_navigate(step) || step->kind == STEP_LAUNCH_APP || step->kind == STEP_EVALUATE;
     return NULL;
 }
 
@@ -98,7 +99,7 @@ void images_conclude(Scanner *scanner) {
         finding->ignored = string_copy(ignores_reason(finding, (void *)scanner->scenario));
     findings_move(&found, &scan->findings);
     findings_sort(&scan->findings);
-    scan->image_coverage.has_gap = scanner->images.trouble != NULL;
+    scan->image_coverage.has_gap |= scanner->images.trouble != NULL;
     if (scanner->images.trouble)
         strings_addf(&scan->warnings, "a screen's images could not be read: %s", scanner->images.trouble);
 }

@@ -13,12 +13,12 @@ static bool has_looked_at(const Scan *scan, const char *page) {
     return false;
 }
 
-/* Other steps may not reach the place, unless they were seen to. */
+/* A place that was not seen at all is gone only if the same steps led to it, and found each screen loaded. */
 bool image_would_show(const Scan *scan, const Finding *finding, const Scan *seen_in) {
     const ImageCoverage *coverage = &scan->image_coverage;
-    return !scan->gap && !coverage->has_gap && has_looked_at(scan, finding->image->page) &&
+    return !scan->gap && has_looked_at(scan, finding->image->page) &&
            image_is_large(finding->image, &coverage->limits) &&
            !strings_contain(&coverage->unread, finding->fingerprint) &&
-           (string_equal(scan->steps_digest, seen_in->steps_digest) ||
+           ((string_equal(scan->steps_digest, seen_in->steps_digest) && !coverage->has_gap) ||
             strings_contain(&coverage->read, finding->fingerprint));
 }

@@ -26,8 +26,12 @@ FIELDS = {
     "android.graphics.Bitmap$DumpData": {"natives": (35, 99), "buffers": (35, 99)},
     "android.os.Looper": {"sMainLooper": EVERY, "mThread": EVERY},
     "android.view.DisplayEventReceiver": {"mMessageQueue": EVERY},
-    "android.view.View": {"mParent": EVERY, "mAttachInfo": EVERY, "mWindowAttachCount": EVERY, "mContext": EVERY},
+    "android.view.View": {
+        **dict.fromkeys(("mParent", "mAttachInfo", "mWindowAttachCount", "mContext", "mID"), EVERY),
+        **dict.fromkeys(("mLeft", "mTop", "mRight", "mBottom", "mBackground", "mBackgroundResource"), EVERY),
+    },
     "android.view.Window": {"mDestroyed": EVERY, "mCallback": EVERY, "mContext": EVERY},
+    "android.widget.ImageView": {"mDrawable": EVERY, "mResource": EVERY},
     "com.android.internal.policy.DecorContext": {"mPhoneWindow": (24, 99)},
     "com.android.internal.policy.DecorView": {"mWindow": (24, 99)},
     "com.android.internal.policy.impl.PhoneWindow$DecorView": {"this$0": (1, 22)},

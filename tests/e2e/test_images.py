@@ -47,9 +47,9 @@ def states(case):
     return {issue["title"]: issue["state"] for issue in case.document("issues", code=0)["issues"]}
 
 
-class SlowCover(http.server.SimpleHTTPRequestHandler):
+class SlowFiles(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):
-        time.sleep(0.5 if "cover" in self.path else 0)
+        time.sleep(self.server.delays.pop(self.path, 0))
         super().do_GET()
 
     def log_message(self, *_):
@@ -60,12 +60,14 @@ class ImagesOnPagesTest(LabCase):
     def setUp(self):
         super().setUp()
         shutil.copy(APPS / "gallery.html", self.folder)
-        for name in ("dense", "hero", "banner", "sprites", "avatar"):
+        for name in ("dense", "hero", "banner", "sprites", "avatar", "late"):
             self.write(f"{name}.png", png(1600, 1200))
         for name, size in {"cover": (4000, 3000), "small": (200, 150), "retina": (800, 600)}.items():
             self.write(f"{name}.png", png(*size))
         self.write("huge.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="9000" height="9000"/>')
-        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(SlowCover, directory=self.folder))
+        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(SlowFiles, directory=self.folder))
+        server.delays = {"/late.txt": 0.4, "/late.png": 0.4}
+        self.write("late.txt", '<img id="late" src="late.png">')
         threading.Thread(target=server.serve_forever, args=[0.05]).start()
         self.addCleanup(server.server_close)
         self.addCleanup(server.shutdown)
@@ -77,7 +79,7 @@ class ImagesOnPagesTest(LabCase):
     def test_an_image_is_reported_with_its_place_and_is_fixed_only_once_it_is_read_again(self):
         scan = self.look()
         found = large(scan)
-        self.assertEqual(set(found), {"img#cover", "img#dense", "img#inline", "div.banner", "img.avatar"})
+        self.assertEqual(set(found), {"img#cover", "img#dense", "img#inline", "div.banner", "img.avatar", "img#late"})
         self.assertEqual(
             found["img#cover"]["image"],
             {
@@ -88,16 +90,16 @@ class ImagesOnPagesTest(LabCase):
         )
         self.assertEqual(found["img#dense"]["image"]["width"], 1600)
         self.assertEqual(found["img.avatar"]["image"]["hierarchy"][:2], ["img.avatar", "div#card"])
-        self.assertEqual(rates(scan), {"/gallery.html": (0, 1), "album": (5, 10), "home": (0, 1)})
+        self.assertEqual(rates(scan), {"/gallery.html": (0, 1), "album": (6, 11), "home": (0, 1)})
         for text in (self.leaklab("report", 1).stdout, Path(scan["report"]).read_text()):
-            for part in ("large image in img#cover on album", "4000 × 3000", "200 × 150", "section.album", "50"):
-                self.assertIn(part, text)
+            for part in ("large image in img#cover on album", "4000 × 3000", "200 × 150", "section.album", "6 of 11|54.5%"):
+                self.assertRegex(text, part)
 
         (self.folder / "cover.png").unlink()
         self.write("banner.png", png(200, 150))
-        self.assertEqual(set(large(self.look("--image-limit", "decoded=5MB"))), {"img#dense", "img.avatar"})
+        self.assertEqual(set(large(self.look("--image-limit", "decoded=5MB"))), {"img#dense", "img.avatar", "img#late"})
         fixed = [title for title, state in states(self).items() if state == "fixed"]
-        self.assertEqual((fixed, len(states(self))), (["large image in div.banner on album"], 5))
+        self.assertEqual((fixed, len(states(self))), (["large image in div.banner on album"], 6))
 
     def test_mistakes_in_the_limits_are_named(self):
         for images, words in (
@@ -273,5 +275,5 @@ class ImagePlansTest(NoticeCase):
         self.push("shrink the hero", {hero: png(600, 600)})
         self.assertEqual([fixed["title"] for fixed in self.run_plan(0)["fixed"]], [issue["title"]])
         self.deliver_all()
-        self.assertEqual([ticket["state"] for ticket in tracker.tickets], ["closed"])
+        self.assertEqual([ticket.state for ticket in tracker.tickets], ["closed"])
         self.assertEqual({job["kind"] for job in self.document("jobs", code=0)["jobs"]}, {"plan", "run"})
