@@ -42,7 +42,7 @@ static char *venue_of(const char *path) {
     while (*name) {
         size_t digits = strspn(name, "0123456789");
         bool is_version = digits && name[digits] == '.' && strspn(name + digits + 1, "0123456789");
-        text_add_char(&venue, is_version ? '*' : *name);
+        text_add_bytes(&venue, is_version ? "*" : name, 1);
         name += is_version ? strspn(name, "0123456789.") : 1;
     }
     return text_take(&venue);

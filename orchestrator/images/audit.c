@@ -62,8 +62,12 @@ static json_t *row_of(const Audit *audit, const PackagedImage *image) {
                      json_text(image->resource.name), "fingerprint", finding.fingerprint);
 }
 
+typedef struct {
+    json_t *json;
+} Row;
+
 static int largest_first(const void *first, const void *second) {
-    const json_t *a = *(json_t *const *)first, *b = *(json_t *const *)second;
+    const json_t *a = ((const Row *)first)->json, *b = ((const Row *)second)->json;
     int order = COMPARE(json_get_number(b, "decoded_bytes"), json_get_number(a, "decoded_bytes"));
     return order ? order : strcmp(json_view_text(a, "file"), json_view_text(b, "file"));
 }
@@ -71,22 +75,22 @@ static int largest_first(const void *first, const void *second) {
 json_t *audit_to_json(const Audit *audit, bool lists_all) {
     json_t *object = json_pack("{s:o, s:[], s:[], s:[], s:o*}", "density", json_measure(audit->density), "findings",
                                "unreadable", "skipped", "images", lists_all ? json_array() : NULL);
-    VECTOR(json_t *) rows = {0};
+    VECTOR(Row) rows = {0};
     vector_each (image, &audit->images) {
         if (image->problem)
             json_array_append_new(
                 json_object_get(object, image->is_other_format ? "skipped" : "unreadable"),
                 json_pack("{s:o, s:o}", "file", json_text(image->file), "problem", json_text(image->problem)));
         else
-            vector_push(&rows, row_of(audit, image));
+            vector_push(&rows, (Row){row_of(audit, image)});
     }
     vector_sort(&rows, largest_first);
     vector_each (row, &rows) {
-        if (json_get_flag(*row, "large"))
-            json_array_append(json_object_get(object, "findings"), *row);
+        if (json_get_flag(row->json, "large"))
+            json_array_append(json_object_get(object, "findings"), row->json);
         if (lists_all)
-            json_array_append(json_object_get(object, "images"), *row);
-        json_decref(*row);
+            json_array_append(json_object_get(object, "images"), row->json);
+        json_decref(row->json);
     }
     json_object_set_new(object, "read", json_integer((json_int_t)rows.count));
     vector_free(&rows);

@@ -32,6 +32,7 @@ plans:
   #   timezone: Europe/Berlin
   # release:                      # leaklab submit --plan release --revision v2.4 --wait
   #   repo: git@example.com:music/app.git
+  #   images: [app/src/main/res]    # no large image may be packaged here, or in the artifact
   #   waivers: [{scenario: cast, by: the release manager, reason: no receiver in the lab, until: 2027-06-30}]
 
 queue: {retries: 2, time_limit: 3h, patience: 6h}

@@ -97,7 +97,8 @@ class ImagesOnPagesTest(LabCase):
 
         (self.folder / "cover.png").unlink()
         self.write("banner.png", png(200, 150))
-        self.assertEqual(set(large(self.look("--image-limit", "decoded=5MB"))), {"img#dense", "img.avatar", "img#late"})
+        laxer = self.look("--image-limit", "decoded=5MB")
+        self.assertEqual(set(large(laxer)), {"img#dense", "img.avatar", "img#late"})
         fixed = [title for title, state in states(self).items() if state == "fixed"]
         self.assertEqual((fixed, len(states(self))), (["large image in div.banner on album"], 6))
 
@@ -204,7 +205,8 @@ class PackagedImagesTest(LabCase):
         package = write_zip(self, "app.aab", dict.fromkeys(widths, png(600, 600)))
         self.assertEqual({file: row["decoded_width"] for file, row in self.listing(package).items()}, widths)
         found = self.document("images", package, code=1)["findings"]
-        self.assertEqual([(row["width"], row["decoded_bytes"]) for row in found], [(600, 4 * n * n) for n in (2400, 1800, 1200)])
+        sizes = [(600, 4 * side * side) for side in (2400, 1800, 1200)]
+        self.assertEqual([(row["width"], row["decoded_bytes"]) for row in found], sizes)
         self.assertEqual(self.document("images", package, "--density", "mdpi", code=0)["findings"], [])
         self.leaklab("images", package, "--density", "mdpi", "--image-limit", "file=100", code=1)
 
@@ -242,8 +244,8 @@ class PackagedImagesTest(LabCase):
     def test_images_rank_below_even_a_suspected_leak(self):
         self.leaklab("images", self.write("huge.png", png(9000, 9000)), code=1)
         self.scan("leak", target=node(), loop=do("kept.push(new Session())"), iterations=30)
-        issues = self.document("issues", code=0)["issues"]
-        self.assertEqual([(one["kind"], one["confidence"]) for one in issues], [("leak", "suspected"), ("image", "confirmed")])
+        issues = [(issue["kind"], issue["confidence"]) for issue in self.document("issues", code=0)["issues"]]
+        self.assertEqual(issues, [("leak", "suspected"), ("image", "confirmed")])
 
 
 class ImagePlansTest(NoticeCase):
@@ -252,7 +254,8 @@ class ImagePlansTest(NoticeCase):
         self.repository({"CODEOWNERS": "res/ @design\n"}, iterations=20)
         self.push("add a hero", {hero: png(2000, 2000)})
         plans = {"daily": ["res"], "release": {"paths": "res", "density": 480}, "release-moved": ["gone"]}
-        self.lab(plans={name: self.plan(images=images) for name, images in plans.items()}, tickets=self.tickets(tracker))
+        plans = {name: self.plan(images=images) for name, images in plans.items()}
+        self.lab(plans=plans, tickets=self.tickets(tracker))
         self.serve()
         self.assertIn("no leak found; large images: 1 new", self.run_plan(0)["reason"])
         self.deliver_all()
