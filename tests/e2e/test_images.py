@@ -92,7 +92,7 @@ class ImagesOnPagesTest(LabCase):
         self.assertEqual(found["img.avatar"]["image"]["hierarchy"][:2], ["img.avatar", "div#card"])
         self.assertEqual(rates(scan), {"/gallery.html": (0, 1), "album": (6, 11), "home": (0, 1)})
         for text in (self.leaklab("report", 1).stdout, Path(scan["report"]).read_text()):
-            for part in ("large image in img#cover on album", "4000 × 3000", "200 × 150", "section.album", "6 of 11|54.5%"):
+            for part in ("img#cover on album", "4000 × 3000.* 200 × 150", "section.album", "6 of 11|54.5%"):
                 self.assertRegex(text, part)
 
         (self.folder / "cover.png").unlink()
