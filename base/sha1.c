@@ -1,7 +1,5 @@
 #include "base/sha1.h"
 
-#include "base/text.h"
-
 #include "base/cursor.h"
 #include "base/text.h"
 

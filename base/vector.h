@@ -34,7 +34,7 @@ static inline void *vector_with_room(void *items, size_t count, size_t *capacity
          (item)++)
 
 #define vector_sort(vector, compare) \
-    ((vector)->count ? qsort((vector)->items, (vector)->count, sizeof *(vector)->items, compare) : (void)0)
+    ((vector)->count ? qsort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare) : (void)0)
 
 #define vector_free(vector) (free((vector)->items), memset((vector), 0, sizeof *(vector)))
 

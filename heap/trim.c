@@ -7,5 +7,5 @@ Error *trim_dump(const char *input, const DumpFile *file, const char *output) {
     TRY(packer_open(output, &packer));
     return packer_finish(
         packer,
-        error_prefix(graph->hprof ? trim_hprof(file, graph, packer) : trim_snapshot(file, packer), "%s", input));
+        error_prefix(graph->hprof ? trim_hprof(file, graph, packer) : trim_snapshot(file, graph, packer), "%s", input));
 }

@@ -54,7 +54,7 @@ static bool parse_part(const Field *field, const char **at, uint64_t *bits) {
         ++*at;
         step = take_value(&LAYOUT[0], at);
     }
-    if (first < field->least || last > field->most || first > last || step < 1 || step > field->most)
+    if (first < 0 || first < field->least || last > field->most || first > last || step < 1 || step > field->most)
         return false;
     for (long value = first; value <= last; value += step)
         *bits |= 1ULL << value;
@@ -100,7 +100,7 @@ Error *cron_parse(const char *line, Cron *cron) {
     for (size_t i = 0; i < FIELDS; i++)
         TRY(parse_field(&LAYOUT[i], fields.items[i], bits[i]));
     cron->weekdays |= cron->weekdays >> 7 & 1;
-    for (time_t day = 0; day < 28 * 366; day++) /* dates and weekdays repeat after 28 years */
+    for (time_t day = 0; day < 28L * 366; day++) /* dates and weekdays repeat after 28 years */
         if (has_day(cron, gmtime_r(&(time_t){day * DAY}, &(struct tm){0})))
             return NULL;
     return error_new(ERROR_INPUT, "\"%s\" names a day that never comes", line);
@@ -109,7 +109,7 @@ Error *cron_parse(const char *line, Cron *cron) {
 bool zone_exists(const char *zone) {
     AUTO_FREE char *path = path_join(getenv("TZDIR") ? getenv("TZDIR") : "/usr/share/zoneinfo", zone);
     AUTO_TEXT Text content = {0};
-    AUTO_ERROR Error *unread = *zone == '/' || strchr(zone, '.') ? NULL : file_read(path, 1 << 20, &content);
+    error_free(*zone == '/' || strchr(zone, '.') ? NULL : file_read(path, 1 << 20, &content));
     return string_equal(zone, "UTC") || string_starts(text_string(&content), "TZif");
 }
 

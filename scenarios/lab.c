@@ -192,7 +192,7 @@ Error *lab_load(const char *path, const Variables *overrides, Lab *lab) {
         .reconnect_seconds = 30,
         .retention = {30 * 86400, 20.0 * (1 << 30), 512 << 20},
         .queue = {sysconf(_SC_NPROCESSORS_ONLN), 2, 60, 6 * 3600, 3 * 3600},
-        .field = {0.85, 750, 256 << 20, 100, 5, 3},
+        .field = {0.85, 750, 256 << 20, 30 * 86400, 100, 5, 3},
     };
     if (!path)
         return NULL;

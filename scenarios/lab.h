@@ -84,7 +84,7 @@ typedef struct {
 /* How reports from outside the lab are taken. */
 typedef struct {
     double heap_ratio, threads; /* above these, a user is in trouble */
-    double dump_bytes;
+    double dump_bytes, release_lag;
     int64_t daily_dumps, spike_users, ticket_users;
     VECTOR(FieldApp) apps;
 } FieldRules;

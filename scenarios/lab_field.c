@@ -23,13 +23,15 @@ Error *read_field(const Reading *reading, const Yaml *node, Lab *lab) {
     FieldRules *field = &lab->field;
     const Yaml *apps = yaml_get(node, "apps");
     TRY(read_keys(node, "field",
-                  WORDS("heap_ratio", "threads", "dump_size", "daily_dumps", "spike_users", "ticket_users", "apps")));
+                  WORDS("heap_ratio", "threads", "dump_size", "daily_dumps", "spike_users", "ticket_users",
+                        "release_lag", "apps")));
     TRY(read_metric_value(reading, yaml_get(node, "heap_ratio"), METRIC_HEAP_RATIO, &field->heap_ratio));
     TRY(read_metric_value(reading, yaml_get(node, "threads"), METRIC_THREADS, &field->threads));
     TRY(read_size(reading, yaml_get(node, "dump_size"), &field->dump_bytes));
     TRY(read_integer(reading, yaml_get(node, "daily_dumps"), 0, MOST, &field->daily_dumps));
     TRY(read_integer(reading, yaml_get(node, "spike_users"), 1, MOST, &field->spike_users));
     TRY(read_integer(reading, yaml_get(node, "ticket_users"), 1, MOST, &field->ticket_users));
+    TRY(read_duration(reading, yaml_get(node, "release_lag"), 0, &field->release_lag));
     if (yaml_is_null(apps))
         return NULL;
     if (apps->kind != YAML_MAP)

@@ -113,6 +113,13 @@ Error *usage_store(Store *store, const UsageCell *cell, const Usage *usage) {
                           BINDS(TEXT(cell->app), INTEGER(cell->day)));
 }
 
+Error *usage_first_day(Store *store, const char *app, const char *version, int64_t *day) {
+    return store_integer(
+        store,
+        "SELECT day FROM usage WHERE app = ? AND grain = 0 AND origin = 'field' AND version = ? ORDER BY day LIMIT 1",
+        BINDS(TEXT(app), TEXT(version)), day);
+}
+
 Error *usage_apps(Store *store, json_t **rows) {
     return store_rows(store, "SELECT app FROM usage_apps ORDER BY last_day DESC, app LIMIT 200", NULL, rows);
 }

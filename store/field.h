@@ -28,6 +28,8 @@ typedef struct {
 } UsageCell;
 
 Error *usage_store(Store *store, const UsageCell *cell, const Usage *usage);
+/* Leaves `day` as it is for a version that the field has never reported. */
+Error *usage_first_day(Store *store, const char *app, const char *version, int64_t *day);
 /* The latest first: "app". */
 Error *usage_apps(Store *store, json_t **rows);
 /* Joins the cells that are like `filter`, from its day on, by "day", "version", "model" or "page". Its NULL texts

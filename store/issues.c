@@ -69,12 +69,14 @@ static double rank_of(const json_t *issue) {
            log10(1 + rate) + log10(1 + fmax(0, json_get_number(issue, "retained_bytes"))) / 2;
 }
 
+/* An image wastes memory once, and a leak without end. */
 static int weight_of(const json_t *issue) {
     const char *state = json_view_text(issue, "state");
-    return string_equal(state, "fixed")              ? 0
-           : string_equal(state, "muted")            ? 1
-           : json_get_integer(issue, "is_confirmed") ? 3
-                                                     : 2;
+    return string_equal(state, "fixed")                                 ? 0
+           : string_equal(state, "muted")                               ? 1
+           : string_starts(json_view_text(issue, "title"), IMAGE_TITLE) ? 2
+           : json_get_integer(issue, "is_confirmed")                    ? 4
+                                                                        : 3;
 }
 
 static int most_urgent_first(const void *first, const void *second) {
@@ -199,6 +201,12 @@ Error *issues_add_event(Store *store, const IssueEvent *event, bool *is_new) {
                ? store_do(store, "INSERT INTO issue_devices (issue, device) VALUES (?, ?) ON CONFLICT DO NOTHING",
                           BINDS(TEXT(event->issue), TEXT(event->device)))
                : NULL;
+}
+
+Error *issues_fixed_at(Store *store, const char *issue, int64_t *at) {
+    return store_integer(store,
+                         "SELECT at FROM issue_events WHERE issue = ? AND what = 'fixed' ORDER BY id DESC LIMIT 1",
+                         BINDS(TEXT(issue)), at);
 }
 
 Error *issues_add_user(Store *store, const char *issue, const char *user) {

@@ -41,6 +41,8 @@ Error *issues_close_everywhere(Store *store, const char *issue);
 Error *issues_mute(Store *store, const char *issue, const char *reason, double until);
 /* `is_new` may be NULL. */
 Error *issues_add_event(Store *store, const IssueEvent *event, bool *is_new);
+/* When it was last fixed, in epoch seconds. */
+Error *issues_fixed_at(Store *store, const char *issue, int64_t *at);
 /* In the field, by the hash of their id. */
 Error *issues_add_user(Store *store, const char *issue, const char *user);
 /* "issue" and "what", for each event of a round. */

@@ -5,6 +5,8 @@
 #include "store/store.h"
 
 extern const char *const PRIORITY_NAMES[];
+/* Follows the plan's name in the title of such a job. */
+#define JOB_FOR_A_SPIKE ", for a spike"
 
 typedef struct {
     const char *kind, *title, *priority;

@@ -1,6 +1,7 @@
 #include "store/notices.h"
 
 #include "store/connection.h"
+#include "store/jobs.h"
 
 enum { STALE_SECONDS = 7 * 86400 };
 
@@ -52,15 +53,16 @@ Error *tickets_forget(Store *store, const char *issue) {
     return store_do(store, "DELETE FROM tickets WHERE issue = ? AND status = 'wanted'", BINDS(TEXT(issue)));
 }
 
+#define OF_PLAN \
+    "kind = 'plan' AND (title = ?2 OR substr(title, 1, length(?2 || ?4)) = ?2 || ?4) AND state || '' = 'done'"
+
 Error *messages_want(Store *store, const char *channel, const char *plan) {
     return store_do(store,
-                    "INSERT INTO messages (channel, job_id, plan) SELECT ?1, id, title FROM jobs WHERE kind = 'plan' "
-                    "AND title = ?2 AND state || '' = 'done' "
-                    "AND ended_at > lab_now() - ?3 AND id >= coalesce((SELECT min(job_id) FROM messages WHERE channel "
+                    "INSERT INTO messages (channel, job_id, plan) SELECT ?1, id, ?2 FROM jobs WHERE " OF_PLAN
+                    " AND ended_at > lab_now() - ?3 AND id >= coalesce((SELECT min(job_id) FROM messages WHERE channel "
                     "= ?1 AND plan = ?2), "
-                    "(SELECT max(id) FROM jobs WHERE kind = 'plan' AND title = ?2 AND state || '' = 'done')) ON "
-                    "CONFLICT DO NOTHING",
-                    BINDS(TEXT(channel), TEXT(plan), INTEGER(STALE_SECONDS)));
+                    "(SELECT max(id) FROM jobs WHERE " OF_PLAN ")) ON CONFLICT DO NOTHING",
+                    BINDS(TEXT(channel), TEXT(plan), INTEGER(STALE_SECONDS), TEXT(JOB_FOR_A_SPIKE)));
 }
 
 Error *messages_want_spikes(Store *store, const char *channel) {

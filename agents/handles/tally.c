@@ -29,7 +29,7 @@ static Site sites[SLOTS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 bool tally_start(void) {
-    if (!spool_find_record_folder(record_path))
+    if (!spool_find_record_folder(record_path) || !spool_admits_record())
         return false;
     snprintf(record_path + strlen(record_path), SPOOL_NAME_BYTES, "/" HANDLES_FILE_PREFIX "%d", getpid());
     int file = tally_open_beside("");

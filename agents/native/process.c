@@ -44,7 +44,7 @@ static void configure(void) {
 }
 
 static bool begin_record(void) {
-    if (!record_create(folder))
+    if (!spool_admits_record() || !record_create(folder))
         return false;
     rules_reset();
     unwind_reset();

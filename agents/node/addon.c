@@ -19,7 +19,8 @@ int napi_get_named_property(Env env, Value object, const char *name, Value *resu
 int napi_get_and_clear_last_exception(Env env, Value *result);
 __attribute__((visibility("default"))) Value napi_register_module_v1(Env env, Value exports);
 
-/* The timer keeps no process alive. Before Node 20.16, built-in modules can be reached only from a CommonJS program. */
+/* The timer keeps no process alive, and a package manager is not the app. Before Node 20.16, built-in modules can be
+ * reached only from a CommonJS program. */
 static const char SCRIPT[] =
     "(poll, milliseconds) => {"
     "  const load = (name) => process.getBuiltinModule?.(name) ?? process.mainModule.require(name);"
@@ -31,11 +32,16 @@ static const char SCRIPT[] =
     "    collect() {"
     "      load('v8').setFlagsFromString('--expose-gc');"
     "      gc = gc || load('vm').runInNewContext('gc');"
+    "      if (!globalThis.gc) load('v8').setFlagsFromString('--no-expose-gc');"
     "      gc();"
     "    },"
     "  };"
-    "  setInterval(poll, milliseconds, heap).unref();"
+    "  if (!/[/](npm|npx|yarn|pnpm)(-cli)?([.]c?js)?$/.test(process.argv[1]))"
+    "    setInterval(poll, milliseconds, heap).unref();"
     "}";
+
+/* For a heap of small objects, V8 builds a snapshot of up to this many times its size. */
+enum { SNAPSHOT_MEMORY = 17 };
 
 typedef struct {
     Env env;
@@ -68,7 +74,7 @@ static bool dump(void *poll, const char *path) {
 static Value on_timer(Env env, void *info) {
     Poll poll = {env};
     if (!napi_get_cb_info(env, info, &(size_t){1}, &poll.heap, NULL, NULL))
-        sampler_poll(&(ManagedHeap){measure, collect, dump, &poll});
+        sampler_poll(&(ManagedHeap){measure, collect, dump, &poll, SNAPSHOT_MEMORY});
     return NULL;
 }
 

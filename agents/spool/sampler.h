@@ -10,6 +10,7 @@ typedef struct {
     /* The path ends in ".hprof", as the JVM demands. */
     bool (*dump)(void *context, const char *path);
     void *context;
+    double dump_memory; /* that a dump needs, for each byte of the heap */
 } ManagedHeap;
 
 /* False when this process is not sampled. `seconds` gets the time between polls. */

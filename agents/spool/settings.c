@@ -36,9 +36,11 @@ bool setting_complain(const char *subject, const char *problem) {
 static const char *read_decimal(const char *text, double *number) {
     for (*number = 0; *text >= '0' && *text <= '9'; text++)
         *number = *number * 10 + (*text - '0');
-    double place = 0.1;
-    for (text += *text == '.'; *text >= '0' && *text <= '9'; text++, place /= 10)
+    double place = 1;
+    for (text += *text == '.'; *text >= '0' && *text <= '9'; text++) {
+        place /= 10;
         *number += place * (*text - '0');
+    }
     return text;
 }
 

@@ -15,7 +15,14 @@
 #include <unistd.h>
 
 /* Measuring the folder takes a call for each file, so their number is bounded too. */
-enum { MOST_FILES = 10000, DAY_SECONDS = 86400, BLOCK_BYTES = 512, RECORD_BYTES = 4 << 20, LOCK_TRIES = 100 };
+enum {
+    MOST_FILES = 10000,
+    DAY_SECONDS = 86400,
+    BLOCK_BYTES = 512,
+    RECORD_BYTES = 4 << 20,
+    YOUNG_RECORD_BYTES = 16 << 10,
+    LOCK_TRIES = 100
+};
 static const double DEFAULT_BYTES = 4.0 * (1 << 30);
 
 static int open_in(int folder, const char *name, int flags) {
@@ -88,39 +95,75 @@ static void measure(int parent, const char *name, bool with_folders, Content *co
     syscall(SYS_close, folder);
 }
 
-/* Adds to what all processes have written today, and returns the sum. */
-static double add_to_ledger(const Spool *spool, double bytes) {
+/* Shared by all processes, in the file "today". */
+typedef struct {
+    int64_t day, measured_at;
+    double written;
+    Content content;
+} Ledger;
+
+static int open_in_root(const Spool *spool, const char *name) {
     char path[PATH_MAX];
-    double ledger[2] = {0}, today = (double)(int64_t)(time(NULL) / DAY_SECONDS);
-    stpcpy(stpcpy(path, spool->root), "/today");
-    int file = open_in(AT_FDCWD, path, O_RDWR | O_CREAT | O_NOFOLLOW);
+    stpcpy(stpcpy(path, spool->root), name);
+    return open_in(AT_FDCWD, path, O_RDWR | O_CREAT | O_NOFOLLOW);
+}
+
+typedef struct {
+    double needed;    /* must fit */
+    double written;   /* for the daily cap */
+    double stored;    /* until the folder is measured again */
+    int64_t patience; /* seconds for which an earlier measurement will do */
+} Entry;
+
+static bool book(const Spool *spool, Entry entry) {
+    Ledger ledger = {0};
+    int64_t now = time(NULL);
+    int file = open_in_root(spool, "/today");
     if (file < 0)
-        return spool->daily_bytes;
+        return false;
     for (int tries = 0; flock(file, LOCK_EX | LOCK_NB) != 0 && tries < LOCK_TRIES; tries++)
         usleep(1000);
-    bool is_of_today = pread(file, ledger, sizeof ledger, 0) == sizeof ledger && ledger[0] == today;
-    ledger[0] = today;
-    ledger[1] = (is_of_today ? ledger[1] : 0) + bytes;
-    bool is_noted = bytes == 0 || pwrite(file, ledger, sizeof ledger, 0) == sizeof ledger;
+    if (pread(file, &ledger, sizeof ledger, 0) != sizeof ledger || ledger.day != now / DAY_SECONDS)
+        ledger = (Ledger){now / DAY_SECONDS};
+    if (now >= ledger.measured_at + entry.patience || now < ledger.measured_at) {
+        ledger = (Ledger){ledger.day, now, ledger.written};
+        measure(AT_FDCWD, spool->root, true, &ledger.content);
+    }
+    bool fits = ledger.content.files < MOST_FILES && ledger.content.bytes + entry.needed <= spool->most_bytes &&
+                ledger.written + entry.needed <= spool->daily_bytes;
+    ledger.written += entry.written;
+    ledger.content.bytes += fits ? entry.stored : 0;
+    ledger.content.files += fits && entry.stored > 0;
+    bool is_noted = pwrite(file, &ledger, sizeof ledger, 0) == sizeof ledger;
     flock(file, LOCK_UN); /* a fork may have copied the descriptor */
     syscall(SYS_close, file);
-    return is_noted ? ledger[1] : spool->daily_bytes;
+    return fits && is_noted;
 }
 
 bool spool_has_room(const Spool *spool, double bytes) {
-    Content content = {0};
-    measure(AT_FDCWD, spool->root, true, &content);
-    return content.files < MOST_FILES && content.bytes + bytes <= spool->most_bytes &&
-           add_to_ledger(spool, 0) + bytes <= spool->daily_bytes;
+    return book(spool, (Entry){bytes});
 }
 
-void spool_charge(const Spool *spool, double bytes) {
-    add_to_ledger(spool, bytes);
+bool spool_charge(const Spool *spool, double bytes) {
+    return book(spool, (Entry){.written = bytes});
 }
+
+int spool_lock_dumps(const Spool *spool) {
+    int file = open_in_root(spool, "/dump.lock");
+    if (file < 0 || flock(file, LOCK_EX | LOCK_NB) == 0)
+        return file;
+    syscall(SYS_close, file);
+    return -1;
+}
+
+static Spool records;
 
 bool spool_find_record_folder(char folder[PATH_MAX]) {
-    static Spool spool;
-    if (make_absolute(setting_text(AGENT_FOLDER_VARIABLE), folder))
-        return true;
-    return spool_open(&spool) && spool_has_room(&spool, RECORD_BYTES) && make_absolute(spool.folder, folder);
+    return make_absolute(setting_text(AGENT_FOLDER_VARIABLE), folder) ||
+           (spool_open(&records) && make_absolute(records.folder, folder));
+}
+
+/* A script starts many commands in a second, and measuring for each would slow it. */
+bool spool_admits_record(void) {
+    return !*records.folder || book(&records, (Entry){RECORD_BYTES, .stored = YOUNG_RECORD_BYTES, .patience = 10});
 }

@@ -15,6 +15,12 @@ typedef struct {
 bool spool_open(Spool *spool);
 /* Whether this much more fits both the folder and today's cap. */
 bool spool_has_room(const Spool *spool, double bytes);
-void spool_charge(const Spool *spool, double bytes);
-/* For an agent's record: the scan's folder, else the spool's if it has room. Absolute; false when there is none. */
+/* Counts what was written against the cap. False when the spool is now over a limit. */
+bool spool_charge(const Spool *spool, double bytes);
+/* One process at a time may dump. It does until it closes this descriptor; -1 while another does. */
+int spool_lock_dumps(const Spool *spool);
+
+/* For an agent's record: the scan's folder, else the spool's. Absolute; false when there is none. */
 bool spool_find_record_folder(char folder[PATH_MAX]);
+/* Whether that folder has room for one more. */
+bool spool_admits_record(void);

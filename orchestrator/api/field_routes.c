@@ -67,9 +67,12 @@ static json_t *sender_in_query(const Request *request) {
     return sender;
 }
 
-/* A file without a run is in no series with others. */
-static Error *read_sender(const Service *service, json_t *sender, FieldReport *report) {
+/* A file without a run is in no series with others. Each kind of file has ids of its own. */
+static Error *read_sender(const Service *service, const char *kind, json_t *sender, FieldReport *report) {
     json_put_text(sender, "run", json_get_text(sender, "run") ? NULL : json_get_text(sender, "id"));
+    AUTO_FREE char *id =
+        json_get_text(sender, "id") ? string_format("%s\n%s", kind, json_get_text(sender, "id")) : NULL;
+    json_put_text(sender, "id", id);
     TRY(report_read_sender(service->store, sender, report));
     return *report->app ? NULL : error_new(ERROR_INPUT, "the query needs an \"app\"");
 }
@@ -111,7 +114,7 @@ static Error *take_koom(Service *service, const Request *request, Response *resp
     TRY(koom_check(koom));
     json_put_text(sender, "id", json_get_text(sender, "id") ? NULL : hash);
     koom_complete_sender(koom, sender);
-    TRY(read_sender(service, sender, &report));
+    TRY(read_sender(service, "koom", sender, &report));
     koom_observe(koom, arrival.intake.now, &report);
     arrival.intake.also = json_array_size(json_object_get(koom, "gcPaths")) ? keep_file : NULL;
     return take_file(service, &arrival, arrival.intake.now, response);
@@ -122,7 +125,7 @@ static Error *expect_dump(Service *service, Request *request) {
     CLEANUP(report_free) FieldReport report = {0};
     AUTO_FREE char *folder = path_join(store_home(service->store), FIELD_FOLDER);
     request->most_bytes = (size_t)service->lab->field.dump_bytes;
-    TRY(read_sender(service, sender, &report));
+    TRY(read_sender(service, "dump", sender, &report));
     TRY(require_space(service, service->lab->field.dump_bytes));
     return upload_open(folder, &request->upload);
 }
@@ -132,7 +135,7 @@ static Error *take_dump(Service *service, const Request *request, Response *resp
     CLEANUP(report_free) FieldReport report = {0};
     Arrival arrival = {{service->store, service->lab, &report, clock_epoch(), keep_file}, request};
     double at = string_number_after(variables_get(&request->query, "at"), "");
-    TRY(read_sender(service, sender, &report));
+    TRY(read_sender(service, "dump", sender, &report));
     if (!request->upload.bytes)
         return error_new(ERROR_INPUT, "the body must be the dump");
     return take_file(service, &arrival, at > 0 && at < 2 * arrival.intake.now ? at : arrival.intake.now, response);

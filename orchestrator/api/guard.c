@@ -36,7 +36,8 @@ static bool is_own_name(const Service *service, const char *name) {
 
 static bool is_own_origin(const Service *service, const Credentials *credentials) {
     const char *authority = string_after(credentials->origin, "://"), *public = service->lab->public_url;
-    return (authority && strcasecmp(authority, credentials->host) == 0) || string_equal(public, credentials->origin);
+    return (authority && credentials->host && strcasecmp(authority, credentials->host) == 0) ||
+           string_equal(public, credentials->origin);
 }
 
 /* Hashes are compared, so the time that it takes tells nothing about the token. */

@@ -43,7 +43,7 @@ static Error *trim(const Arguments *arguments, ExitCode *exit_code) {
                  units_bytes((double)file.size).text);
     terminal_put(&out, STYLE_PLAIN, "Strings and arrays are blank. %s\n",
                  file.content == CONTENT_HPROF ? "Class names, field names and numbers in fields remain."
-                                               : "Names remain, and so do the keys of objects used as maps.");
+                                               : "Names remain, and so do the keys of objects with up to 64 of them.");
     *exit_code = EXIT_OK;
     return print_either(arguments, document, &out.text);
 }

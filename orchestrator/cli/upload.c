@@ -15,7 +15,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { LARGEST_REPORT = 1 << 20, STALE_SECONDS = 7 * 86400 };
+enum { LARGEST_REPORT = 1 << 20, REFUSED_SECONDS = 7 * 86400, DRAFT_SECONDS = 3600 };
 static const double DEFAULT_PATIENCE = 6 * 3600;
 static const char TRIMMED[] = ".trimmed.zst", REFUSED[] = ".refused";
 
@@ -24,12 +24,17 @@ typedef struct {
     const char *spool, *model;
     char *source;
     double patience;
+    int64_t full_on; /* the day on which the lab took no more dumps */
     int64_t reports, dumps, refused, waiting;
 } Uploader;
 
 static void uploader_free(Uploader *uploader) {
     client_close(&uploader->client);
     free(uploader->source);
+}
+
+static int64_t today(void) {
+    return (int64_t)clock_epoch() / 86400;
 }
 
 /* Random, so that it says nothing about the host. */
@@ -74,6 +79,7 @@ static Error *post(Uploader *uploader, const char *target, const char *body, con
     if (status == 413 || (status == 400 && json_get_text(reply, "error")))
         return set_aside(uploader, path, reason);
     uploader->waiting += status == 429;
+    uploader->full_on = status == 429 && count == &uploader->dumps ? today() : uploader->full_on;
     return status == 429 ? NULL
                          : error_new(status >= 500 ? ERROR_FAILED : ERROR_INPUT, "the lab answers with status %ld: %s",
                                      status, reason);
@@ -96,16 +102,20 @@ static Error *send_report(Uploader *uploader, const char *path) {
     return error;
 }
 
-/* No string of the program leaves its host. */
+/* No dump leaves its host untrimmed. One that cannot be trimmed now, as on a full disk, must not hold up the rest. */
 static Error *trim_in_place(Uploader *uploader, const char *path) {
     CLEANUP(dump_close) DumpFile file = {.fd = -1};
     AUTO_FREE char *trimmed = string_format("%.*s%s", (int)(strlen(path) - strlen(SPOOL_DUMP_SUFFIX)), path, TRIMMED);
-    Error *error = dump_open(path, &file);
+    AUTO_ERROR Error *error = dump_open(path, &file);
     error = error ? error : trim_dump(path, &file, trimmed);
-    if (!error)
+    if (error && error->kind == ERROR_INPUT)
+        return set_aside(uploader, path, error->message);
+    if (error)
+        progress_line("%s waits: %s", path, error->message);
+    else
         unlink(path);
-    AUTO_ERROR Error *damage = error && error->kind == ERROR_INPUT ? error : NULL;
-    return damage ? set_aside(uploader, path, damage->message) : error;
+    uploader->waiting += error != NULL;
+    return NULL;
 }
 
 static Error *send_dump(Uploader *uploader, const char *path) {
@@ -113,6 +123,10 @@ static Error *send_dump(Uploader *uploader, const char *path) {
     AUTO_TEXT Text target = {0};
     const char *key;
     json_t *value;
+    if (uploader->full_on == today()) {
+        uploader->waiting++;
+        return NULL;
+    }
     text_addf(&target, "/api/reports/dump?at=%.3f", strtod(strchr(path_name(path), '.') + 1, NULL) / 1000);
     json_object_foreach (sender, key, value) {
         text_addf(&target, "&%s=", key);
@@ -123,7 +137,8 @@ static Error *send_dump(Uploader *uploader, const char *path) {
 
 static Error *drop_if_stale(Uploader *uploader, const char *path) {
     (void)uploader;
-    if (file_age(path) > STALE_SECONDS && (string_ends(path, REFUSED) || strstr(path_name(path), ".part")))
+    if (string_ends(path, REFUSED) ? file_age(path) > REFUSED_SECONDS
+                                   : strstr(path_name(path), ".part") && file_age(path) > DRAFT_SECONDS)
         unlink(path);
     return NULL;
 }
@@ -151,7 +166,9 @@ static Error *upload_once(Uploader *uploader) {
     }
     vector_each (folder, &folders) {
         TRY(for_each_file(uploader, *folder, "", drop_if_stale));
-        TRY(records_visit(*folder, uploader->patience));
+        AUTO_ERROR Error *unvisited = records_visit(*folder, uploader->patience);
+        if (unvisited)
+            progress_line("%s", unvisited->message);
         TRY(for_each_file(uploader, *folder, SPOOL_DUMP_SUFFIX, trim_in_place));
     }
     vector_each (folder, &folders)
@@ -208,7 +225,7 @@ static Error *upload(const Arguments *arguments, ExitCode *exit_code) {
                                                (json_int_t)uploader.dumps, "refused", (json_int_t)uploader.refused,
                                                "waiting", (json_int_t)uploader.waiting));
     Terminal out = {0};
-    terminal_put(&out, STYLE_PLAIN, "Reports sent: %lld. Dumps sent: %lld. Refused: %lld. Left for tomorrow: %lld.\n",
+    terminal_put(&out, STYLE_PLAIN, "Reports sent: %lld. Dumps sent: %lld. Refused: %lld. Left for later: %lld.\n",
                  (long long)uploader.reports, (long long)uploader.dumps, (long long)uploader.refused,
                  (long long)uploader.waiting);
     *exit_code = uploader.refused && every == 0 ? EXIT_NOT_MEASURED : EXIT_OK;

@@ -7,7 +7,12 @@
 #include "store/field.h"
 #include "store/jobs.h"
 
-enum { ANALYSIS_SECONDS = 1800, LARGEST_KOOM_REPORT = 1 << 20, FEWEST_DUMPS = 3, MOST_DUMPS = 5 };
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+enum { ANALYSIS_SECONDS = 1800, LARGEST_KOOM_REPORT = 1 << 20, FEWEST_DUMPS = 3, MOST_DUMPS = 5, MOST_PACKING = 20 };
 static const char DUMP[] = ".dump", KOOM[] = ".koom";
 
 char *evidence_path(const Store *store, const FieldReport *report, double at, bool is_koom) {
@@ -64,15 +69,41 @@ static void list_dumps(const char *folder, const FieldReport *report, Strings *p
             vector_push(paths, path_join(folder, *name));
 }
 
-/* The rules judge each dump. Growth needs three of one run, whose iterations nobody knows. */
-static Error *read_dumps(const Strings *paths, const char *path, const Mapping *mapping, Findings *findings) {
+/* A small file can unpack to any size, and that goes to a scratch file. */
+static struct rlimit limit_files(const Lab *lab) {
+    struct rlimit old = {RLIM_INFINITY, RLIM_INFINITY};
+    double room = folder_free_bytes(getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp") - lab->retention.reserve;
+    getrlimit(RLIMIT_FSIZE, &old);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)fmin((double)(old.rlim_cur / 2),
+                                                          fmax(0, fmin(room, MOST_PACKING * lab->field.dump_bytes))),
+                                             old.rlim_max});
+    return old;
+}
+
+static void restore_file_limit(const struct rlimit *old) {
+    setrlimit(RLIMIT_FSIZE, old);
+}
+
+/* The rules judge each dump. Growth needs three of one run, whose iterations nobody knows. A dump that cannot be read
+ * leaves its run, so that it spoils no later one. */
+static Error *read_dumps(const Lab *lab, const Strings *paths, const char *path, const Mapping *mapping,
+                         Findings *findings, bool *judged_growth) {
+    __attribute__((unused)) CLEANUP(restore_file_limit) struct rlimit old = limit_files(lab);
     AnalysisOptions options = {{mapping}, rules_default_settings(), 1};
     CLEANUP(analysis_free) Analysis alone = {0}, together = {0};
-    TRY(analysis_of_dump(path, &options, &alone));
-    TRY(paths->count >= FEWEST_DUMPS ? analysis_of_series(paths, NULL, &options, &together) : NULL);
+    Error *error = analysis_of_dump(path, &options, &alone);
+    if (error && error->kind != ERROR_INTERRUPTED) {
+        AUTO_FREE char *aside = string_format("%s.unread", path);
+        rename(path, aside);
+        error->kind = ERROR_INPUT;
+    }
+    TRY(error);
+    error = paths->count >= FEWEST_DUMPS ? analysis_of_series(paths, NULL, &options, &together) : NULL;
+    *judged_growth = paths->count >= FEWEST_DUMPS && !error;
     findings_move(&together.findings, findings);
     findings_move(&alone.findings, findings);
-    return NULL;
+    return error_forgive(error);
 }
 
 static Error *add_leaks(void *intake) {
@@ -102,13 +133,14 @@ Error *evidence_analyse(Store *store, const Lab *lab, const json_t *spec, json_t
     AUTO_FREE char *folder = path_join(store_home(store), FIELD_FOLDER),
                    *path = path_join(folder, json_view_text(spec, "file"));
     TRY(error_prefix(load_mapping(lab, &report, &mapping), "%s is not analysed", path_short(path)));
+    bool judged_growth = false;
     list_dumps(folder, &report, &dumps);
     TRY(string_ends(path, KOOM) ? read_koom(store, path, mapping, &report.findings)
-                                : read_dumps(&dumps, path, mapping, &report.findings));
+                                : read_dumps(lab, &dumps, path, mapping, &report.findings, &judged_growth));
     /* A page may keep a template, and one dump cannot tell that from a leak. */
     vector_each (finding, &report.findings)
         if (string_equal(finding->rule, "detached_dom") && !finding->curve.count)
             finding->severity = SEVERITY_ADVICE;
-    conclude(&report.findings, string_ends(path, DUMP) && dumps.count >= FEWEST_DUMPS, document);
+    conclude(&report.findings, judged_growth, document);
     return store_atomically(store, add_leaks, &(Intake){store, lab, &report, clock_epoch()});
 }

@@ -4,7 +4,7 @@
 #include "store/field.h"
 
 /* An app's token is public, so new names in a day are bounded. */
-enum { MOST_APPS = 100, MOST_VERSIONS = 200, MOST_MODELS = 5000, MOST_PAGES = 500, SEEN = 1 };
+enum { MOST_APPS = 100, MOST_VERSIONS = 200, MOST_MODELS = 5000, MOST_PAGES = 500, MOST_PAGE_HOURS = 120, SEEN = 1 };
 
 int64_t intake_troubles(const Intake *intake, const Observation *observation) {
     const FieldRules *limits = &intake->lab->field;
@@ -66,6 +66,20 @@ static void drop_old(Intake *intake) {
     report->observations.count = kept;
 }
 
+/* Each pair of a page and an hour costs several statements, during which the service answers nobody else. */
+static void sort_and_bound(FieldReport *report) {
+    size_t pairs = 0;
+    Observation last = {.page = ""};
+    vector_sort(&report->observations, by_day_and_page);
+    vector_each (seen, &report->observations) {
+        pairs +=
+            !string_equal(seen->page, last.page) || (int64_t)seen->at / HOUR_SECONDS != (int64_t)last.at / HOUR_SECONDS;
+        last = *seen;
+        seen->page = pairs > MOST_PAGE_HOURS ? FIELD_OTHER : seen->page;
+    }
+    vector_sort(&report->observations, by_day_and_page);
+}
+
 static Error *take(void *context) {
     Intake *intake = context;
     FieldReport *report = intake->report;
@@ -74,7 +88,7 @@ static Error *take(void *context) {
         return NULL;
     TRY(bound_names(intake));
     drop_old(intake);
-    vector_sort(&report->observations, by_day_and_page);
+    sort_and_bound(report);
     TRY(figures_add(intake));
     TRY(report->is_from_lab ? NULL : spikes_watch(intake));
     TRY(leaks_add(intake));

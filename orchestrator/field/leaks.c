@@ -1,12 +1,31 @@
-/* A report's findings join the issues that have their fingerprints, or open new ones.
- *
- * Old versions stay in the field long after a fix, so a report brings no fixed issue back. */
+/* A report's findings join the issues that have their fingerprints, or open new ones. */
 #include "orchestrator/field/intake.h"
 #include "reports/wording.h"
 #include "store/field.h"
 #include "store/issues.h"
 
 enum { MOST_NEW_ISSUES = 100 };
+
+/* Old versions stay in use, and releases without the fix still come out for a while. Only a later one can bring it
+ * back. */
+static Error *check_fix(const Intake *intake, const char *issue, const char *round, const char *detail) {
+    const FieldReport *report = intake->report;
+    const FieldRules *rules = &intake->lab->field;
+    AUTO_FREE char *quota = string_format("returned %s", issue);
+    int64_t first_day = 0, fixed_at = 0, is_new_user = 0;
+    bool are_few = true;
+    TRY(usage_first_day(intake->store, report->app, report->version, &first_day));
+    TRY(issues_fixed_at(intake->store, issue, &fixed_at));
+    if ((double)(first_day * DAY_SECONDS) < (double)fixed_at + rules->release_lag)
+        return NULL;
+    TRY(field_mark(intake->store, (int64_t)intake->now / DAY_SECONDS, WORDS(quota, report->user), 1, &is_new_user));
+    TRY(is_new_user ? field_quota(intake->store, intake->now, quota, rules->ticket_users - 1, &are_few) : NULL);
+    if (are_few)
+        return NULL;
+    TRY(issues_clear_blame(intake->store, issue));
+    TRY(issues_set_state(intake->store, issue, "returned", round));
+    return issues_add_event(intake->store, &(IssueEvent){issue, "returned", .detail = detail}, NULL);
+}
 
 static Error *add_finding(const Intake *intake, const Finding *finding) {
     const FieldReport *report = intake->report;
@@ -25,6 +44,7 @@ static Error *add_finding(const Intake *intake, const Finding *finding) {
     const char *name = issue ? json_view_text(issue, "fingerprint") : finding->fingerprint;
     TRY(issues_add_event(store, &(IssueEvent){name, "reported", NULL, key, detail}, &is_new));
     TRY(issues_add_user(store, name, report->user));
+    TRY(string_equal(json_get_text(issue, "real_state"), "fixed") ? check_fix(intake, name, round, detail) : NULL);
     return is_new ? issues_count(store, name, finding, title, 0, NULL, false) : NULL;
 }
 

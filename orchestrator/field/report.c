@@ -64,11 +64,9 @@ static Error *read_figure(const json_t *object, const char *key, double most, do
 /* A clock that is ahead must not reach into days that have not come. */
 static Error *observe(FieldReport *report, const json_t *object, double now, Observation **observation) {
     double at;
-    if (!json_is_object(object))
-        return error_new(ERROR_INPUT, "it must be an object");
-    TRY(read_figure(object, "at", LARGEST_FIGURE, &at));
+    Error *error = read_figure(object, "at", LARGEST_FIGURE, &at);
     *observation = report_observe(report, fmin(at, now), json_get_text(object, "page"));
-    return NULL;
+    return error || json_is_object(object) ? error : error_new(ERROR_INPUT, "it must be an object");
 }
 
 static Error *read_sample(const json_t *object, double now, FieldReport *report) {
@@ -91,6 +89,15 @@ static Error *read_sample(const json_t *object, double now, FieldReport *report)
     return NULL;
 }
 
+/* A URL's user, query and fragment. NULL stays NULL. */
+static char *without_credentials(const char *url) {
+    char *bare = string_until(url, "?#"), *host = (char *)string_after(bare, "://"),
+         *user_end = host ? memrchr(host, '@', strcspn(host, "/")) : NULL;
+    if (user_end)
+        memmove(host, user_end + 1, strlen(user_end));
+    return bare;
+}
+
 /* An event of an unknown kind may come from a later sender, and only shows that the user was there. */
 static Error *read_event(const json_t *object, double now, FieldReport *report) {
     const char *kind = json_view_text(object, "kind"), *metric = json_view_text(object, "metric");
@@ -108,6 +115,7 @@ static Error *read_event(const json_t *object, double now, FieldReport *report) 
     if (!string_equal(kind, RULE_LARGE_IMAGE))
         return NULL;
     CLEANUP(image_free) ShownImage image = image_from_json(object);
+    string_replace(&image.name, without_credentials(image.name));
     if (image.width > 0 && image.height > 0 && report->findings.count < MOST_FINDINGS)
         vector_push(&report->findings, image_finding(&image));
     return NULL;

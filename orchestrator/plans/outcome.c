@@ -138,6 +138,8 @@ Error *planner_conclude(Planner *planner, json_t *document) {
     TRY(add_issues(planner, document));
     json_object_set_new(document, "notes", json_texts(&planner->remarks));
     AUTO_FREE char *reason = describe(&coverage, document);
+    if (planner_page(planner))
+        string_replace(&reason, string_format("only the page %s, after a spike: %s", planner_page(planner), reason));
     json_put_text(document, "reason", reason);
     return NULL;
 }

@@ -68,7 +68,7 @@ static Error *settle_what_to_scan(Planner *planner) {
     AUTO_JSON json_t *cells = json_array();
     TRY(json_get_text(spec, "artifact") ? keep_artifact(planner, json_get_text(spec, "artifact")) : NULL);
     TRY(cells_list(planner, cells));
-    TRY(images_check(planner, cells));
+    TRY(planner_page(planner) ? NULL : images_check(planner, cells));
     json_object_set(planner->notes, "cells", cells);
     return NULL;
 }

@@ -18,7 +18,7 @@ Error *schedule_submit(Store *store, const LabPlan *plan, const json_t *spec, co
 
 /* Under a title of its own, so that a part of the plan is never shown as the plan's latest result. */
 Error *schedule_submit_page(Store *store, const LabPlan *plan, const char *page, int64_t *id) {
-    AUTO_FREE char *title = string_format("%s, for a spike%s%s", plan->name, *page ? " on " : "", page);
+    AUTO_FREE char *title = string_format("%s" JOB_FOR_A_SPIKE "%s%s", plan->name, *page ? " on " : "", page);
     AUTO_JSON json_t *spec =
         json_pack("{s:o, s:o}", "plan", json_text(plan->name), "page", json_text(*page ? page : NULL));
     return submit(store, (NewJob){"plan", title, "high", NULL, spec, plan->time_limit}, id);

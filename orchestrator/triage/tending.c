@@ -33,7 +33,8 @@ Error *triage_change(Store *store, const char *name, const IssueChange *change) 
                : NULL;
 }
 
-/* A fix on somebody's branch closes nothing that a plan watches: the plan verifies it again once it is merged. */
+/* A fix on somebody's branch closes nothing that a plan watches or users have: the plan verifies it again once it is
+ * merged. */
 Error *triage_verified(Store *store, const json_t *verification) {
     const json_t *after = json_object_get(verification, "after");
     int64_t inquiry = json_get_integer(verification, "inquiry");
@@ -43,7 +44,7 @@ Error *triage_verified(Store *store, const json_t *verification) {
         if (!issue || string_equal(json_get_text(issue, "state"), "fixed"))
             continue;
         const char *name = json_view_text(issue, "fingerprint");
-        bool closes = !json_get_integer(issue, "is_watched");
+        bool closes = !triage_needs_plan(issue);
         AUTO_FREE char *detail = closes ? json_require_text(verification, "scenario")
                                         : string_format("it is gone at %s", json_view_text(after, "label"));
         TRY(closes ? issues_close_everywhere(store, name) : NULL);
@@ -112,21 +113,9 @@ static bool is_open(const json_t *issue) {
     return !string_among(json_view_text(issue, "state"), WORDS("fixed", "muted"));
 }
 
-/* An image wastes memory once, and a leak without end. */
-static void put_leaks_first(json_t *issues) {
-    size_t leaks = 0;
-    json_each (issue, issues) {
-        if (is_open(issue) && !triage_is_image(issue)) {
-            json_array_insert(issues, leaks++, (json_t *)issue);
-            json_array_remove(issues, issue_at + 1);
-        }
-    }
-}
-
 Error *triage_list(Store *store, const char *state, json_t **issues) {
     AUTO_JSON json_t *all = NULL;
     TRY(issues_list(store, &all));
-    put_leaks_first(all);
     *issues = json_array();
     json_each (issue, all) {
         if (state && !string_equal(json_get_text(issue, "state"), state) &&

@@ -190,7 +190,7 @@ static Error *close_sighting(void *context) {
     int64_t still_open = 0;
     TRY(issues_get(sighting->store, closing->issue, &issue));
     TRY(sightings_close(sighting->store, closing->issue, &sighting->venue, &still_open));
-    if (still_open || (json_get_integer(issue, "is_watched") && !watches(sighting)) ||
+    if (still_open || (triage_needs_plan(issue) && !watches(sighting)) ||
         string_equal(json_get_text(issue, "real_state"), "fixed"))
         return NULL;
     TRY(issues_set_state(sighting->store, closing->issue, "fixed", sighting->round));

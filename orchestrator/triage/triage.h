@@ -24,6 +24,11 @@ static inline bool triage_is_image(const json_t *issue) {
     return string_starts(json_view_text(issue, "title"), IMAGE_TITLE);
 }
 
+/* Whether it takes a daily plan to call it fixed: somebody's own edit does not reach the users. */
+static inline bool triage_needs_plan(const json_t *issue) {
+    return json_get_integer(issue, "is_watched") || json_get_integer(issue, "in_field");
+}
+
 /* Records the scan's leaks and large images. `missing` gets the open issues of the venue that it does not show, each as
  * the row of its sighting, with "commit", "is_image" and whether this scan "would_show" it. */
 Error *triage_scan(const Sighting *sighting, json_t **missing);

@@ -1,7 +1,7 @@
 -- Days and hours count from 1970, in UTC. No table here holds a user's id: only salted hashes, cut to 60 bits.
 
 CREATE TABLE field_salt (
-    only_row INTEGER PRIMARY KEY,
+    only_row INTEGER NOT NULL UNIQUE,
     salt TEXT NOT NULL
 );
 

@@ -31,7 +31,7 @@ class FieldCase(NoticeCase):
 
 class FiguresTest(FieldCase):
     def check_a_day(self):
-        self.serve()
+        self.service = self.serve()
         midnight = time.time() // 86400 * 86400 - 86400
         reports = population(200, midnight - 43200, midnight + 43200)
         receipts = [self.api("/api/reports", report) for report in reports + reports[::5]]
@@ -55,6 +55,13 @@ class FiguresTest(FieldCase):
         self.addCleanup(server.close)
         self.lab(database=server.new_database())
         self.check_a_day()
+        rows = self.rows()
+        self.leaklab("backup", "lab.zip", code=0)
+        self.stop(self.service)
+        self.lab(database=server.new_database())
+        self.leaklab("restore", "lab.zip", code=0)
+        self.serve()
+        self.assertEqual(self.rows(), rows)
 
     def test_bad_reports_name_their_fault_and_count_nothing(self):
         self.serve()
@@ -132,7 +139,8 @@ class SpikeTest(FieldCase):
         self.assertEqual(self.awaits(spike["job"])["verdict"], "leak")
         self.assertEqual(self.sql("SELECT name FROM scans"), [("player",)])
         self.deliver_all()
-        [alert] = chats.posted["slack"]
+        [alert, digest] = chats.posted["slack"]
+        self.assertRegex(digest, r"(?s)only the page com.example.PlayerActivity, after a spike.*New \(1\)")
         self.assertIn("5 of 15 users of music on the page com.example.PlayerActivity", alert)
         self.assertIn("It has not run yet", self.request("GET", "/").text)
         self.assertIn("5 of 15 users", self.request("GET", "/").text)
@@ -185,6 +193,7 @@ class EvidenceTest(FieldCase):
             ("java.lang.Object[]", "ARRAY_ENTRY", ""),
             ("a.c", "instance"),
         )
+        self.assertTrue(self.send("koom", report, "one")["id"])
         self.send("koom", report, "three")
         self.deliver_all()
         [issue], [ticket] = self.issues(), tracker.tickets
@@ -192,7 +201,7 @@ class EvidenceTest(FieldCase):
             [issue[key] for key in ("fingerprint", "users", "sources")], [plain["fingerprint"], 3, ["field"]]
         )
         self.assertIn("3 users", ticket.body)
-        self.assertEqual([(row["name"], row["heap_users"]) for row in self.rows("by=page")], [("player", 1)])
+        self.assertEqual([(row["name"], row["heap_users"]) for row in self.rows("by=page")], [("player", 2)])
 
     def test_limits(self):
         self.lab(field={"dump_size": "100KB", "daily_dumps": 2})
@@ -211,7 +220,38 @@ class EvidenceTest(FieldCase):
         event = {"kind": "large_image", "page": "album", "width": 4000, "height": 3000, "view_width": 200}
         event.update(view_height=150, hierarchy=["android.widget.ImageView#cover", "android.widget.FrameLayout"])
         for user in "ab":
-            self.post(user, events=[{**event, "name": f"https://example.com/{user}.jpg"}])
+            self.post(user, events=[{**event, "name": f"https://{user}:secret@example.com/{user}.jpg?token=secret"}])
         [issue] = self.issues()
         image = self.api(f"/api/issues/{issue['fingerprint']}")["issue"]["finding"]["image"]
         self.assertEqual([issue["users"], image["page"], image["hierarchy"]], [2, "album", event["hierarchy"]])
+        self.assertEqual(image["name"], "https://example.com/b.jpg")
+
+    def test_a_damaged_or_swelling_dump_spoils_no_other(self):
+        self.lab(field={"dump_size": "100KB"})
+        self.serve()
+        swelling = gzip.compress(AndroidHeap().header() + bytes(3 << 20))
+        bodies = swelling, leaking_dump().bytes()[:-40], AndroidHeap().bytes(), leaking_dump().bytes()
+        jobs = [self.send("dump", body, number=f"{number}&run=one") for number, body in enumerate(bodies)]
+        self.assertEqual([job["verdict"] for job in jobs], ["not_measured"] * 3 + ["leak"])
+        self.assertIn("too large", jobs[0]["reason"])
+
+    def test_only_a_plan_fixes_what_users_have_and_only_a_later_version_brings_it_back(self):
+        def report(version):
+            for user in "abc":
+                self.post(user, version=version, samples=[{}], findings=findings)
+            return self.issues()[0]["state"]
+
+        self.repository({"service.c": c_service("")})
+        self.lab(plans={"daily": self.plan()})
+        self.serve()
+        findings = self.document("run", self.program("app", ""), code=1)["scenarios"][0]["findings"]
+        report("1.0")
+        self.leaklab("run", self.program("app"), code=0)
+        self.assertEqual(self.issues()[0]["state"], "new")
+        self.run_plan(1)
+        self.push("Free tracks", {"service.c": c_service()})
+        self.run_plan(0)
+        self.assertEqual(report("1.1"), "fixed")
+        self.sql("UPDATE issue_events SET at = at - 40 * 86400")
+        self.sql("UPDATE usage SET day = day - 35")
+        self.assertEqual([report("1.1"), report("2.0")], ["fixed", "returned"])

@@ -61,7 +61,8 @@ class HeapsTest(SpoolCase):
     def test_node(self):
         self.launch(*WITH_NODE, DUMP_ABOVE="6MB")
         self.tell("globalThis.secret = ['card', 'number'].join('-')")
-        self.climb("for (let i = 0; i < 1000; i++) kept.push(new Session())")
+        self.tell("globalThis.hasGc = () => require('vm').runInNewContext('typeof gc') !== 'undefined'")
+        self.climb("if (hasGc()) process.exit(); for (let i = 0; i < 1000; i++) kept.push(new Session())")
         for dump in self.home.glob("field/*"):
             self.assertNotIn(b"card-number", subprocess.check_output(["zstd", "-dc"], input=dump.read_bytes()))
         self.merges(lambda: self.scan("leak", target=node(), loop=do("kept.push(new Session())"), app="shop"))
@@ -105,6 +106,19 @@ class SpoolTest(SpoolCase):
     def test_the_clean_twin_gives_only_samples(self):
         self.follow()
         self.assertEqual([self.issues(), self.api("/api/memory")["rows"][0]["samples"]], [[], 8])
+
+    def test_one_process_of_a_spool_dumps_at_a_time(self):
+        for _ in range(2):
+            self.launch(*WITH_NODE, DUMP_ABOVE="1MB")
+        eventually(lambda: self.spooled("*.dump"))
+        count = len(self.spooled("*.report"))
+        eventually(lambda: len(self.spooled("*.report")) > count + 25)
+        self.assertEqual(len({path.name.split(".")[0] for path in self.spooled("*.dump")}), 1)
+
+    def test_forks_stay_within_the_spool(self):
+        forks = "for i in $(seq 200); do (kill -9 $BASHPID); done 2>/dev/null; echo ready"
+        self.launch("env", f"LD_PRELOAD={AGENTS / 'libleaklab-native.so'}", "bash", "-c", forks, SPOOL_SIZE="4.5MB")
+        self.assertIn(len(self.spooled("native.*")), range(2, 100))
 
     def test_garbage_costs_no_dump(self):
         self.launch(*WITH_NODE, DUMP_ABOVE="20MB")

@@ -70,7 +70,7 @@ INSERT INTO "field_quotas" VALUES(20812,'versions shop',1);
 INSERT INTO "field_quotas" VALUES(20812,'models shop',1);
 INSERT INTO "field_quotas" VALUES(20812,'pages shop',1);
 CREATE TABLE field_salt (
-    only_row INTEGER PRIMARY KEY,
+    only_row INTEGER NOT NULL UNIQUE,
     salt TEXT NOT NULL
 );
 INSERT INTO "field_salt" VALUES(1,'a sample');
