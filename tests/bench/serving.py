@@ -115,7 +115,7 @@ class Pages(PlanCase):
         each = self.SAMPLES // (self.SCENARIOS * (self.DAYS - 1)) + 1
         for position in range(1, each):
             database.execute(
-                "INSERT OR IGNORE INTO samples SELECT scan_id, ?, metric, value, ?, ?, 0 "
+                "INSERT OR IGNORE INTO samples SELECT scan_id, ?, metric, value, ?, ?, 0, page, NULL "
                 "FROM samples WHERE position = 0",
                 (position,) * 3,
             )
