@@ -7,9 +7,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { MOST_OPTIONS = 48, FIRST_CODE = 256, OPERAND = 1 };
+enum { FIRST_CODE = 256, OPERAND = 1 };
 
-static const Option COMMON_OPTIONS[] = {
+const Option COMMON_OPTIONS[] = {
     {"set", "NAME=VALUE", "fill ${NAME} in scenarios", 0},
     {"home", "DIR", "the lab's database, dumps and reports (default: $LEAKLAB_HOME, else .leaklab)", 0},
     {"json", NULL, "print one JSON document; progress goes to stderr", 0},
@@ -29,7 +29,7 @@ ExitCode exit_code_of(Verdict verdict) {
     return verdict == VERDICT_CLEAN ? EXIT_OK : verdict == VERDICT_LEAK ? EXIT_LEAK : EXIT_NOT_MEASURED;
 }
 
-static size_t list_options(const CliCommand *command, const Option *all[MOST_OPTIONS]) {
+size_t command_options(const CliCommand *command, const Option *all[MOST_OPTIONS]) {
     size_t count = 0;
     for (const Option *option = command->options; option && option->name; option++)
         all[count++] = option;
@@ -69,7 +69,7 @@ static Error *take_option(const Option *option, const char *value, Arguments *ar
 static Error *parse_words(const CliCommand *command, int count, char **words, Arguments *arguments) {
     const Option *all[MOST_OPTIONS];
     struct option table[MOST_OPTIONS + 1] = {{0}};
-    size_t option_count = list_options(command, all);
+    size_t option_count = command_options(command, all);
     AUTO_TEXT Text letters = {0};
     text_add(&letters, "-:");
     for (size_t i = 0; i < option_count; i++) {
@@ -140,9 +140,9 @@ void arguments_free(Arguments *arguments) {
 
 void command_help(const CliCommand *command, Text *out) {
     const Option *all[MOST_OPTIONS];
-    size_t count = list_options(command, all);
+    size_t count = command_options(command, all);
     text_addf(out, "leaklab %s: %s\n\nUsage: leaklab %s [options] %s\n\n", command->name,
-              command->summary ? command->summary : "for workers only", command->name, command->operands);
+              command->summary ? command->summary : "for leaklab's own use", command->name, command->operands);
     for (size_t i = 0; i < count; i++) {
         AUTO_FREE char *form = string_format("--%s %s", all[i]->name, all[i]->value ? all[i]->value : "");
         text_addf(out, "  %s%-24s %s\n", all[i]->letter ? (char[]){'-', all[i]->letter, ',', ' ', 0} : "    ", form,

@@ -1,4 +1,4 @@
-/* One table for each command feeds both the parser and the help. */
+/* One table for each command feeds the parser, the help, the man page and the shells' completion. */
 #pragma once
 
 #include "base/json.h"
@@ -14,6 +14,17 @@ typedef struct {
     char letter;
 } Option;
 
+enum { MOST_OPTIONS = 48 };
+
+/* Those that every command takes; ends with an empty one. */
+extern const Option COMMON_OPTIONS[];
+
+typedef struct CliCommand CliCommand;
+typedef struct {
+    const CliCommand *const *items;
+    size_t count;
+} CliCommands;
+
 typedef struct {
     Strings operands;
     Variables options; /* in the order given; a flag's value is empty */
@@ -22,21 +33,26 @@ typedef struct {
     bool json;
     int64_t job_id, attempt; /* when the command is a job */
     json_t **document;       /* then it gets the result, which is not printed */
+    CliCommands commands;    /* all of the program's, for those that describe it */
 } Arguments;
 
-typedef struct {
+struct CliCommand {
     const char *name, *operands, *summary; /* without a summary, it is not listed */
     size_t fewest_operands, most_operands;
     const Option *options; /* ends with an empty one; may be NULL */
     Error *(*run)(const Arguments *arguments, ExitCode *exit_code);
-} CliCommand;
+    const char *const *choices; /* what a shell offers as the first operand; may be NULL */
+};
 
 extern const CliCommand RUN_COMMAND, CHECK_COMMAND, INIT_COMMAND, SCHEMA_COMMAND, REPORT_COMMAND, ANALYZE_COMMAND,
     DIFF_COMMAND, TRIM_COMMAND, DEVICES_COMMAND, DOCTOR_COMMAND, VERIFY_COMMAND, BISECT_COMMAND, SERVE_COMMAND,
     WORKER_COMMAND, WORK_COMMAND, SUBMIT_COMMAND, BORROW_COMMAND, JOBS_COMMAND, CANCEL_COMMAND, ISSUES_COMMAND,
     TOKEN_COMMAND, NOTIFY_COMMAND, PRUNE_COMMAND, BACKUP_COMMAND, RESTORE_COMMAND, MOVE_COMMAND, UPLOAD_COMMAND,
     IMAGES_COMMAND;
+extern const CliCommand COMPLETION_COMMAND, MAN_COMMAND;
 
+/* Its own options, then the common ones. Returns their count. */
+size_t command_options(const CliCommand *command, const Option *all[MOST_OPTIONS]);
 /* The command that a job of this kind runs, or NULL. */
 const CliCommand *command_of_job(const char *kind);
 ExitCode exit_code_of(Verdict verdict);

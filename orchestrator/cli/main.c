@@ -4,11 +4,11 @@
 #include "reports/progress.h"
 
 static const CliCommand *const COMMANDS[] = {
-    &RUN_COMMAND,     &VERIFY_COMMAND,  &BISECT_COMMAND, &CHECK_COMMAND,  &INIT_COMMAND,   &SCHEMA_COMMAND,
-    &REPORT_COMMAND,  &ANALYZE_COMMAND, &DIFF_COMMAND,   &TRIM_COMMAND,   &IMAGES_COMMAND, &DEVICES_COMMAND,
-    &DOCTOR_COMMAND,  &SERVE_COMMAND,   &WORKER_COMMAND, &SUBMIT_COMMAND, &JOBS_COMMAND,   &CANCEL_COMMAND,
-    &BORROW_COMMAND,  &ISSUES_COMMAND,  &NOTIFY_COMMAND, &TOKEN_COMMAND,  &PRUNE_COMMAND,  &BACKUP_COMMAND,
-    &RESTORE_COMMAND, &MOVE_COMMAND,    &UPLOAD_COMMAND, &WORK_COMMAND};
+    &RUN_COMMAND,     &VERIFY_COMMAND,  &BISECT_COMMAND, &CHECK_COMMAND,  &INIT_COMMAND,       &SCHEMA_COMMAND,
+    &REPORT_COMMAND,  &ANALYZE_COMMAND, &DIFF_COMMAND,   &TRIM_COMMAND,   &IMAGES_COMMAND,     &DEVICES_COMMAND,
+    &DOCTOR_COMMAND,  &SERVE_COMMAND,   &WORKER_COMMAND, &SUBMIT_COMMAND, &JOBS_COMMAND,       &CANCEL_COMMAND,
+    &BORROW_COMMAND,  &ISSUES_COMMAND,  &NOTIFY_COMMAND, &TOKEN_COMMAND,  &PRUNE_COMMAND,      &BACKUP_COMMAND,
+    &RESTORE_COMMAND, &MOVE_COMMAND,    &UPLOAD_COMMAND, &WORK_COMMAND,   &COMPLETION_COMMAND, &MAN_COMMAND};
 
 static Error *print_overview(void) {
     Text help = {0};
@@ -16,7 +16,7 @@ static Error *print_overview(void) {
                     "[options] ...\n\n");
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         if (COMMANDS[i]->summary)
-            text_addf(&help, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+            text_addf(&help, "  %-10s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     text_add(&help, "\nExit codes: 0 clean or done, 1 leak, 2 bad usage or input, 3 not measured.\n"
                     "Start with `leaklab init web`. `leaklab COMMAND --help` lists a command's options.\n");
     return print_text(&help);
@@ -55,7 +55,7 @@ static Error *dispatch(int count, char **words, ExitCode *exit_code) {
         return print_overview();
     }
     const CliCommand *command;
-    CLEANUP(arguments_free) Arguments arguments = {0};
+    CLEANUP(arguments_free) Arguments arguments = {.commands = {COMMANDS, COUNT_OF(COMMANDS)}};
     TRY(find_command(words[0], &command));
     TRY(arguments_parse(command, count, words, &arguments));
     if (!arguments_option(&arguments, "help"))
