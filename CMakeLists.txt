@@ -61,11 +61,8 @@ if(TARGET leaklab-watcher)
     add_dependencies(leaklab leaklab-watcher)
 endif()
 
-include(GNUInstallDirs)
-file(RELATIVE_PATH agents_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/leaklab")
-target_compile_definitions(device_pool PRIVATE LEAKLAB_AGENTS_FROM_PROGRAM="${agents_from_program}")
-install(TARGETS leaklab)
-install(FILES scenarios/scenario.schema.json ci/leaklab.service DESTINATION "${CMAKE_INSTALL_DATADIR}/leaklab")
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 if(LEAKLAB_TESTS)
     enable_testing()

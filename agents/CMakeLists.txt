@@ -16,20 +16,15 @@ target_compile_options(leaklab-native PRIVATE -O2 -fvisibility=hidden -ftls-mode
 target_link_options(leaklab-native PRIVATE LINKER:-z,now,-z,defs,-z,nodelete,--exclude-libs,ALL
                     "LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map")
 
-include(GNUInstallDirs)
-install(TARGETS leaklab-native LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/leaklab")
-
 file(GLOB handles_sources CONFIGURE_DEPENDS handles/*.c)
 add_library(leaklab-handles SHARED ${handles_sources})
 target_link_libraries(leaklab-handles PRIVATE spool)
 target_compile_options(leaklab-handles PRIVATE -O2 -fvisibility=hidden -ftls-model=initial-exec)
-install(TARGETS leaklab-handles LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/leaklab")
 
 add_library(leaklab-node MODULE node/addon.c)
 set_target_properties(leaklab-node PROPERTIES OUTPUT_NAME leaklab PREFIX "" SUFFIX .node)
 target_link_libraries(leaklab-node PRIVATE spool)
 target_compile_options(leaklab-node PRIVATE -fvisibility=hidden)
-install(TARGETS leaklab-node LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/leaklab")
 
 find_program(JAVAC javac)
 get_filename_component(jdk "${JAVAC}" REALPATH)
@@ -40,7 +35,6 @@ if(JVMTI_HEADERS AND NOT CMAKE_CROSSCOMPILING)
     target_link_libraries(leaklab-watcher PRIVATE spool)
     target_include_directories(leaklab-watcher SYSTEM PRIVATE "${JVMTI_HEADERS}" "${JVMTI_HEADERS}/linux")
     target_compile_options(leaklab-watcher PRIVATE -O2 -fvisibility=hidden)
-    install(TARGETS leaklab-watcher LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/leaklab")
 else()
     message(STATUS "Without a JDK, the watcher agent is not built")
 endif()
