@@ -174,6 +174,11 @@ char *route_suspect_name(const Path *path) {
         } else if (step->kind == HOLD_ROOT) {
             text_addf(&name, "%s %s", step->holder, isdigit((uint8_t)*step->via) ? "" : step->via);
             text_cut(&name, name.length - (name.data[name.length - 1] == ' '));
+        } else if (strstr(step->holder, "$$Lambda") && step != vector_last(path)) {
+            /* A dump has no names for a lambda and what it captures, only numbers that change. */
+            const char *owner = without_package(step->holder);
+            text_addf(&name, "the %s that a lambda of %.*s captures", without_package(step[1].holder),
+                      (int)(strstr(owner, "$$Lambda") - owner), owner);
         } else {
             text_addf(&name, step->kind == HOLD_ELEMENT ? "%s[%s]" : "%s.%s", without_package(step->holder), step->via);
         }

@@ -72,6 +72,11 @@ static bool explains(const Finding *of_agent, const IntMap *site_of, const Findi
     vector_each (id, &growth->object_ids)
         if (intmap_get(site_of, strtoull(*id + 1, NULL, 10)) == of_agent->site)
             return true;
+    /* Of a callback, the growth shows what it captures. */
+    if (growth->path.count > 1 && string_equal(growth->holder, "(Global handles)") &&
+        string_equal(of_agent->rule, "global_handle") &&
+        string_equal(growth->path.items[1].holder, of_agent->class_name))
+        return true;
     return string_equal(of_agent->rule, "open_scope") &&
            string_starts(growth->holder ? growth->holder : "", "(Handle scope)");
 }

@@ -12,6 +12,8 @@ extern const char EMBEDDED_NODE_YAML[], EMBEDDED_JVM_YAML[], EMBEDDED_NATIVE_YAM
 #define PLATFORMS "web", "android", "harmony"
 #define FAMILIES "page", "scroll", "background", "resource", "startup"
 
+static const char *const STARTERS[] = {"node", "jvm", "native", PLATFORMS, FAMILIES, "lab", NULL};
+
 static size_t place_among(const char *word, const char *const *words) {
     size_t place = 0;
     while (words[place] && !string_equal(words[place], word))
@@ -51,7 +53,7 @@ static void compose(const char *kind, const char *target, Text *content) {
 
 static Error *find_template(const char *kind, const char *target, Text *content) {
     const char *const whole[] = {EMBEDDED_NODE_YAML, EMBEDDED_JVM_YAML, EMBEDDED_NATIVE_YAML, EMBEDDED_LAB_YAML};
-    TRY(require_among("kind", kind, WORDS("node", "jvm", "native", PLATFORMS, FAMILIES, "lab")));
+    TRY(require_among("kind", kind, STARTERS));
     if (target && !string_among(kind, WORDS(FAMILIES)))
         return error_new(ERROR_INPUT, "--target goes with a family, as in `leaklab init scroll --target android`");
     if (target)
@@ -102,6 +104,7 @@ const CliCommand INIT_COMMAND = {
     1,
     2,
     (const Option[]){{"target", "PLATFORM", "for a family such as scroll: web (default), android or harmony", 0}, {0}},
-    init};
+    init,
+    STARTERS};
 const CliCommand SCHEMA_COMMAND = {"schema", "",          "print the JSON Schema of scenarios, for editors", 0, 0,
                                    NULL,     print_schema};

@@ -4,7 +4,14 @@ const { Worker, isMainThread, workerData } = require('node:worker_threads');
 const run = require(`${process.cwd()}/handles.node`);
 
 function openPlayer(mode) {
-  if (run(mode, { samples: new Array(100).fill(0.5) }) !== 2.5) throw new Error('the addon computed something else');
+  if (run(mode, mode.includes('call') ? callback() : { samples: new Array(100).fill(0.5) }) !== 2.5) throw new Error('the addon computed something else');
+}
+
+class Clip {}
+
+function callback() {
+  const clip = new Clip();
+  return () => clip;
 }
 
 if (isMainThread) {

@@ -35,6 +35,9 @@ class HandlesTest(NativeCase):
             self.assert_made_at(self.only_finding(scan), "no_scope", "make_value", "makes")
             self.assertEqual([scan["iterations"], self.only_finding(scan)["confidence"]], [100, "confirmed"])
 
+    def test_a_kept_callback_and_what_it_captures_are_one_finding(self):
+        self.assert_made_at(self.only_finding(self.scan_addon("leak", "kept call")), "global_handle", "run", "refers")
+
     def test_in_a_worker(self):
         scan = self.scan_addon("leak", "worker unscoped", iterations=6)
         self.assertEqual([scan["iterations"], self.only_finding(scan)["count"]], [6, 6])
