@@ -21,8 +21,16 @@ static Error *failure(const Sqlite *sqlite) {
     return error_new(is_input ? ERROR_INPUT : ERROR_FAILED, "%s", sqlite3_errmsg(sqlite->connection));
 }
 
+/* A rollback needs memory, so it can fail too. The transaction would then swallow every later write. */
+static Error *finish_rollback(const Sqlite *sqlite) {
+    bool is_owed = !sqlite->database.in_transaction && !sqlite3_get_autocommit(sqlite->connection);
+    return is_owed && sqlite3_exec(sqlite->connection, "ROLLBACK", NULL, NULL, NULL) != SQLITE_OK ? failure(sqlite)
+                                                                                                  : NULL;
+}
+
 static Error *run_script(Database *database, const char *sql) {
     Sqlite *sqlite = (Sqlite *)database;
+    TRY(finish_rollback(sqlite));
     return sqlite3_exec(sqlite->connection, sql, NULL, NULL, NULL) == SQLITE_OK ? NULL : failure(sqlite);
 }
 
@@ -84,6 +92,7 @@ static Error *step_through(const Sqlite *sqlite, sqlite3_stmt *statement, RowRea
 
 static Error *query(Database *database, const char *sql, const Bind *binds, RowReader *reader, void *context) {
     Sqlite *sqlite = (Sqlite *)database;
+    TRY(finish_rollback(sqlite));
     uint32_t number =
         sqlite->kept.count < MOST_KEPT ? names_intern(&sqlite->texts, sql) : names_find(&sqlite->texts, sql);
     if (number == sqlite->kept.count)
