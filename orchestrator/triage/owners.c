@@ -4,47 +4,61 @@
 #include "model/image.h"
 #include "orchestrator/history/vcs.h"
 
-enum { LARGEST_FILE = 3 << 20, MOST_STARS = 8 };
+enum { LARGEST_FILE = 3 << 20 };
+
+/* Takes the pattern's next star or letter, and returns the rest. `fits` says for each length whether the pattern so far
+ * matches that much of the path, so no star has to be tried twice. */
+static const char *take_piece(const char *pattern, const char *path, size_t length, bool *fits) {
+    size_t stars = strspn(pattern, "*");
+    bool is_folders = stars > 1 && pattern[stars] == '/', has_begun = false;
+    for (size_t at = 0; stars && at <= length; at++) {
+        bool is_after_slash = at && path[at - 1] == '/';
+        has_begun = fits[at] || (has_begun && (stars > 1 || !is_after_slash));
+        fits[at] |= has_begun && (!is_folders || is_after_slash);
+    }
+    if (stars)
+        return pattern + stars + is_folders;
+    bool is_escaped = *pattern == '\\' && pattern[1];
+    for (size_t at = length; at-- > 0;)
+        fits[at + 1] = fits[at] && (*pattern == '?' ? path[at] != '/' : path[at] == pattern[is_escaped]);
+    fits[0] = false;
+    return pattern + 1 + is_escaped;
+}
 
 /* As in .gitignore: "*" stays within a name, "**" does not, and a pattern that names a folder covers all below it. */
 static bool matches(const char *pattern, const char *path, bool covers_below) {
-    if (!*pattern)
-        return !*path || (covers_below && *path == '/');
-    if (string_starts(pattern, "**")) {
-        const char *rest = pattern + strspn(pattern, "*");
-        bool is_folders = *rest == '/';
-        for (const char *at = path;; at++) {
-            if ((!is_folders || at == path || at[-1] == '/') && matches(rest + is_folders, at, covers_below))
-                return true;
-            if (!*at)
-                return false;
-        }
-    }
-    if (*pattern == '*')
-        return matches(pattern + 1, path, covers_below) ||
-               (*path && *path != '/' && matches(pattern, path + 1, covers_below));
-    return *path && (*pattern == *path || (*pattern == '?' && *path != '/')) &&
-           matches(pattern + 1, path + 1, covers_below);
+    size_t length = strlen(path);
+    AUTO_FREE bool *fits = memory_zeroed(length + 1, sizeof *fits);
+    for (fits[0] = true; *pattern && memchr(fits, true, length + 1);)
+        pattern = take_piece(pattern, path, length, fits);
+    for (size_t at = 0; covers_below && at < length; at++)
+        fits[length] |= fits[at] && path[at] == '/';
+    return fits[length];
 }
 
 static bool covers(const char *rule, const char *file) {
-    size_t stars = 0;
-    for (const char *at = rule; *at; at++)
-        stars += *at == '*';
     const char *slash = strchr(rule, '/');
     bool is_anchored = slash && slash[1];
     AUTO_FREE char *pattern =
         string_format("%s%s%s", is_anchored ? "" : "**/", rule + (*rule == '/'), string_ends(rule, "/") ? "**" : "");
-    return stars <= MOST_STARS && matches(pattern, file, !string_ends(rule, "/*"));
+    return matches(pattern, file, !string_ends(rule, "/*"));
+}
+
+/* A backslash keeps a space in it. */
+static char *rule_of(const char *entry) {
+    size_t length = 0;
+    while (entry[length] && !strchr(" \t", entry[length]))
+        length += entry[length] == '\\' && entry[length + 1] ? 2 : 1;
+    return string_copy_bytes(entry, length);
 }
 
 char *owners_of_file(const char *rules, const char *file) {
     AUTO_STRINGS Strings lines = {0};
     AUTO_FREE char *of_section = NULL;
     char *owners = NULL;
-    strings_split(&lines, rules, "\r\n");
+    strings_split(&lines, rules + (string_starts(rules, "\xEF\xBB\xBF") ? 3 : 0), "\r\n");
     vector_each (line, &lines) {
-        AUTO_FREE char *entry = string_until(*line, "#"), *rule = string_until(entry, " \t");
+        AUTO_FREE char *entry = string_until(*line, "#"), *rule = rule_of(entry);
         if (*entry == '[' || string_starts(entry, "^[")) { /* GitLab's sections can name owners for their rules */
             string_replace(&of_section, string_until(strrchr(entry, ']') ? strrchr(entry, ']') + 1 : "", ""));
         } else if (*rule && covers(rule, file)) {

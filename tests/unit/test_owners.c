@@ -20,4 +20,18 @@ TEST(the_last_rule_that_matches_names_the_owners) {
         assert_made(owners_of_file(rules, cases[i][0]), cases[i][1]);
 }
 
-RUN_TESTS(CASE(the_last_rule_that_matches_names_the_owners))
+TEST(a_byte_order_mark_and_a_space_in_a_path_are_understood) {
+    static const char rules[] = "\uFEFF* @all\r\n/my\\ app/ @app\r\n";
+    assert_made(owners_of_file(rules, "README"), "@all");
+    assert_made(owners_of_file(rules, "my app/a.js"), "@app");
+}
+
+/* Trying each star in turn would take days. */
+TEST(many_stars_match_at_once) {
+    char path[201] = {0};
+    memset(path, 'a', sizeof path - 1);
+    assert_made(owners_of_file("*a*a*a*a*a*a*a*a*a @some\n*a*a*a*a*a*a*a*b @others\n", path), "@some");
+}
+
+RUN_TESTS(CASE(the_last_rule_that_matches_names_the_owners),
+          CASE(a_byte_order_mark_and_a_space_in_a_path_are_understood), CASE(many_stars_match_at_once))
