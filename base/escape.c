@@ -95,8 +95,13 @@ static bool is_plain(char character) {
 }
 
 void escape_script(Text *out, const char *string) {
-    for (; *string; string++)
-        text_addf(out, is_plain(*string) || (unsigned char)*string > 127 ? "%c" : "\\x%02x", (unsigned char)*string);
+    while (*string) {
+        uint32_t codepoint = next_codepoint(&string);
+        if (codepoint < 0x80 && !is_plain((char)codepoint))
+            text_addf(out, "\\x%02x", codepoint);
+        else
+            escape_add_codepoint(out, codepoint);
+    }
 }
 
 void escape_url(Text *out, const char *string) {
