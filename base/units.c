@@ -73,6 +73,7 @@ bool units_parse_duration(const char *string, double *seconds) {
         if (!take_quantity(&string, TIME_UNITS, &part))
             return false;
         *seconds += part;
+        string += strspn(string, " ");
     } while (*string);
     return *seconds <= year;
 }
