@@ -1,16 +1,13 @@
 #include "scenarios/document.h"
 
 #include "base/files.h"
+#include "base/names.h"
 
 #include <yaml.h>
 
-/* Aliases can make a small file stand for a huge tree. */
-enum { LARGEST_FILE = 4 << 20, DEEPEST = 64, HEAVIEST = 200000 };
-
-typedef struct {
-    char *name;
-    const Yaml *node;
-} Anchor;
+/* Aliases can make a small file stand for a huge tree. A node weighs 1, and a text more by its length. A key is looked
+ * up by comparing it with every other. */
+enum { LARGEST_FILE = 4 << 20, DEEPEST = 64, HEAVIEST = 200000, BYTES_PER_WEIGHT = 64, MOST_KEYS = 1000 };
 
 typedef struct {
     Yaml *node;
@@ -22,7 +19,8 @@ typedef struct {
 typedef struct {
     Document *document;
     VECTOR(Open) open;
-    VECTOR(Anchor) anchors;
+    Names anchors;
+    VECTOR(const Yaml *) anchored; /* by the number of its anchor */
 } Builder;
 
 const Yaml *yaml_get(const Yaml *map, const char *key) {
@@ -62,6 +60,24 @@ static Yaml *new_node(Builder *builder, YamlKind kind, const yaml_event_t *event
     return node;
 }
 
+static Error *too_deep(const Yaml *node) {
+    return yaml_error(node, "too deeply nested: more than %d levels", DEEPEST);
+}
+
+static Error *check_shape(const Yaml *node) {
+    if (node->kind == YAML_MAP && node->entries.count > MOST_KEYS)
+        return yaml_error(node, "too large: more than %d keys", MOST_KEYS);
+    return node->depth > DEEPEST ? too_deep(node) : NULL;
+}
+
+static Error *add_weight(Builder *builder, const Yaml *node) {
+    builder->document->weight += node->weight;
+    return builder->document->weight <= HEAVIEST
+               ? NULL
+               : yaml_error(node, "too large: with its aliases spelt out, the file has more than %d values or %d MB",
+                            HEAVIEST, HEAVIEST * BYTES_PER_WEIGHT >> 20);
+}
+
 static Error *add_entry(Open *open, const Yaml *key, const Yaml *value) {
     if (key && string_equal(key->text, "<<") && !key->quoted) {
         for (size_t i = 0; i < (value->kind == YAML_LIST ? value->entries.count : 1); i++)
@@ -72,16 +88,17 @@ static Error *add_entry(Open *open, const Yaml *key, const Yaml *value) {
     } else {
         vector_push(&open->node->entries, (YamlEntry){key, value});
     }
-    open->node->weight += value->weight;
+    open->node->weight += value->weight + (key ? key->weight : 0);
     open->node->depth = MAX(open->node->depth, value->depth + 1);
-    if (open->node->weight > HEAVIEST || open->node->depth > DEEPEST)
-        return yaml_error(open->node, "too large or too deeply nested");
-    return NULL;
+    return check_shape(open->node);
 }
 
 static Error *place_node(Builder *builder, const Yaml *node, const char *anchor) {
-    if (anchor)
-        vector_push(&builder->anchors, (Anchor){string_copy(anchor), node});
+    uint32_t number = anchor ? names_intern(&builder->anchors, anchor) : NONE;
+    if (number < builder->anchored.count)
+        builder->anchored.items[number] = node;
+    else if (anchor)
+        vector_push(&builder->anchored, node);
     if (!builder->open.count) {
         if (!yaml_is_null(node))
             vector_push(&builder->document->roots, node);
@@ -103,6 +120,7 @@ static Error *apply_merges(const Open *open) {
         vector_each (entry, &(*merged)->entries)
             if (!yaml_get(open->node, entry->key->text))
                 vector_push(&open->node->entries, *entry);
+        TRY(check_shape(open->node));
     }
     return NULL;
 }
@@ -122,7 +140,7 @@ static Error *close_node(Builder *builder) {
 static Error *open_node(Builder *builder, YamlKind kind, const yaml_event_t *event, const yaml_char_t *anchor) {
     Yaml *node = new_node(builder, kind, event);
     vector_push(&builder->open, (Open){.node = node, .anchor = string_copy((const char *)anchor)});
-    return builder->open.count > DEEPEST ? yaml_error(node, "too deeply nested") : NULL;
+    return builder->open.count > DEEPEST ? too_deep(node) : add_weight(builder, node);
 }
 
 static Error *add_text(Builder *builder, const yaml_event_t *event) {
@@ -132,15 +150,18 @@ static Error *add_text(Builder *builder, const yaml_event_t *event) {
                    string_equal((const char *)event->data.scalar.tag, YAML_STR_TAG);
     if (strlen(node->text) != event->data.scalar.length)
         return yaml_error(node, "a text cannot hold a NUL character");
+    node->weight += event->data.scalar.length / BYTES_PER_WEIGHT;
+    TRY(add_weight(builder, node));
     return place_node(builder, node, (const char *)event->data.scalar.anchor);
 }
 
 static Error *add_alias(Builder *builder, const yaml_event_t *event) {
     const char *name = (const char *)event->data.alias.anchor;
-    for (size_t left = builder->anchors.count; left-- > 0;)
-        if (string_equal(builder->anchors.items[left].name, name))
-            return place_node(builder, builder->anchors.items[left].node, NULL);
-    return yaml_error(new_node(builder, YAML_TEXT, event), "no anchor &%s is complete before this alias", name);
+    uint32_t number = names_find(&builder->anchors, name);
+    if (number >= builder->anchored.count)
+        return yaml_error(new_node(builder, YAML_TEXT, event), "no anchor &%s is complete before this alias", name);
+    TRY(add_weight(builder, builder->anchored.items[number]));
+    return place_node(builder, builder->anchored.items[number], NULL);
 }
 
 static Error *take_event(Builder *builder, const yaml_event_t *event) {
@@ -167,9 +188,13 @@ static Error *syntax_error(const yaml_parser_t *parser, const char *file, const 
         place.line += source->data[i] == '\n';
         place.column = source->data[i] == '\n' ? 1 : place.column + 1;
     }
-    size_t at = parser->problem_mark.index;
+    size_t at = string_starts(text_string(source), "\xEF\xBB\xBF") ? 3 : 0;
+    for (size_t letters = parser->problem_mark.index; letters > 0 && at < source->length; letters--)
+        at += string_letter_length(source->data + at);
     const char *hint = "";
-    if (at && at < source->length && string_starts(source->data + at - 1, "${"))
+    if (parser->error == YAML_READER_ERROR)
+        hint = "; save the file as UTF-8";
+    else if (at && at < source->length && string_starts(source->data + at - 1, "${"))
         hint = "; inside [ ] or { }, put quotes around a text with ${...}";
     else if (at < source->length && source->data[at] == '\t')
         hint = "; indent with spaces, not tabs";
@@ -207,10 +232,9 @@ Error *document_load(const char *path, Document *document) {
         free(open->anchor);
         vector_free(&open->merged);
     }
-    vector_each (anchor, &builder.anchors)
-        free(anchor->name);
     vector_free(&builder.open);
-    vector_free(&builder.anchors);
+    names_free(&builder.anchors);
+    vector_free(&builder.anchored);
     return error || document->roots.count ? error : error_new(ERROR_INPUT, "%s:1:1: the file is empty", path);
 }
 

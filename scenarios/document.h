@@ -28,6 +28,7 @@ typedef struct {
     char *file;
     VECTOR(Yaml *) nodes;
     VECTOR(const Yaml *) roots; /* one for each `---` part that is not empty */
+    size_t weight;
 } Document;
 
 /* Free the document either way. */
