@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "scenarios/screen_steps.h"
 
-enum { MOST_TIMES = 1000000000, MOST_RETRIES = 3, DEEPEST_FLOWS = 16 };
+enum { MOST_TIMES = 1000000000, MOST_RETRIES = 3, DEEPEST_FLOWS = 16, HEAVIEST_FLOWS = 500000 };
 
 typedef Error *BodyReader(Reading *reading, const void *source, Step *step);
 
@@ -66,6 +66,10 @@ static Error *read_flow_file(Reading *reading, const void *source, Step *step) {
         return yaml_error(node, "there is no file %s", path);
     CLEANUP(document_free) Document flow = {0};
     TRY(document_load(path, &flow));
+    reading->flow_weight += flow.weight;
+    if (reading->flow_weight > HEAVIEST_FLOWS)
+        return yaml_error(node, "too large: with every use spelt out, the flows have more than %d values",
+                          HEAVIEST_FLOWS);
     vector_push(&reading->open_files, string_copy(real_path));
     Error *error = read_flow(reading, &flow, step);
     free(reading->open_files.items[--reading->open_files.count]);

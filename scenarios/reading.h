@@ -11,7 +11,7 @@ typedef struct {
     Variables known; /* those, and the names that will have a value by the time this part runs */
     Strings open_files;
     Text steps_text; /* of every step read so far, for the digest */
-    size_t step_count;
+    size_t step_count, flow_weight;
     bool in_loop;
 } Reading;
 

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { LARGEST_SECRET = 64 << 10, PHONE_POLL_SECONDS = 5 };
+enum { LARGEST_SECRET = 64 << 10, LONGEST_VARIABLE = 4 << 20, PHONE_POLL_SECONDS = 5 };
 
 static const char *const KEYS[] = {
     "target",     "loop",       "setup",        "teardown", "name",  "tags",     "build", "variables", "secrets",
@@ -44,6 +44,8 @@ static Error *read_variable(Reading *reading, const YamlEntry *entry, const Vari
     if (variables_get(overrides, name))
         return NULL;
     AUTO_ERROR Error *only_known_later = variables_expand(&reading->fixed, template, &value);
+    if (!only_known_later && strlen(value) > LONGEST_VARIABLE)
+        return yaml_error(entry->value, "${%s} is longer than %d MB", name, LONGEST_VARIABLE >> 20);
     if (!only_known_later)
         variables_set(&reading->fixed, name, value);
     variables_set(only_known_later ? &reading->scenario->late_variables : &reading->scenario->variables, name,

@@ -2,6 +2,9 @@
 
 #include "base/escape.h"
 
+/* Variables that use each other can double at every step. */
+enum { MOST_GROWTH = 16 << 20 };
+
 static size_t name_length(const char *text) {
     static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
     return *text >= '0' && *text <= '9' ? 0 : strspn(text, letters);
@@ -66,6 +69,9 @@ Error *variables_expand(const Variables *variables, const char *template, char *
             const char *value = variables_get(variables, name);
             if (!value)
                 return unknown_variable(variables, name);
+            if (expanded.length + strlen(value) > MOST_GROWTH)
+                return error_new(ERROR_INPUT, "with ${%s} filled in, the text is longer than %d MB", name,
+                                 MOST_GROWTH >> 20);
             text_add(&expanded, value);
             at += strlen(name) + 3;
         } else if (string_starts(at, "${")) {
