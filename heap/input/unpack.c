@@ -10,11 +10,12 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { BLOCK = 256 << 10, DETECT_GZIP_OR_ZLIB = 32, LARGEST_ZSTD_WINDOW_LOG = 31 };
 #define LARGEST_CONTENT ((uint64_t)256 << 30)
 
-typedef enum { STREAM_GOES_ON, STREAM_ENDED, STREAM_BROKEN } StreamState;
+typedef enum { STREAM_GOES_ON, STREAM_ENDED, STREAM_BROKEN, STREAM_STARVED } StreamState;
 
 typedef struct {
     const uint8_t *in;
@@ -25,10 +26,13 @@ typedef struct {
 /* After STREAM_ENDED it must be ready for another stream: gzip, zstd and bzip2 files may hold several. */
 typedef StreamState Decompress(void *stream, Buffers *buffers);
 
+static Error *check_size(uint64_t size) {
+    return size > LARGEST_CONTENT ? error_new(ERROR_INPUT, "the content is larger than the limit of 256 GB") : NULL;
+}
+
 static Error *write_block(int out, const void *bytes, size_t length, uint64_t *total) {
     *total += length;
-    if (*total > LARGEST_CONTENT)
-        return error_new(ERROR_INPUT, "the content is larger than the limit of 256 GB");
+    TRY(check_size(*total));
     return error_prefix(file_write_all(out, bytes, length), "the scratch file under $TMPDIR");
 }
 
@@ -48,6 +52,8 @@ static Error *pump(int fd, uint64_t size, int out, Decompress *decompress, void 
         Buffers buffers = {cursor.at, (size_t)(cursor.end - cursor.at), BLOCK, block};
         StreamState state = decompress(stream, &buffers);
         cursor.at = cursor.end - buffers.in_length;
+        if (state == STREAM_STARVED)
+            return error_new(ERROR_FAILED, "this host has no memory left to unpack it");
         if (state == STREAM_BROKEN)
             return error_new(ERROR_INPUT, "damaged near byte %" PRIu64, cursor_offset(&cursor));
         TRY(write_block(out, block, buffers.out_length, &total));
@@ -69,6 +75,8 @@ static StreamState inflate_some(void *context, Buffers *buffers) {
     buffers->out_length = BLOCK - stream->avail_out;
     if (result == Z_STREAM_END)
         return inflateReset(stream) == Z_OK ? STREAM_ENDED : STREAM_BROKEN;
+    if (result == Z_MEM_ERROR)
+        return STREAM_STARVED;
     return result == Z_OK || result == Z_BUF_ERROR ? STREAM_GOES_ON : STREAM_BROKEN;
 }
 
@@ -88,11 +96,14 @@ static StreamState unzstd_some(void *context, Buffers *buffers) {
     buffers->in_length -= in.pos;
     buffers->out_length = out.pos;
     if (ZSTD_isError(result))
-        return STREAM_BROKEN;
+        return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? STREAM_STARVED : STREAM_BROKEN;
     return result ? STREAM_GOES_ON : STREAM_ENDED;
 }
 
 static Error *unpack_zstd(int fd, uint64_t size, int out) {
+    char header[64] = {0};
+    uint64_t declared = pread(fd, header, sizeof header, 0) > 0 ? ZSTD_getFrameContentSize(header, sizeof header) : 0;
+    TRY(declared < ZSTD_CONTENTSIZE_ERROR ? check_size(declared) : NULL);
     ZSTD_DCtx *stream = ZSTD_createDCtx();
     if (!stream)
         return error_new(ERROR_FAILED, "no memory");
@@ -111,6 +122,8 @@ static StreamState bunzip_some(void *context, Buffers *buffers) {
     int result = BZ2_bzDecompress(stream);
     buffers->in_length = stream->avail_in;
     buffers->out_length = BLOCK - stream->avail_out;
+    if (result == BZ_MEM_ERROR)
+        return STREAM_STARVED;
     if (result != BZ_STREAM_END)
         return result == BZ_OK ? STREAM_GOES_ON : STREAM_BROKEN;
     BZ2_bzDecompressEnd(stream);
@@ -157,7 +170,9 @@ static Error *choose_entry(zip_t *archive, zip_uint64_t *chosen) {
 
 static Error *copy_entry(zip_t *archive, int out) {
     zip_uint64_t index = 0;
+    zip_stat_t declared;
     TRY(choose_entry(archive, &index));
+    TRY(zip_stat_index(archive, index, 0, &declared) == 0 ? check_size(declared.size) : NULL);
     zip_file_t *entry = zip_fopen_index(archive, index, 0);
     if (!entry)
         return error_new(ERROR_INPUT, "%s", zip_strerror(archive));
