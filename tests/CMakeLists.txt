@@ -39,3 +39,4 @@ foreach(source IN LISTS e2e_tests)
 endforeach()
 
 add_subdirectory(agents)
+add_subdirectory(fuzz)

@@ -19,9 +19,9 @@ from lab import APPS, LabCase, classes, vias
 
 def zipped(**entries):
     archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
+    with zipfile.ZipFile(archive, "w") as writer:
         for name, content in entries.items():
-            writer.writestr(name, content)
+            writer.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # without the time of day
     return archive.getvalue()
 
 
@@ -365,8 +365,3 @@ class BadInputTest(Formats):
             heap.class_item("app.Box")[:13], heap.class_item("app.Box")[:9] + heap.id(heap.classes["app.Box"]["id"])
         )
         self.assertIn("superclasses without end", self.refusal(content))
-
-    def test_damaged_files_never_crash_it(self):
-        subprocess.run(
-            ["python3", "-B", APPS.parent / "fuzz" / "mutate.py", "600"], env=self.env, check=True, timeout=500
-        )

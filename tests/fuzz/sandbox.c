@@ -1,0 +1,71 @@
+#include "sandbox.h"
+
+#include "base/process.h"
+#include "targets.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { LARGEST_FILE = 64 << 20 };
+
+static char *folder;
+
+Error *real_file_read(const char *path, size_t limit, Text *out) __asm__("__real_file_read");
+Error *read_inside(const char *path, size_t limit, Text *out) __asm__("__wrap_file_read");
+Error *start_nothing(const Command *command, Process **out) __asm__("__wrap_process_start");
+Error *wait_not(double seconds) __asm__("__wrap_wait_seconds");
+
+Error *read_inside(const char *path, size_t limit, Text *out) {
+    AUTO_FREE char *real = realpath(path, NULL);
+    return real && path_inside(real, folder) ? real_file_read(path, limit, out)
+                                             : error_new(ERROR_INPUT, "%s is not in the scratch folder", path);
+}
+
+Error *sandbox_read_outside(const char *path, Text *out) {
+    return real_file_read(path, LARGEST_FILE, out);
+}
+
+Error *start_nothing(const Command *command, Process **out) {
+    (void)command, (void)out;
+    return error_new(ERROR_FAILED, "a fuzz target starts no program");
+}
+
+Error *wait_not(double seconds) {
+    (void)seconds;
+    return NULL;
+}
+
+static void leave(void) {
+    folder_remove(folder);
+}
+
+/* The readers then start no threads, so that an input always takes the same path. */
+static void keep_to_one_core(void) {
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET((size_t)sched_getcpu(), &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+}
+
+void sandbox_enter(void) {
+    AUTO_FREE char *made = NULL;
+    require(succeeds(folder_scratch(&made)) && chdir(made) == 0, "there is a scratch folder");
+    folder = path_absolute(".");
+    atexit(leave);
+    setenv("TMPDIR", folder, true);
+    setenv("TZDIR", folder, true);
+    sandbox_write("Berlin", "TZif", strlen("TZif"));
+    signal(SIGXFSZ, SIG_IGN); /* what unpacks without end meets a full disk */
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){LARGEST_FILE, LARGEST_FILE});
+    keep_to_one_core();
+}
+
+const char *sandbox_write(const char *name, const void *bytes, size_t length) {
+    unlink(name); /* ext4 flushes a file that is emptied and written again */
+    AUTO_CLOSE int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    require(succeeds(file_write_all(fd, bytes, length)), "the scratch folder can be written");
+    return name;
+}

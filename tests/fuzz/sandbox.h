@@ -1,0 +1,12 @@
+/* A scratch folder, which is the working folder. Whatever an input names, leaklab reads no file outside it, starts no
+ * program and does not sleep: the linker sends those calls here. */
+#pragma once
+
+#include "base/files.h"
+
+/* The folder is removed at exit. */
+void sandbox_enter(void);
+/* For the seeds. */
+Error *sandbox_read_outside(const char *path, Text *out);
+/* Returns the name. */
+const char *sandbox_write(const char *name, const void *bytes, size_t length);

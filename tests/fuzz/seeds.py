@@ -1,0 +1,152 @@
+"""Usage: seeds.py FOLDER. Writes valid inputs for each fuzz target, with the writers of the tests and stand-ins."""
+
+import bz2
+import gzip
+import json
+import random
+import re
+import shutil
+import struct
+import sys
+import zlib
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+sys.path += [str(TESTS / "e2e"), str(TESTS / "standins")]
+import seeds_binary as binary  # noqa: E402
+import seeds_phones as phones  # noqa: E402
+from population import reports_of  # noqa: E402
+from test_field import koom_report  # noqa: E402
+from test_formats import zipped, zstd  # noqa: E402
+from test_images import png  # noqa: E402
+
+SCENARIOS = TESTS.parent / "scenarios"
+FINGERPRINT = "0123456789abcdef"
+SERVICE = """variables: {USER: ada, GREETING: "hello ${USER}"}
+secrets: {TOKEN: {env: API_TOKEN}}
+target: {kind: node, command: [node, app.js], ready: {port: "${PORT}"}, agents: [native]}
+triggers: [{metric: heap_ratio, above: 85%}]
+ignore: [{via: tiles, reason: bounded, until: 2027-06-30}]
+loop:
+  - http: &post {post: "http://127.0.0.1:${PORT}/", json: {a: [1, "${USER}"]}, capture: {ID: {json: "a[0].b"}}}
+  - http: {<<: *post, status: [200, 201], headers: {A: "${TOKEN}"}, capture: {B: {regex: "b=(.)"}}}
+  - repeat: {times: 2, commands: [{run: "echo ${ID}"}, {wait: 1h30m}, {dump: now}]}
+  - runFlow: {file: flow.yaml, env: {LINE: "${GREETING}"}}
+\f- send: ${LINE}
+- expect: {text: done, timeout: 5s}
+"""
+MAESTRO = """target: {kind: android, app: com.example.music}
+loop: [{runFlow: flow.yaml}]
+\fappId: com.example.music
+env: {NAME: Player}
+---
+- launchApp: {stopApp: false}
+- tapOn: {text: "${NAME}", below: {id: title}, index: 1}
+- tapOn: {point: "50%,50%"}
+- swipe: {direction: LEFT}
+- inputText: hello
+- pressKey: Enter
+- retry: {maxRetries: 2, commands: [{assertVisible: Player}]}
+- runFlow: {when: {visible: Rate}, commands: [back]}
+"""
+
+
+def template(name):
+    """With the keys that it only suggests."""
+    return re.sub(r"(?m)^( *)# (?=[- ]|[a-z_]+:)", r"\1", (SCENARIOS / "templates" / f"{name}.yaml").read_text())
+
+
+def scenarios():
+    families = [
+        template(f"target_{target}") + template(f"family_{family}")
+        for target, family in (("web", "page"), ("android", "scroll"), ("harmony", "background"), ("web", "startup"))
+    ]
+    return [SERVICE, MAESTRO, *map(template, ("node", "jvm", "native")), *families, template("node").encode("utf-16")]
+
+
+def labs():
+    more = "field: {apps: {music: {mapping: 'm/{version}.txt'}}}\n"
+    return [template("lab").replace("Europe/", "").replace("{env: LEAKLAB_DATABASE}", "postgres:///lab"), more]
+
+
+def reports():
+    report = next(reports_of(1, random.Random(1), 4e9, 5e9, 3))  # a clock that is ahead counts as now
+    step = {"holder": "App", "via": "players", "kind": "static", "suspect": True, "file": "app.js", "line": 3}
+    finding = {"fingerprint": "f" * 16, "class": "Player", "rule": "growth", "severity": "leak", "path": [step]}
+    finding |= {"retained_bytes": 4096, "count": 3, "stack": [{"function": "play", "file": "a.c", "line": 7}]}
+    finding |= {"objects_per_iteration": 1.5, "curve": [{"iteration": 1, "count": 2, "bytes": 3}]}
+    image = {"kind": "large_image", "width": 4000, "height": 3000, "bytes": 48000000, "hierarchy": ["ImageView#a"]}
+    events = [image, {"kind": "threshold", "metric": "threads", "value": 800}, {"kind": "trim_memory", "level": 80}]
+    return [report, {**report, "samples": [], "findings": [finding], "events": events}]
+
+
+def requests():
+    pages = "/ /issues /runs?before=9 /trends /lab /jobs/1 /metrics /api/devices /api/plans /api/issues"
+    queries = "/memory?app=mu%73ic&days=30&page=home /api/memory?by=day&limit=5 /api/jobs?state=queued&limit=3"
+    jobs = [
+        {"kind": "run", "arguments": ["a.yaml", "--set", "A=1"], "folder": "/a", "priority": "low", "key": "k"},
+        {"kind": "borrow", "by": "ada", "seconds": 60, "need": {"on": "device", "platform": "android"}},
+    ]
+    return [
+        *f"{pages} {queries} /issues/{FINGERPRINT}".split(),
+        "/api/jobs\f" + json.dumps({"jobs": jobs}),
+        "/api/jobs/1/cancel\f{}",
+        f"/api/issues/{FINGERPRINT}\f" + json.dumps({"owner": "ada"}),
+        f"/issues/{FINGERPRINT}/mute\freason=not+ours&until=2999-01-01",
+    ]
+
+
+def images():
+    return [
+        png(300, 200),
+        b"GIF89a" + struct.pack("<HH", 300, 200),
+        b"\xff\xd8\xff\xe1\0\4ab\xff\xc2\0\x11\x08" + struct.pack(">HH", 200, 300),
+        b"RIFF\0\0\0\0WEBPVP8X\x0a\0\0\0\0\0\0\0\x2b\x01\0\xc7\0\0",
+        b"RIFF\0\0\0\0WEBPVP8L\0\0\0\0\x2f\x2b\xc1\x31\0",
+        b"RIFF\0\0\0\0WEBPVP8 \0\0\0\0\0\0\0\x9d\x01\x2a\x2c\x41\xc8\x80",
+    ]
+
+
+def seeds():
+    content = b"JAVA PROFILE 1.0.3\0" + bytes(range(64)) * 3
+    packed = gzip.compress(content, mtime=0)
+    resources = {"resources.arsc": binary.resource_table(), "res/a1.png": png(30, 20)}
+    steps = [("a.b.c", "STATIC_FIELD", "a.b"), ("java.lang.Object[]", "ARRAY_ENTRY", ""), ("a.Main", "instance", "")]
+    return {
+        "hprof": binary.hprofs(),
+        "tailor": [binary.tailor()],
+        "snapshot": binary.snapshots(),
+        "unpack": [packed * 2, zlib.compress(content), zstd(content), bz2.compress(content), zipped(a=content, b="x")],
+        "mapping": ["# R8\napp.Player -> a.b:\n    int count -> c\n    app.A app.Old.x -> d\n    1:2:void f() -> e\n"],
+        "htrace": [binary.htrace()],
+        "handle_log": [phones.HANDLE_LOG],
+        "handle_notes": ["at open (/app/player.js:12:5)\nat /app/main.js:1:2\n\f1 29\n0 31\n"],
+        "record": [binary.record()],
+        "cfi": binary.frame_descriptions(),
+        "scenario": scenarios(),
+        "lab": labs(),
+        "cron": ["0 2 * * *", "*/15 1-5,22 1 jan-mar fri-sun", "@weekly"],
+        "units": ["1.5 GB", "1h30m", "85%", "2027-06-30", "4096", "xxhdpi"],
+        "phone": [phones.android(34), phones.android(19), phones.harmony()],
+        "view": phones.views(),
+        "image": images(),
+        "resources": [binary.resource_table()],
+        "package": [zipped(**resources), zipped(**{"base/res/drawable-night-xhdpi/a.9.png": png(9, 9), "b.jpg": "x"})],
+        "report": reports(),
+        "koom": [koom_report(*steps)],
+        "request": requests(),
+        "owners": ["src/ui/my player.js\f# all\n[Web] @web\n*.js\n/src/**/my\\ p*.j? @ada @bo # both\ndocs/ @cy\n"],
+        "text": [json.dumps(["<a href='x'>\x1b[0m", "\ud83d", "é😀 ${A} $${B} `c`", "listeners.push(player); // @a"])],
+    }
+
+
+def main(folder):
+    for target, inputs in seeds().items():
+        shutil.rmtree(Path(folder, target), ignore_errors=True)
+        Path(folder, target).mkdir(parents=True)
+        for number, seed in enumerate(inputs):
+            seed = json.dumps(seed) if isinstance(seed, dict) else seed
+            Path(folder, target, f"{number:02}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
+
+
+main(*sys.argv[1:])
