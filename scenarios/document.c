@@ -198,6 +198,8 @@ static Error *syntax_error(const yaml_parser_t *parser, const char *file, const 
         hint = "; inside [ ] or { }, put quotes around a text with ${...}";
     else if (at < source->length && source->data[at] == '\t')
         hint = "; indent with spaces, not tabs";
+    else if (at < source->length && string_starts(source->data + at, "```"))
+        hint = "; remove the lines with ```, which belong to Markdown";
     else if (strstr(text_string(source), "\xC2\xA0"))
         hint = "; the file has no-break spaces, which YAML does not take for spaces";
     return yaml_error(&place, "not valid YAML: %s%s%s%s", parser->problem ? parser->problem : "out of memory",

@@ -160,6 +160,7 @@ TEST(a_scenario_in_other_words) {
                                    {"1610612736", "'1,5 GB'", "not \"1,5 GB\""},
                                    {"false", "no", "true or false"},
                                    {"  kind", "\tkind", "not tabs"},
+                                   {"name:", "```yaml\nname:", "belong to Markdown"},
                                    {0}});
 }
 

@@ -27,6 +27,7 @@ TEST(malformed_utf8_is_replaced) {
     assert_made(escaped(escape_utf8, "\xC0\x80\xED\xA0\x80"), "\uFFFD\uFFFD");
     assert_made(escaped(escape_utf8, "é€😀"), "é€😀");
     assert_made(escaped(escape_markup, "\x01"), "\uFFFD");
+    assert_made(escaped(escape_script, "é'\xFF"), "é\\x27\uFFFD");
 }
 
 TEST(text_cannot_steer_a_terminal) {
