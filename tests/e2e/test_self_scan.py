@@ -1,7 +1,5 @@
 """leaklab scans its own service with the native agent."""
 
-import json
-
 from lab import LEAKLAB, LabCase
 from test_field import koom_report
 from test_limits import IS_SANITIZED
@@ -45,14 +43,21 @@ class SelfScanTest(LabCase):
         if IS_SANITIZED:
             self.skipTest("the native agent cannot be combined with AddressSanitizer")
         super().setUp()
-
-    def test_the_service_does_not_leak(self):
         self.write("served/token", TOKEN)
         self.write("lab.yaml", {"discover": False, "retention": {"reserve": "1MB"}, "field": {"daily_dumps": 1}})
-        first = {"target": {"kind": "native", "command": ["false"]}, "loop": ["dump"]}
-        self.leaklab("run", self.write("first.yaml", json.dumps(first)), "--home", "served", code=3)  # a run to show
+        self.write("brief.yaml", {"target": {"kind": "native", "command": ["false"]}, "loop": ["dump"]})
+
+    def assert_clean(self, loop, iterations):
         command = [LEAKLAB, "serve", "--home", "served", "--lab", "lab.yaml", "--listen", "127.0.0.1:${PORT}"]
         target = {"kind": "native", "command": command, "process": "leaklab serve", "ready": {"port": "${PORT}"}}
-        [scan] = self.document("run", self.scenario(target=target, loop=round_trip(), iterations=40))["scenarios"]
+        [scan] = self.document("run", self.scenario(target=target, loop=loop, iterations=iterations))["scenarios"]
         found = [(finding["message"], finding.get("stack")) for finding in scan["findings"]]
         self.assertEqual((scan["verdict"], found), ("clean", []), scan["reason"])
+
+    def test_answering_requests_leaks_nothing(self):
+        self.leaklab("run", "brief.yaml", "--home", "served", code=3)  # a run to show
+        self.assert_clean(round_trip(), 40)
+
+    def test_running_jobs_leaks_nothing(self):
+        line = '"$0" submit brief.yaml --wait --home served; test $? = 3'
+        self.assert_clean([{"run": ["sh", "-c", line, LEAKLAB]}], 12)
