@@ -188,7 +188,8 @@ const char *string_after(const char *string, const char *marker) {
 double string_number_after(const char *string, const char *marker) {
     const char *start = string_after(string, marker);
     start = start ? start + strspn(start, " \t") : "";
-    return isdigit((unsigned char)start[*start == '-']) ? strtod(start, NULL) : NAN;
+    double number = isdigit((unsigned char)start[*start == '-']) ? strtod(start, NULL) : NAN;
+    return isfinite(number) ? number : NAN;
 }
 
 size_t string_letter_length(const char *string) {

@@ -20,7 +20,7 @@ static Error *android_look(Driver *driver, const Gaze *gaze, View *view, char **
     const char *text = source ? json_string_value(source) : reply.text, *xml = text ? strstr(text, "<hierarchy") : NULL;
     AUTO_ERROR Error *unreadable = xml ? view_from_xml(xml, phone->app, view) : NULL;
     if (xml && !unreadable) {
-        phone->is_turned = (int)fmax(0, string_number_after(xml, "rotation=\"")) % 2;
+        phone->is_turned = fmod(string_number_after(xml, "rotation=\""), 2) == 1;
         return NULL;
     }
     view_free(view);

@@ -127,7 +127,7 @@ def seeds():
         "lab": labs(),
         "cron": ["0 2 * * *", "*/15 1-5,22 1 jan-mar fri-sun", "@weekly"],
         "units": ["1.5 GB", "1h30m", "85%", "2027-06-30", "4096", "xxhdpi"],
-        "phone": [phones.android(34), phones.android(19), phones.harmony()],
+        "phone": [phones.android(34, 1), phones.android(19, 1 << 63), phones.harmony()],
         "view": phones.views(),
         "image": images(),
         "resources": [binary.resource_table()],

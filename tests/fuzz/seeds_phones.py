@@ -32,7 +32,7 @@ def hierarchy():
     return f'<hierarchy rotation="0">{ui.element(root, APP)}</hierarchy>'
 
 
-def android(api):
+def android(api, rotation):
     rows = {"Native Heap": 8000, "Dalvik Heap": 6000, "Gfx dev": 500}
     table = meminfo.table(api, rows, {"Native Heap": [9000, 8000, 1000], "Dalvik Heap": [7000, 6000, 1000]})
     answers = {
@@ -42,7 +42,7 @@ def android(api):
         "dumpsys package": f"Package [{APP}]\n pkgFlags=[ DEBUGGABLE ]\n firstInstallTime=2026-01-01\n",
         "meminfo": "\n".join([*table, *meminfo.objects(api, {}, 1)]),
         "dumpsys activity": f"mResumedActivity: ActivityRecord{{1 u0 {APP}/.Main t1}}\n",
-        "uiautomator": '<hierarchy rotation="1"><node bounds="[0,0][9,9]"/></hierarchy>',
+        "uiautomator": f'<hierarchy rotation="{rotation}"><node bounds="[0,0][9,9]"/></hierarchy>',
         "am start": "Status: ok\n",
         "wm size": "Physical size: 800x1280\n",
         "logcat": "12-25 10:00:00.000 70 70 E AndroidRuntime: java.lang.OutOfMemoryError\n",
