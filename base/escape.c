@@ -126,8 +126,12 @@ void escape_markdown(Text *out, const char *string) {
 void escape_markdown_block(Text *out, const char *string) {
     AUTO_TEXT Text fence = {0};
     text_add(&fence, "```");
-    while (strstr(string, text_string(&fence)))
-        text_add_char(&fence, '`');
+    size_t run = 0;
+    for (const char *at = string; *at; at++) {
+        run = *at == '`' ? run + 1 : 0;
+        if (run == fence.length)
+            text_add_char(&fence, '`');
+    }
     text_addf(out, "%stext\n", text_string(&fence));
     escape_utf8(out, string);
     text_addf(out, "%s%s\n", string_ends(string, "\n") ? "" : "\n", text_string(&fence));

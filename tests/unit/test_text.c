@@ -8,6 +8,8 @@
 #include "base/units.h"
 #include "reports/markup.h"
 
+#include <math.h>
+
 static char *escaped(void (*escape)(Text *, const char *), const char *string) {
     Text text = {0};
     escape(&text, string);
@@ -104,7 +106,20 @@ TEST(names_keep_their_numbers_as_the_table_grows) {
     assert_int_equal(names_find(&names, "name 5000"), NONE);
 }
 
-RUN_TESTS(CASE(markup_escapes_every_text_argument), CASE(malformed_utf8_is_replaced),
+TEST(a_fence_is_longer_than_any_run_of_backticks_in_its_block) {
+    enum { RUN = 1 << 20 }; /* trying each length in turn would take minutes */
+    AUTO_FREE char *ticks = memset(memory_zeroed(RUN + 1, 1), '`', RUN), *block = escaped(escape_markdown_block, ticks);
+    assert_int_equal(strspn(block, "`"), RUN + 1);
+    assert_made(escaped(escape_markdown_block, "``a````b"), "`````text\n``a````b\n`````\n");
+}
+
+TEST(a_number_too_large_to_hold_is_unknown) {
+    assert_true(isnan(string_number_after("level: 1e999", "level:")));
+    assert_true(string_number_after("level: 80", "level:") == 80);
+}
+
+RUN_TESTS(CASE(a_fence_is_longer_than_any_run_of_backticks_in_its_block), CASE(a_number_too_large_to_hold_is_unknown),
+          CASE(markup_escapes_every_text_argument), CASE(malformed_utf8_is_replaced),
           CASE(text_cannot_steer_a_terminal), CASE(shell_words_are_quoted_when_needed),
           CASE(secrets_are_hidden_in_every_spelling_and_when_they_overlap), CASE(units_are_parsed_strictly),
           CASE(units_are_spelt_for_people), CASE(the_nearest_word_survives_typos),
