@@ -89,12 +89,17 @@ static Saved saved_by_expression(Reader expression) {
     return (Saved){at_fp ? AT_FP : LOST};
 }
 
+/* Wraps around, where a damaged entry would overflow. */
+static int64_t scaled(uint64_t count, int64_t unit) {
+    return (int64_t)(count * (uint64_t)unit);
+}
+
 static Saved read_saved(Reader *program, uint8_t operation, int64_t unit) {
     switch (operation) {
     case CFA_OFFSET_EXTENDED:
-        return (Saved){NEAR_CFA, (int64_t)read_uleb(program) * unit};
+        return (Saved){NEAR_CFA, scaled(read_uleb(program), unit)};
     case CFA_OFFSET_EXTENDED_SF:
-        return (Saved){NEAR_CFA, read_sleb(program) * unit};
+        return (Saved){NEAR_CFA, scaled(read_leb(program, true), unit)};
     case CFA_SAME_VALUE:
         return (Saved){UNCHANGED};
     case CFA_EXPRESSION:
@@ -151,7 +156,7 @@ static void execute_extended(Machine *machine, Reader *program, uint8_t operatio
         break;
     case CFA_DEF_CFA_SF:
         row->cfa_base = read_uleb(program);
-        row->cfa_offset = read_sleb(program) * fde->data_unit;
+        row->cfa_offset = scaled(read_leb(program, true), fde->data_unit);
         break;
     case CFA_DEF_CFA_REGISTER:
         row->cfa_base = read_uleb(program);
@@ -160,7 +165,7 @@ static void execute_extended(Machine *machine, Reader *program, uint8_t operatio
         row->cfa_offset = (int64_t)read_uleb(program);
         break;
     case CFA_DEF_CFA_OFFSET_SF:
-        row->cfa_offset = read_sleb(program) * fde->data_unit;
+        row->cfa_offset = scaled(read_leb(program, true), fde->data_unit);
         break;
     case CFA_DEF_CFA_EXPRESSION:
         define_cfa_by_expression(row, read_part(program, read_uleb(program)));

@@ -94,7 +94,8 @@ def frame_descriptions():
     common = b"\1zR\0\1\x78\x10\1\x1b" + bytes([0x0C, sp, 8, 0x90, 1])
     framed = bytes([0x41, 0x0E, 16, 0x80 + fp, 2, 0x43, 0x0D, fp, 0x0A, 0x02, 4, 0x0C, sp, 8, 0xC0 + fp, 0x0B])
     realigned = bytes([0x44, 0x10, fp, 2, 0x70 + fp, 0, 0x0F, 3, 0x70 + fp, 0x78, 6, 0x11, 3, 0x7E])
-    return [bytes([len(common)]) + common + b"\0" + program for program in (framed, realigned)]
+    huge = bytes([0x83, *[0xFF] * 8, 0x7F])  # an offset that overflows when it is scaled
+    return [bytes([len(common)]) + common + b"\0" + program for program in (framed, realigned, huge)]
 
 
 def resource_table():
