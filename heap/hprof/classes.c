@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { DEEPEST_HIERARCHY = 1000, MOST_FIELDS = 1 << 18 };
+enum { DEEPEST_HIERARCHY = 1000, MOST_FIELDS = 1 << 18, SPARE_FIELDS = 1 << 22 };
 
 static uint32_t add_type(Hprof *hprof, uint32_t class_index, const char *name, const char *class_name,
                          uint32_t traits) {
@@ -65,14 +65,19 @@ static void choose_layout(Hprof *hprof) {
             : "as HotSpot lays objects out: with headers and padding";
 }
 
-static Error *lay_out(Hprof *hprof, Class *class) {
+static uint64_t place_of(const Hprof *hprof, const Class *class) {
+    return hprof->checkpoints.items[(class->node - 1) / CHECKPOINT_SPACING].offset;
+}
+
+/* Each class lists its inherited fields again, so their number in all classes is bounded by the size of the file. */
+static Error *lay_out(Hprof *hprof, Class *class, uint64_t *all_fields) {
     const Layout *layout = &hprof->layout;
     uint64_t size = layout->header;
     size_t depth = 0, fields = 0;
     for (const Class *owner = class; owner; owner = hprof_super(hprof, owner)) {
         if (++depth > DEEPEST_HIERARCHY || (fields += owner->fields.count) > MOST_FIELDS)
             return error_new(ERROR_INPUT, "the class %s near byte %" PRIu64 " has superclasses without end",
-                             class->name, hprof->checkpoints.items[(class->node - 1) / CHECKPOINT_SPACING].offset);
+                             class->name, place_of(hprof, class));
         vector_each (field, &owner->fields) {
             if (field->is_edge)
                 vector_push(&class->references, (Slot){(uint32_t) class->field_bytes, field->label});
@@ -80,6 +85,10 @@ static Error *lay_out(Hprof *hprof, Class *class) {
             size += value_size(field->type, layout->reference);
         }
     }
+    *all_fields += fields;
+    if (*all_fields > SPARE_FIELDS + hprof->records.cursor.file_size)
+        return error_new(ERROR_INPUT, "the classes up to byte %" PRIu64 " inherit more fields than any program has",
+                         place_of(hprof, class));
     class->instance_size = hprof->is_android ? class->declared_size : hprof_align(layout, size);
     return NULL;
 }
@@ -121,7 +130,8 @@ Error *hprof_resolve_classes(Hprof *hprof, const Mapping *mapping) {
     hprof->sdk = sdk ? (int)MIN(sdk->value, 1000) : 0;
     vector_each (class, &hprof->classes)
         label_fields(hprof, class, hprof->sdk);
+    uint64_t all_fields = 0;
     vector_each (class, &hprof->classes)
-        TRY(lay_out(hprof, class));
+        TRY(lay_out(hprof, class, &all_fields));
     return NULL;
 }

@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from heaps import Hprof
 from lab import LEAKLAB, LabCase
 from service import ServiceCase
 from test_formats import zstd
@@ -99,6 +100,13 @@ class FileLimitsTest(LabCase):
         ):
             with self.subTest(cause):
                 self.assertIn(cause, self.refusal("analyze", self.write("dump.bin", content)))
+
+    def test_classes_that_inherit_very_many_fields(self):
+        heap = Hprof()
+        heap.define("Wide", **{f"f{number}": "L" for number in range(20_000)})
+        heir = heap.class_item(heap.define("Heir", "Wide"))
+        heap.items += [heir[:1] + heap.id(heap.new_id()) + heir[5:] for _ in range(10_000)]
+        self.assertIn("inherit more fields", self.refusal("analyze", self.write("wide.hprof", heap.bytes())))
 
     def test_a_window_that_does_not_fit_is_not_called_damage(self):
         if IS_SANITIZED:
