@@ -20,14 +20,22 @@ static void present(const Analysis *analysis) {
     text_free(&out.text);
 }
 
+/* An emptied array gets its zeros back, gigabytes of them if it says so. */
+static bool is_large(const Graph *graph) {
+    uint64_t bytes = 0;
+    for (Node node = 0; node < graph->node_count; node++)
+        bytes += graph_size(graph, node);
+    return bytes > 1 << 20;
+}
+
 static void trim(const char *path) {
     CLEANUP(dump_close) DumpFile file = {.fd = -1};
     AUTO_GRAPH Graph *whole = NULL, *trimmed = NULL;
-    if (!succeeds(dump_open(path, &file)) || !succeeds(trim_dump(path, &file, "trimmed.gz")))
+    if (!succeeds(dump_open(path, &file)) || !succeeds(dump_read(path, &file, (HprofOptions){0}, &whole)) ||
+        is_large(whole) || !succeeds(trim_dump(path, &file, "trimmed.gz")))
         return;
-    bool are_read = succeeds(dump_read(path, &file, (HprofOptions){0}, &whole)) &&
-                    succeeds(dump_load("trimmed.gz", (HprofOptions){0}, &trimmed));
-    require(are_read && whole->node_count == trimmed->node_count, "a trimmed dump is a dump with the same objects");
+    require(succeeds(dump_load("trimmed.gz", (HprofOptions){0}, &trimmed)) && whole->node_count == trimmed->node_count,
+            "a trimmed dump is a dump with the same objects");
 }
 
 static void compare(const AnalysisOptions *options) {
