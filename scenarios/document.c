@@ -230,6 +230,7 @@ Error *document_load(const char *path, Document *document) {
     TRY(file_read(path, LARGEST_FILE, &source));
     Builder builder = {.document = document};
     Error *error = parse(&builder, &source);
+    document->weight = MAX(document->weight, source.length / BYTES_PER_WEIGHT);
     vector_each (open, &builder.open) {
         free(open->anchor);
         vector_free(&open->merged);

@@ -28,7 +28,7 @@ typedef struct {
     char *file;
     VECTOR(Yaml *) nodes;
     VECTOR(const Yaml *) roots; /* one for each `---` part that is not empty */
-    size_t weight;
+    size_t weight;              /* what reading it costs: its values with aliases spelt out, or its length */
 } Document;
 
 /* Free the document either way. */

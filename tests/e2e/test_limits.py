@@ -57,7 +57,7 @@ class FileLimitsTest(LabCase):
             return "{" + ", ".join(f"k{number}: 1" for number in range(count)) + "}"
 
         layers = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
-        anchors = "[" + "".join(f"&a{n} x, " for n in range(90_000)) + "*a0, " * 200_000 + "]"
+        anchors = "[" + "".join(f"&a{n} x, " for n in range(50_000)) + "*a0, " * 160_000 + "]"
         self.write("good.yaml", START + "loop: [dump]")
         for name, text, cause in (
             ("brackets", "[" * MEGABYTE, "more than 64 levels"),
@@ -66,8 +66,8 @@ class FileLimitsTest(LabCase):
             ("aliases", "a0: &a0 [x]\n" + layers, "too large"),
             ("anchors", anchors, "too large"),
             ("long text", f"{START}name: &a {'x' * MEGABYTE}\nloop: [{'send: *a, ' * 9000}]", "too large"),
-            ("merges", f"&a {keys(900)}\n" + "--- {<<: *a}\n" * 100_000, "too large"),
-            ("keys", keys(150_000), "more than 1000 keys"),
+            ("merges", f"&a {keys(100)}\n" + "--- {<<: *a}\n" * 10_000, "too large"),
+            ("keys", keys(100_000), "more than 1000 keys"),
             ("size", "#" * (5 * MEGABYTE), "larger than the limit"),
         ):
             with self.subTest(name):
@@ -86,7 +86,7 @@ class FileLimitsTest(LabCase):
         self.write("bad.yaml", START + "loop: [runFlow: 0.yaml]")
         for number in range(12):
             self.write(f"{number}.yaml", f"- runFlow: {number + 1}.yaml\n" * 9)
-        self.write("12.yaml", f"- send: {'x' * MEGABYTE}")
+        self.write("12.yaml", f"- send: x # {'x' * MEGABYTE}")
         self.assertIn("too large", self.refusal("check", "bad.yaml"))
 
     def test_packed_dumps(self):
