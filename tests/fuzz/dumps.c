@@ -14,7 +14,7 @@
 static void present(const Analysis *analysis) {
     bool is_diff = analysis->files.count > 1;
     Terminal out = {0};
-    AUTO_JSON json_t *document = (is_diff ? document_of_diff : document_of_analysis)(analysis);
+    json_decref((is_diff ? document_of_diff : document_of_analysis)(analysis));
     (is_diff ? terminal_diff : terminal_analysis)(&out, analysis);
     html_of_analysis(&out.text, analysis);
     text_free(&out.text);

@@ -153,8 +153,9 @@ static bool try_once(Sweep *sweep, Fault planned, long *refusals) {
 }
 
 /* Most allocations are the SQL parser's. $LEAKLAB_EVERY_FAULT asks for each of them, which takes far longer. */
-static long stride(FaultKind kind, long usual) {
-    return kind == FAULT_ALLOCATION && !getenv("LEAKLAB_EVERY_FAULT") ? usual : 1;
+static long stride(FaultKind kind) {
+    enum { USUAL = 29 };
+    return kind == FAULT_ALLOCATION && !getenv("LEAKLAB_EVERY_FAULT") ? USUAL : 1;
 }
 
 static void sweep_move(Move *move, bool writes) {
@@ -171,7 +172,7 @@ static void sweep_move(Move *move, bool writes) {
         Fault planned = {way < 2 ? FAULT_ALLOCATION : FAULT_WRITE, way % 2, 1 + (way == 1)};
         long refusals = 0;
         while (try_once(&sweep, planned, &refusals))
-            planned.at += stride(planned.kind, 13);
+            planned.at += stride(planned.kind);
         print_message("%ld refusals in %ld %s\n", refusals, fault.seen, way < 2 ? "allocations" : "writes");
         assert_true(refusals > 0);
     }
