@@ -91,6 +91,7 @@ def requests():
         *f"{pages} {queries} /issues/{FINGERPRINT}".split(),
         "/api/jobs\f" + json.dumps({"jobs": jobs}),
         "/api/jobs/1/cancel\f{}",
+        "/login\ftoken=token&next=%2Fissues",
         f"/api/issues/{FINGERPRINT}\f" + json.dumps({"owner": "ada"}),
         f"/issues/{FINGERPRINT}/mute\freason=not+ours&until=2999-01-01",
     ]
@@ -138,6 +139,7 @@ def seeds():
         "report": reports(),
         "koom": [koom_report(*steps)],
         "request": requests(),
+        "credentials": ["[::1]:8460\fhttp://[::1]:8460\fBearer token\f0a.1b", "127.0.0.1\f\fbearer token\f"],
         "owners": ["src/ui/my player.js\f# all\n[Web] @web\n*.js\n/src/**/my\\ p*.j? @ada @bo # both\ndocs/ @cy\n"],
         "text": [json.dumps(["<a href='x'>\x1b[0m", "\ud83d", "é😀 ${A} $${B} `c`", "listeners.push(player); // @a"])],
     }

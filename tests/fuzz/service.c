@@ -1,6 +1,6 @@
 /* What reaches the service over HTTP. There is no socket and no worker, so a job is only ever queued, and each input's
  * writes are rolled back. */
-#include "orchestrator/api/exchange.h"
+#include "orchestrator/api/guard.h"
 #include "orchestrator/field/koom.h"
 #include "sandbox.h"
 #include "store/connection.h"
@@ -21,13 +21,20 @@ static const char FIRST_REPORT[] =
 static Lab lab;
 static Service service = {.lab = &lab, .token = "token", .is_loopback = true};
 
+const char *no_trouble(const Worker *worker) __asm__("__wrap_worker_trouble");
+
+const char *no_trouble(const Worker *worker) {
+    (void)worker;
+    return NULL;
+}
+
 static bool exchange(const char *method, const char *target, const char *body) {
     CLEANUP(request_free) Request request = request_new(method, target);
     CLEANUP(response_free) Response response = {0};
     const Endpoint *route = exchange_route(&request, &response);
     request.scope = SCOPE_ADMIN;
     request.sender = string_copy("home");
-    if (route && !route->prepare && !string_equal(route->pattern, "/login")) { /* those need a server */
+    if (route && !route->prepare) { /* an upload needs a server */
         text_add(&request.body, body);
         exchange_handle(&service, route, &request, &response);
     }
@@ -91,4 +98,18 @@ bool fuzz_koom(Input input) {
 bool fuzz_request(Input input) {
     AUTO_FREE char *target = input_take_part(&input);
     return try_call((Call){input.length ? "POST" : "GET", target, input.text});
+}
+
+/* The headers Host, Origin and Authorization, and the cookie, with form feeds between them. */
+bool fuzz_credentials(Input input) {
+    AUTO_FREE char *host = input_take_part(&input), *origin = input_take_part(&input),
+                   *bearer = input_take_part(&input);
+    CLEANUP(request_free) Request request = request_new("POST", "/jobs/1/cancel");
+    CLEANUP(response_free) Response response = {0};
+    const Endpoint route = {"POST", "/jobs/{id}/cancel", SCOPE_ADMIN};
+    open_service();
+    bool is_admitted = guard_admit(&service, &route, &(Credentials){host, *origin ? origin : NULL, bearer, input.text},
+                                   &request, &response);
+    require(!is_admitted || string_ends(bearer, " token"), "only the token may write");
+    return is_admitted;
 }

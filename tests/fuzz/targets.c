@@ -28,6 +28,7 @@ const FuzzTarget FUZZ_TARGETS[] = {
     {"report", fuzz_report, 300},
     {"koom", fuzz_koom, 300},
     {"request", fuzz_request, 500},
+    {"credentials", fuzz_credentials, 500},
     {"owners", fuzz_owners, 1000},
     {"text", fuzz_text, 1000},
     {0},

@@ -29,7 +29,7 @@ Parser fuzz_scenario, fuzz_lab, fuzz_cron, fuzz_units;
 Parser fuzz_phone, fuzz_view;
 Parser fuzz_response, fuzz_heap_info, fuzz_base64;
 Parser fuzz_image, fuzz_resources, fuzz_package;
-Parser fuzz_report, fuzz_koom, fuzz_request;
+Parser fuzz_report, fuzz_koom, fuzz_request, fuzz_credentials;
 Parser fuzz_owners, fuzz_text;
 
 /* Ends the program when there is none of this name. */
