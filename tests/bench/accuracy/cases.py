@@ -104,7 +104,7 @@ CASES = [
     *published("jvm", "rxjava", "subscribers refreshes", "ReactiveX/RxJava/issues/4782", steps=12000),
     *published("jvm", "reactor", "subscribers", "reactor/reactor-core/issues/3001", steps=12000),
     *published("jvm", "micrometer", "meterMap", "micrometer-metrics/micrometer/issues/2354", steps=4800),
-    *published("jvm", "mjson", "enclosing topnull", "bolerio/mjson/issues/27"),
+    *published("jvm", "guice", "blacklistedKeys backingSet WeakKeySet", "google/guice/issues/756", steps=4800),
     *twins("native", "early-return", "parse_header"),
     *twins("native", "extra-reference", "message_new forward_message"),
     *twins("native", "shallow-free", "message_new discard_message"),

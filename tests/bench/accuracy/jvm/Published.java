@@ -1,8 +1,9 @@
+import com.google.inject.Guice;
+import com.google.inject.name.Names;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.reactivex.Observable;
 import io.reactivex.subjects.PublishSubject;
-import mjson.Json;
 import reactor.core.publisher.Sinks;
 
 /** Each case uses a library as its bug report describes. The class path picks the release; cases.py has the reports. */
@@ -24,7 +25,8 @@ class Published {
         return id -> all.remove(all.counter("uploads", "job", "job-" + id));
     }
 
-    static Main.Step mjson(boolean leaky) {
-        return id -> Json.read("{\"id\": " + id + ", \"coupon\": null}").at("id").asInteger();
+    static Main.Step guice(boolean leaky) {
+        var parent = Guice.createInjector();
+        return id -> parent.createChildInjector(job -> job.bindConstant().annotatedWith(Names.named("job" + id)).to(id));
     }
 }

@@ -23,9 +23,10 @@
           <version>1.6.1</version>
         </dependency>
         <dependency>
-          <groupId>org.sharegov</groupId>
-          <artifactId>mjson</artifactId>
-          <version>1.4.0</version>
+          <groupId>com.google.inject</groupId>
+          <artifactId>guice</artifactId>
+          <version>3.0</version>
+          <classifier>no_aop</classifier>
         </dependency>
       </dependencies>
     </profile>
@@ -48,9 +49,10 @@
           <version>1.6.3</version>
         </dependency>
         <dependency>
-          <groupId>org.sharegov</groupId>
-          <artifactId>mjson</artifactId>
-          <version>1.4.1</version>
+          <groupId>com.google.inject</groupId>
+          <artifactId>guice</artifactId>
+          <version>4.0</version>
+          <classifier>no_aop</classifier>
         </dependency>
       </dependencies>
     </profile>
