@@ -75,7 +75,7 @@ CASES = [
         "reactions_or_result promise_or_capability pullQueue",
         "apollographql/graphql-subscriptions/issues/212",
     ),
-    *published("node", "axios", "promise reactions_or_result", "axios/axios/issues/3001", "known", steps=6000),
+    *published("node", "axios", "promise reactions_or_result", "axios/axios/issues/3001", "known"),
     *published("node", "debug", "instances", "debug-js/debug/issues/678", "known"),
     *published("node", "ioredis", "_idleNext _idlePrev", "redis/ioredis/issues/1215", "known", steps=2400),
     *published("node", "p-queue", "kEvents", "sindresorhus/p-queue/pull/235", "known", steps=8000),
