@@ -41,18 +41,19 @@ def finish(words, text="", allowed=(0,), **settings):
 
 def lsan(case, scratch):
     words = [WORK / "programs-lsan", *command(case)[1:]]
-    output = finish(words, "step\n" * NATIVE_STEPS, allowed=(0, 23))
+    # The fast unwinder loses the caller of a libc function that has no frame pointer.
+    output = finish(words, "step\n" * NATIVE_STEPS, allowed=(0, 23), LSAN_OPTIONS="fast_unwind_on_malloc=0")
     return re.findall(r"^(?:Direct|Indirect) leak of .*?\n\n", output, re.M | re.S)
 
 
 def heaptrack(case, scratch):
-    finish(["heaptrack", "-o", scratch / "record", *command(case)], "step\n" * NATIVE_STEPS)
-    [data] = scratch.glob("record.*")
-    # Its manual advises suppressions for what a program is known to leave: here the buffers of stdio.
-    (scratch / "known").write_text("leak:_IO_file_doallocate\n")
+    """One run lists all that is unfreed at exit, so this takes the difference of a short run and a long one."""
+    for name, steps in (("short", NATIVE_STEPS), ("long", 2 * NATIVE_STEPS)):
+        finish(["heaptrack", "-o", scratch / name, *command(case)], "step\n" * steps)
+    [short], [long] = scratch.glob("short.*"), scratch.glob("long.*")
     options = ["-p", "0", "-a", "0", "-T", "0", "-l", "1", "--merge-backtraces", "0"]
-    output = finish(["heaptrack_print", "-f", data, *options, "--suppressions", scratch / "known"])
-    return re.findall(r"^\S+ leaked over \d+ calls from.*?(?=\n\n|\n\S+ leaked over)", output, re.M | re.S)
+    output = finish(["heaptrack_print", "-f", long, "--diff", short, *options])
+    return re.findall(r"^[1-9]\S* leaked over -?\d+ calls from.*?\n\n", output, re.M | re.S)
 
 
 def shark(case, scratch):
