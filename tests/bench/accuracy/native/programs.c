@@ -33,7 +33,7 @@ typedef struct {
 
 static Message *message_new(int id) {
     Message *message = xmalloc(sizeof *message);
-    message->body = xmalloc(100 + id % 200);
+    message->body = xmalloc(100 + (size_t)id % 200);
     message->references = 1;
     return message;
 }
