@@ -150,7 +150,8 @@ static void add_measurements(const Judge *judge, const Cause *cause, Suspect *su
         finding->bytes_per_iteration = suspect->bytes_rate;
     }
     finding->message = describe(judge, cause, finding);
-    bool keeps_pace = trend_keeps_pace(by_count ? &cause->count : &cause->bytes);
+    bool keeps_pace = by_count ? trend_keeps_pace(&cause->count) && !trend_count_eases(&cause->count)
+                               : trend_keeps_pace(&cause->bytes);
     bool long_enough = last >= 2 && !judge->options->iterations_unknown &&
                        growth_is_long_enough(cause->count.iteration[last], finding->by_minute);
     finding->confidence = long_enough && keeps_pace && !cause->wanders && !judge->causes.state[cause->top].gains_few

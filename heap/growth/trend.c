@@ -13,6 +13,7 @@ static const double LONGEST_COUNTED_INTERVAL = 2500;
 /* Something that fills and empties stays within its earlier range; a leak leaves it well behind. */
 static const double NEW_HIGH = 1.3;
 static const double CLOCK_SPREAD = 1.5;
+static const double STEADY_SHARE = 0.8, CHANCE_DEVIATIONS = 3;
 
 double trend_gain(const Trend *trend, size_t back) {
     size_t end = trend->count - 1 - back;
@@ -79,4 +80,9 @@ bool trend_keeps_pace(const Trend *trend) {
         if (trend_rate(trend, 0) < trend_rate(trend, back) * SLOWEST_SHARE)
             return false;
     return true;
+}
+
+bool trend_count_eases(const Trend *trend) {
+    double expected = trend->count > 2 ? trend_rate(trend, 1) * interval(trend, 0) : 0;
+    return expected > 0 && trend_gain(trend, 0) < STEADY_SHARE * expected - CHANCE_DEVIATIONS * sqrt(expected);
 }

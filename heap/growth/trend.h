@@ -28,3 +28,6 @@ bool trend_grows(const Trend *trend, Floor floor);
 bool trend_rises_late(const Trend *trend, Floor floor);
 /* Whether the last rate is at least a third of every earlier one. */
 bool trend_keeps_pace(const Trend *trend);
+/* Whether a count gains less than before, by more than chance explains, as a table of recurring keys does while it
+ * fills. */
+bool trend_count_eases(const Trend *trend);

@@ -3,6 +3,8 @@
 
 #include "heap/growth/growth.h"
 
+#include <math.h>
+
 typedef void Program(HeapBuilder *heap, Node app, uint32_t iteration);
 
 static const uint32_t ITERATIONS[] = {441, 966, 2100};
@@ -229,6 +231,17 @@ TEST(one_more_member_is_doubtful_and_only_a_large_one_suspected) {
     assert_int_equal(findings.items[0].confidence, CONFIDENCE_SUSPECTED);
 }
 
+/* Random keys out of 2,000. */
+static void filling_table(HeapBuilder *heap, Node app, uint32_t iteration) {
+    fill(heap, app, "bySku", (uint32_t)(2000 * (1 - exp(iteration / -2000.0))), "Product", 40);
+}
+
+TEST(a_count_that_eases_off_is_not_confirmed) {
+    CLEANUP(findings_free) Findings easing = judge(filling_table), steady = judge(sessions_with_buffers);
+    assert_int_equal(easing.items[0].confidence, CONFIDENCE_SUSPECTED);
+    assert_int_equal(steady.items[0].confidence, CONFIDENCE_CONFIRMED);
+}
+
 static bool grows(const double *values, const double *seconds) {
     Trend trend = {{441, 966, 2100, 20000, 43400}, .count = 5};
     memcpy(trend.value, values, trend.count * sizeof *values);
@@ -257,6 +270,7 @@ RUN_TESTS(CASE(a_leak_and_all_below_it_are_one_finding), CASE(a_fingerprint_foll
           CASE(a_list_entered_from_both_ends_is_one_finding), CASE(a_list_inside_a_list_is_blamed_on_the_inner_field),
           CASE(ignoring_a_leak_does_not_hide_one_behind_it), CASE(a_leak_whose_path_changes_is_still_suspected),
           CASE(a_cache_a_batch_and_lazy_set_up_are_clean), CASE(later_dumps_tell_a_distant_bound_from_a_leak),
-          CASE(a_leak_in_a_timer_grows_with_the_clock), CASE(objects_that_only_change_their_path_leave_no_doubt),
+          CASE(a_leak_in_a_timer_grows_with_the_clock), CASE(a_count_that_eases_off_is_not_confirmed),
+          CASE(objects_that_only_change_their_path_leave_no_doubt),
           CASE(one_more_member_is_doubtful_and_only_a_large_one_suspected), CASE(an_ignored_leak_absorbs_no_other),
           CASE(shared_strings_join_an_index_but_not_a_leak_with_objects_of_its_own))
