@@ -74,7 +74,8 @@ static Error *lay_out(Hprof *hprof, Class *class, uint64_t *all_fields) {
     const Layout *layout = &hprof->layout;
     uint64_t size = layout->header;
     size_t depth = 0, fields = 0;
-    for (const Class *owner = class; owner; owner = hprof_super(hprof, owner)) {
+    const Class *owner = class;
+    do {
         if (++depth > DEEPEST_HIERARCHY || (fields += owner->fields.count) > MOST_FIELDS)
             return error_new(ERROR_INPUT, "the class %s near byte %" PRIu64 " has superclasses without end",
                              class->name, place_of(hprof, class));
@@ -84,7 +85,7 @@ static Error *lay_out(Hprof *hprof, Class *class, uint64_t *all_fields) {
             class->field_bytes += value_size(field->type, hprof->records.id_size);
             size += value_size(field->type, layout->reference);
         }
-    }
+    } while ((owner = hprof_super(hprof, owner)));
     *all_fields += fields;
     if (*all_fields > SPARE_FIELDS + hprof->records.cursor.file_size)
         return error_new(ERROR_INPUT, "the classes up to byte %" PRIu64 " inherit more fields than any program has",

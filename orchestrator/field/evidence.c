@@ -75,7 +75,7 @@ static struct rlimit limit_files(const Lab *lab) {
     double room = folder_free_bytes(getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp") - lab->retention.reserve;
     getrlimit(RLIMIT_FSIZE, &old);
     signal(SIGXFSZ, SIG_IGN);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)fmin((double)(old.rlim_cur / 2),
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)fmin((double)MIN(old.rlim_cur, INT64_MAX),
                                                           fmax(0, fmin(room, MOST_PACKING * lab->field.dump_bytes))),
                                              old.rlim_max});
     return old;

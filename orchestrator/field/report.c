@@ -94,7 +94,7 @@ static char *without_credentials(const char *url) {
     char *bare = string_until(url, "?#"), *host = (char *)string_after(bare, "://"),
          *user_end = host ? memrchr(host, '@', strcspn(host, "/")) : NULL;
     if (user_end)
-        memmove(host, user_end + 1, strlen(user_end));
+        memmove(host, user_end + 1, strlen(user_end + 1) + 1);
     return bare;
 }
 
