@@ -9,11 +9,16 @@ import shark.InitialState;
 import shark.JvmObjectGrowthDetectorKt;
 import shark.JvmObjectGrowthReferenceMatchers;
 import shark.ObjectGrowthDetector;
+import shark.ReferencePattern.JavaLocalPattern;
 
 /** Usage: SharkGrowth LOOPS_PER_DUMP. For each dump named on its input, prints what has grown in all so far. */
 public class SharkGrowth {
     public static void main(String[] arguments) throws Exception {
-        var matchers = JvmObjectGrowthReferenceMatchers.Companion.getDefaults();
+        // By default Shark skips the locals of the main thread, where these programs keep their state.
+        var matchers = JvmObjectGrowthReferenceMatchers.Companion.getDefaults().stream()
+                .filter(matcher -> !(matcher.getPattern() instanceof JavaLocalPattern local
+                        && local.getThreadName().equals("main")))
+                .toList();
         var detector = JvmObjectGrowthDetectorKt.forJvmHeap(ObjectGrowthDetector.Companion, matchers);
         var roots = HprofIndex.Companion.defaultIndexedGcRootTags();
         var input = new BufferedReader(new InputStreamReader(System.in));
