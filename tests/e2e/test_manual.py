@@ -41,7 +41,7 @@ class ManualTest(LabCase):
         for page in PAGES:
             text = page.read_text()
             lines = "\n".join(re.findall(r"```sh\n(.*?)```", text, re.S) + re.findall(r"`(leaklab [^`]*)`", text))
-            for command, rest in re.findall(r"(?:^|[ /])leaklab ([a-z]+)([^#|\n]*)", lines, re.M):
+            for command, rest in re.findall(r"(?:^|(?<!/lib)[ /])leaklab ([a-z]+)([^#|\n]*)", lines, re.M):
                 known = self.leaklab(command, "--help", code=0).stdout
                 for option in re.findall(r"--[a-z-]+", rest):
                     self.assertRegex(known, option + r"\b", page.name)
