@@ -86,7 +86,9 @@ static void judge_groups(Causes *causes) {
         }
         /* One shared object among leaked ones ends the explanation: what grows below it is another leak. */
         bool explained = parent->is_leaked && (parent->count_grows || !parent->is_top) && trend_gain(&count, 0) > 0;
-        state->is_top = !explained && (state->count_grows || state->bytes_grow);
+        /* Detached trees share Blink's inner objects, such as styles, so their number under one tree drifts. */
+        bool drifts = string_starts(names_text(&series->names, group->type), "Detached blink::");
+        state->is_top = !explained && !drifts && (state->count_grows || state->bytes_grow);
         state->is_leaked = explained || state->is_top;
         causes->rises_late |= !state->is_leaked && rises_late(&count, &bytes, gains[group->type]);
     }

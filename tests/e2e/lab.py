@@ -1,4 +1,5 @@
 """What the end-to-end tests share: a scratch folder, and the real program."""
+
 import json
 import os
 import socket
@@ -13,6 +14,7 @@ APPS = PROJECT / "tests" / "apps"
 EXAMPLES = PROJECT / "scenarios" / "examples"
 LEAKLAB = os.environ.get("LEAKLAB", str(PROJECT / "build" / "leaklab"))
 OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+QUICK_START = "-XX:TieredStopAtLevel=1"
 EXIT_CODES = {"clean": 0, "leak": 1, "not_measured": 3}
 
 
@@ -26,7 +28,11 @@ def node(*options, **more):
 
 
 def jvm(*options, java="java"):
-    return {"kind": "jvm", "command": [java, *options, str(APPS / "Puppet.java")], "ready": {"output": "ready"}}
+    return {
+        "kind": "jvm",
+        "command": [java, QUICK_START, *options, str(APPS / "Puppet.java")],
+        "ready": {"output": "ready"},
+    }
 
 
 def server(**more):

@@ -1,4 +1,5 @@
-"""The shipped examples and real leaks in published packages, with scenarios of only `target` and `loop`."""
+"""The shipped examples, and real leaks in published packages. `ci/bench accuracy` scans those at full length."""
+
 from lab import EXAMPLES, PROJECT, LabCase, do, vias
 
 # case: the holding reference, part of the leaked class, and objects per iteration
@@ -29,13 +30,13 @@ class Examples(LabCase):
             with self.subTest(case.name):
                 self.assertEqual(self.scan_file(case, "clean")["findings"], [])
 
-    def published(self, **holders_by_package):
+    def published(self, iterations=None, **holders_by_package):
         for package, holders in holders_by_package.items():
             for release, verdict in (("leaky", "leak"), ("fixed", "clean")):
                 with self.subTest(package=package, release=release):
                     command = ["node", str(PROJECT / "tests/published/app.js"), package, release]
                     target = {"kind": "node", "command": command, "ready": {"output": "ready"}}
-                    findings = self.scan(verdict, target=target, loop=do("step"), iterations=None, idle=None)[
+                    findings = self.scan(verdict, target=target, loop=do("step"), iterations=iterations, idle=None)[
                         "findings"
                     ]
                     self.assertEqual(len(findings), verdict == "leak")
@@ -87,9 +88,9 @@ class PublishedClientsTest(Examples):
 
 class PublishedSchedulersTest(Examples):
     def test_packages(self):
-        self.published(**{"p-queue": ["kEvents"], "rxjs": ["_teardowns"]})
+        self.published(2100, **{"p-queue": ["kEvents"], "rxjs": ["_teardowns"]})
 
 
 class PublishedTextTest(Examples):
     def test_packages(self):
-        self.published(debug=["instances"], parse5=["html"])
+        self.published(2100, debug=["instances"], parse5=["html"])
