@@ -39,19 +39,27 @@ class Soak(ChaosCase):
 class Queue(ServiceCase):
     """The devices are browsers that never start, and the jobs are loans, which only hold a device."""
 
-    DEVICES, QUEUED, MEASURED, MODELS = 1000, 100_000, 1500, 50
+    DEVICES, QUEUED, MEASURED, MODELS = 1000, 100_000, 900, 50
 
-    def loan(self, chance):
+    def loan(self, chance, seconds):
         need = chance.choice([{}, {"model": f"model-{chance.randrange(self.MODELS)}"}])
         return {
             "kind": "borrow",
             "by": "bench",
-            "seconds": chance.uniform(20, 60),
+            "seconds": chance.uniform(*seconds),
             "priority": chance.choice(["low", "normal", "high"]),
             "need": {"on": "device", **need},
         }
 
-    def test_a_free_device_gets_its_next_job(self):
+    def test_jobs_of_one_to_three_minutes(self):
+        service = self.fill((60, 180))
+        eventually(lambda: time.sleep(2) or self.sql("SELECT count(ended_at) FROM attempts")[0][0] > 300, 300)
+        self.measure(service, "jobs of 1 to 3 minutes, with /lab and /metrics read every 2 s", "/lab", "/metrics")
+
+    def test_jobs_of_20_to_60_seconds(self):
+        self.measure(self.fill((20, 60)), "jobs of 20 to 60 s")
+
+    def fill(self, seconds):
         chance, endpoint = random.Random(1), {"platform": "web", "browser": "true"}
         self.lab(
             devices=[{"name": f"d{n}", "model": f"model-{n % self.MODELS}", **endpoint} for n in range(self.DEVICES)]
@@ -64,12 +72,10 @@ class Queue(ServiceCase):
             self.sql("SELECT count(*) FROM jobs WHERE state = 'queued'")[0][0]
             < self.QUEUED + 2 * self.MEASURED + 2 * self.DEVICES
         ):
-            self.api("/api/jobs", {"jobs": [self.loan(chance) for _ in range(1000)]})
-        self.measure("with no reader")
-        self.measure("with the lab's page and /metrics read every 2 s", "/lab", "/metrics")
-        print(f"the service peaked at {peak_megabytes(service):.0f} MB")
+            self.api("/api/jobs", {"jobs": [self.loan(chance, seconds) for _ in range(1000)]})
+        return service
 
-    def measure(self, title, *paths):
+    def measure(self, service, title, *paths):
         began = time.time()
         while self.sql("SELECT count(*) FROM attempts WHERE ended_at > ?", began)[0][0] < self.MEASURED:
             time.sleep(2)
@@ -89,6 +95,7 @@ class Queue(ServiceCase):
             print(
                 f"from a job's end until the next {step}: median {cuts[49]:.1f} ms, 99th percentile {cuts[98]:.1f} ms"
             )
+        print(f"the service peaked at {peak_megabytes(service):.0f} MB")
 
 
 class Pages(PlanCase):
