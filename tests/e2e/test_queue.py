@@ -166,7 +166,12 @@ class PhonesTest(ServiceCase):
             self.awaits(self.document("borrow", "sound", "--for", "1s", code=0)["id"])["verdict"], "returned"
         )
 
-        job = self.awaits(self.submit(self.scenario(loop=PLAYER, **keys)))
+        loan = self.document("borrow", "sound", code=0)["id"]
+        self.awaits(loan, "running")
+        moved = self.submit(self.scenario(loop=PLAYER, **keys))
+        self.awaits(moved, "running")
+        self.leaklab("cancel", loan, code=0)
+        job = self.awaits(moved)
         self.assertEqual(
             [(attempt["device"], attempt["outcome"]) for attempt in job["attempts"]],
             [("broken", "fault"), ("sound", "result")],
