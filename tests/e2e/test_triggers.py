@@ -132,7 +132,8 @@ class BudgetsTest(Triggered):
         keys = {"target": node(), "setup": do("for (let i = 0; i < 4e5; i++) kept.push({ i })"), "loop": do("0")}
         scan = self.scan("clean", **keys)
         before_dumps = max(s["pss"] for s in scan["samples"] if s["seconds"] < scan["dumps"][0]["seconds"])
-        self.scan("clean", budgets={"pss": int(before_dumps * 1.4)}, **keys)
+        own_code = 40 << 20  # counts in full only while no other test runs Node; a dump takes several times that
+        self.scan("clean", budgets={"pss": int(before_dumps * 1.4) + own_code}, **keys)
 
     def test_descriptors_that_keep_rising_are_a_leak_without_any_object(self):
         [finding] = self.scan("leak", target=node(), loop=do("require('fs').openSync('/dev/null')"))["findings"]
