@@ -25,7 +25,7 @@ static uint8_t *find_uses(const Graph *graph) {
     uint8_t *uses = pages_new(graph->names.texts.count + 1, sizeof *uses);
     for (Node node = 0; node < graph->node_count; node++) {
         graph_each_edge (edge, graph, node) {
-            if (edge_kind(graph, edge) != EDGE_ELEMENT && edge_name(graph, edge) < graph->names.texts.count)
+            if (!edge_is_indexed(edge_kind(graph, edge)) && edge_name(graph, edge) < graph->names.texts.count)
                 uses[edge_name(graph, edge)] |=
                     edge_kind(graph, edge) == EDGE_FIELD && route_is_map(graph, node) ? USE_KEY : USE_NAME;
         }

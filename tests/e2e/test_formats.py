@@ -282,7 +282,7 @@ class DiffAndTrimTest(Formats):
         self.trimmed(self.write("android.hprof", leaking_dump().bytes()), b"private words")
         self.trimmed(self.node_snapshot("globalThis.card = ['4111', '2222'].join('-')"), b"4111-2222")
         users = "globalThis.users = {}; for (let n = 0; n < 100; n++) users[`user${n}@example.com`] = [n]"
-        self.trimmed(self.node_snapshot(users), b"user7@example.com")
+        self.trimmed(self.node_snapshot(users), b"7@example.com")
 
     def test_trim_drops_a_jvms_string_literals(self):
         jvm = self.start("java", APPS / "Puppet.java", stdin=subprocess.PIPE, stdout=subprocess.PIPE)

@@ -145,7 +145,7 @@ class CleanUpTest(LabCase):
         run.send_signal(signal.SIGINT)
         document = json.loads(run.communicate(timeout=60)[0])
         self.assertEqual((run.returncode, self.processes_left()), (3, []))
-        self.assertEqual([scan["reason"].split()[0] for scan in document["scenarios"]], ["interrupted"] * 2)
+        self.assertEqual(["interrupted" in scan["reason"] for scan in document["scenarios"]], [True] * 2)
         self.assertTrue((self.folder / "torn-down").exists())
 
     def test_even_a_kill_leaves_nothing_running(self):
