@@ -104,3 +104,7 @@ const char *mapping_field(const Mapping *mapping, const char *class_name, const 
     const char *original = look_up(mapping, key);
     return original ? original : field;
 }
+
+void mapping_free_at(Mapping **mapping) {
+    mapping_free(*mapping);
+}

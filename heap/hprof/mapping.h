@@ -7,6 +7,7 @@ typedef struct Mapping Mapping;
 
 Error *mapping_load(const char *path, Mapping **out);
 void mapping_free(Mapping *mapping);
+void mapping_free_at(Mapping **mapping);
 /* Keeps an array's brackets. An unlisted name stays as it is. */
 char *mapping_class(const Mapping *mapping, const char *name);
 /* `primitive` is the field's type, or NULL for a reference: two fields of different types can share a name. */

@@ -16,10 +16,6 @@ enum { DEFAULT_TOP = 20, MOST_TOP = 1000 };
 #define REPORT_OPTION \
     { "html", "FILE", "write a report with a zoomable picture of the dominator tree", 0 }
 
-static void mapping_free_at(Mapping **mapping) {
-    mapping_free(*mapping);
-}
-
 static Error *read_options(const Arguments *arguments, Mapping **mapping, AnalysisOptions *options) {
     int64_t top = DEFAULT_TOP, snapshot = 1;
     TRY(arguments_integer(arguments, "top", 0, MOST_TOP, &top));

@@ -31,10 +31,6 @@ Error *evidence_queue(const Intake *intake, const char *path, int64_t *job_id) {
                        job_id);
 }
 
-static void mapping_free_at(Mapping **mapping) {
-    mapping_free(*mapping);
-}
-
 /* With obfuscated names, a leak would get a new fingerprint in each version, and most rules would find nothing. */
 static Error *load_mapping(const Lab *lab, const FieldReport *report, Mapping **mapping) {
     const FieldApp *app = lab_find_app(lab, report->app);
