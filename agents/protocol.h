@@ -23,6 +23,8 @@ typedef enum {
     SITE_UNSCOPED,   /* the handles agent's, from here on: values made with no scope open, ever */
     SITE_OPEN_SCOPE,
     SITE_REFERENCE,
+    SITE_PROMISE, /* neither resolved nor rejected */
+    SITE_WORK,    /* a napi_async_work that is not deleted */
     SITE_KINDS,
 } SiteKind;
 

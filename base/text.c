@@ -150,11 +150,18 @@ const char *string_nearest(const char *string, const char *const *choices) {
     return nearest;
 }
 
-char *string_join(const char *const *choices, const char *separator) {
+static char *join(const char *const *strings, size_t count, const char *separator) {
     Text joined = {0};
-    for (size_t i = 0; choices[i]; i++)
-        text_addf(&joined, "%s%s", i ? separator : "", choices[i]);
+    for (size_t i = 0; i < count; i++)
+        text_addf(&joined, "%s%s", i ? separator : "", strings[i]);
     return text_take(&joined);
+}
+
+char *string_join(const char *const *choices, const char *separator) {
+    size_t count = 0;
+    while (choices[count])
+        count++;
+    return join(choices, count, separator);
 }
 
 void strings_free(Strings *strings) {
@@ -218,10 +225,7 @@ void strings_split(Strings *strings, const char *string, const char *separators)
 }
 
 char *strings_join(const Strings *strings, const char *separator) {
-    Text joined = {0};
-    vector_each (string, strings)
-        text_addf(&joined, "%s%s", string == strings->items ? "" : separator, *string);
-    return text_take(&joined);
+    return join((const char *const *)strings->items, strings->count, separator);
 }
 
 const char *strings_add_once(Strings *strings, const char *string) {

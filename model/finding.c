@@ -1,6 +1,7 @@
 #include "model/finding.h"
 
 #include "base/sha1.h"
+#include "base/units.h"
 #include "model/image.h"
 
 #include <math.h>
@@ -26,6 +27,12 @@ Finding finding_new(const char *rule, const char *class_name) {
 
 const char *finding_unit(const Finding *finding) {
     return finding->by_minute ? "minute" : "iteration";
+}
+
+void finding_tell_growth(Finding *finding, const char *gain) {
+    string_replace(&finding->message,
+                   string_format("%s per %s, still growing after %s %ss", gain, finding_unit(finding),
+                                 units_count(vector_last(&finding->curve)->iteration).text, finding_unit(finding)));
 }
 
 void finding_seal(Finding *finding) {

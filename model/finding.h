@@ -53,6 +53,8 @@ bool class_is_named(const char *class_name, const char *name);
 Finding finding_new(const char *rule, const char *class_name);
 /* "iteration" or "minute". */
 const char *finding_unit(const Finding *finding);
+/* Sets the message from what an iteration gains, such as "+2 KB", and the end of the curve. */
+void finding_tell_growth(Finding *finding, const char *gain);
 Finding finding_copy(const Finding *finding);
 /* Of severity `leak`, and not ignored. */
 bool finding_counts(const Finding *finding);

@@ -168,17 +168,40 @@ static int keep(int status, SiteKind kind, void *caller, Env env, void *const *m
         return keep(real_##name(env, object, data, finalize, hint, reference), SITE_REFERENCE, CALLER, env, \
                     reference); \
     }
+#define SETTLER(name) \
+    static int (*real_##name)(Env, void *, Value); \
+    static int hook_##name(Env env, void *deferred, Value value) { \
+        live_drop(deferred); \
+        return real_##name(env, deferred, value); \
+    }
 OPENER(napi_open_handle_scope)
 OPENER(napi_open_escapable_handle_scope)
 CLOSER(napi_close_handle_scope)
 CLOSER(napi_close_escapable_handle_scope)
 CLOSER(napi_delete_reference)
+CLOSER(napi_delete_async_work)
+SETTLER(napi_resolve_deferred)
+SETTLER(napi_reject_deferred)
 WRAPPER(napi_wrap)
 WRAPPER(napi_add_finalizer)
 
 static int (*real_napi_create_reference)(Env, Value, uint32_t, Reference *);
 static int hook_napi_create_reference(Env env, Value value, uint32_t strength, Reference *reference) {
     return keep(real_napi_create_reference(env, value, strength, reference), SITE_REFERENCE, CALLER, env, reference);
+}
+
+static int (*real_napi_create_promise)(Env, void **, Value *);
+static int hook_napi_create_promise(Env env, void **deferred, Value *promise) {
+    if (!has_scope() && !make_without_scope(env, CALLER))
+        return NAPI_INVALID_ARGUMENT;
+    return keep(real_napi_create_promise(env, deferred, promise), SITE_PROMISE, CALLER, env, deferred);
+}
+
+static int (*real_napi_create_async_work)(Env, Value, Value, void *, void *, void *, void **);
+static int hook_napi_create_async_work(Env env, Value resource, Value name, void *perform, void *finish, void *data,
+                                       void **work) {
+    return keep(real_napi_create_async_work(env, resource, name, perform, finish, data, work), SITE_WORK, CALLER, env,
+                work);
 }
 
 /* A raw callback has no JavaScript stack, so the one that scheduled it is kept, once for each place that schedules. */
@@ -243,10 +266,9 @@ static const struct {
     const char *symbol;
     void *hook, **real;
 } HOOKS[] = {
+#include "keepers.h"
 #include "makers.h"
-    MAKER(napi_open_handle_scope) MAKER(napi_open_escapable_handle_scope) MAKER(napi_close_handle_scope)
-        MAKER(napi_close_escapable_handle_scope) MAKER(napi_delete_reference) MAKER(napi_wrap) MAKER(napi_add_finalizer)
-            MAKER(napi_create_reference) MAKER(uv_timer_start) MAKER(uv_queue_work)};
+};
 
 void *hooks_find(const char *symbol) {
     for (size_t i = 0; i < sizeof HOOKS / sizeof *HOOKS; i++)

@@ -1,5 +1,5 @@
-/* What the agent knows about each open scope, reference and scheduled callback, by its address. Each thread has a table
- * of its own, as Node-API objects never leave their thread. */
+/* What the agent knows about each open scope, reference, promise and scheduled callback, by its address. Each thread
+ * has a table of its own, as Node-API objects never leave their thread. */
 #pragma once
 
 #include "tally.h"

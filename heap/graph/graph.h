@@ -53,6 +53,7 @@ enum {
     TYPE_VALUE = 1 << 9,    /* freely shared, such as a string or a boxed number */
     TYPE_BROWSER = 1 << 10, /* a DOM node or another of the browser's objects, whose references have no names */
     TYPE_THREADS = 1 << 11, /* the set of roots whose members are the running threads */
+    TYPE_DRIFTS = 1 << 12,  /* detached trees share it, as they do styles, so its number under one holder drifts */
 };
 
 /* Names are numbers in `Graph.names`. */

@@ -5,7 +5,7 @@ static const double LEAST_SHARE_OF_BYTES = 0.05;
 /* Class totals add up many small warm-ups, so they need a higher floor than a group. */
 static const Floor CLASS_OBJECT_FLOOR = {0.1, 10}, CLASS_BYTE_FLOOR = {64, 16384};
 static const Floor LATE_OBJECT_FLOOR = {0.05, 20};
-enum { DEEPEST_CAPTURE = 3, DEEPEST_CALLBACK = 4, FEW_MEMBERS = 2, LARGE_GAIN = 256 << 10 };
+enum { DEEPEST_CAPTURE = 3, DEEPEST_CALLBACK = 4, FEW_MEMBERS = 2, LARGE_GAIN = 256 << 10, NARROWEST_LIST = 8 };
 
 static Trend empty_trend(const Causes *causes) {
     Trend trend = {.count = causes->evidence->count};
@@ -86,14 +86,43 @@ static void judge_groups(Causes *causes) {
         }
         /* One shared object among leaked ones ends the explanation: what grows below it is another leak. */
         bool explained = parent->is_leaked && (parent->count_grows || !parent->is_top) && trend_gain(&count, 0) > 0;
-        /* Detached trees share Blink's inner objects, such as styles, so their number under one tree drifts. */
-        bool drifts = string_starts(names_text(&series->names, group->type), "Detached blink::");
-        state->is_top = !explained && !drifts && (state->count_grows || state->bytes_grow);
+        state->is_top = !explained && !(group->traits & TYPE_DRIFTS) && (state->count_grows || state->bytes_grow);
         state->is_leaked = explained || state->is_top;
         causes->rises_late |= !state->is_leaked && rises_late(&count, &bytes, gains[group->type]);
     }
     for (size_t index = series->groups.count; index-- > 1;)
         causes->state[series->groups.items[index].parent].gain_below += causes->state[index].gain_below;
+}
+
+/* The walk is breadth-first, so what one object holds lies side by side. */
+static void measure_widths(Causes *causes) {
+    const Series *series = causes->series;
+    for (uint32_t visit = 1, run = 0; visit < series->grouped; visit++) {
+        uint32_t group = series->group_of[visit];
+        bool goes_on = group == series->group_of[visit - 1] &&
+                       series->walk.visits[visit].holder == series->walk.visits[visit - 1].holder;
+        run = goes_on ? run + 1 : 1;
+        causes->state[group].widest = MAX(causes->state[group].widest, run);
+    }
+}
+
+/* A tree is folded like a linked list. When most of its growth lies in one collection, the group of that collection's
+ * members is the top, however the tree is entered. Otherwise NONE. */
+static uint32_t list_in_tree(const Causes *causes, uint32_t top) {
+    const Group *groups = causes->series->groups.items;
+    for (uint32_t index = top; groups[top].in_chain && index < causes->series->groups.count; index++) {
+        if (!groups[index].in_chain || groups[index].named || !causes->state[index].count_grows)
+            continue;
+        uint32_t at = index;
+        while (at > top && groups[at].in_chain)
+            at = groups[at].parent;
+        Trend count = empty_trend(causes);
+        add_group(causes, index, &count, NULL);
+        if (at == top &&
+            causes->state[index].widest >= MAX(NARROWEST_LIST, (count.value[count.count - 1] - count.value[0]) * 0.9))
+            return index;
+    }
+    return NONE;
 }
 
 static bool is_better_example(const Causes *causes, uint32_t a, uint32_t b) {
@@ -110,12 +139,12 @@ static bool is_web_interface(const Group *group) {
 }
 
 /* Where the browser holds the objects, as it does timers and listeners, its nearest object stands in for a name. */
-static Cause blame(const Series *series, uint32_t top) {
+static Cause blame(const Series *series, uint32_t top, bool leaves_chains) {
     const Group *groups = series->groups.items;
     Cause cause = {.anchor = top, .top = top};
     while (groups[cause.anchor].parent && !(groups[groups[cause.anchor].parent].traits & TYPE_ROOTS) &&
            (!(groups[cause.anchor].named || is_web_interface(&groups[groups[cause.anchor].parent])) ||
-            groups[cause.anchor].in_chain)) {
+            (leaves_chains && groups[cause.anchor].in_chain))) {
         cause.enters_chain |= groups[cause.anchor].named;
         cause.anchor = groups[cause.anchor].parent;
     }
@@ -141,7 +170,12 @@ static void join_cause(const Causes *causes, Cause *kept, const Cause *found) {
 }
 
 static void add_top(Causes *causes, uint32_t top) {
-    Cause found = blame(causes->series, top);
+    uint32_t list = list_in_tree(causes, top);
+    if (list != NONE) {
+        causes->state[top].is_top = false;
+        causes->state[list].is_top = true;
+    }
+    Cause found = blame(causes->series, list == NONE ? top : list, list == NONE);
     size_t count = causes->causes.count,
            index = causes->state[found.anchor].is_anchor ? causes->state[found.anchor].cause : count;
     vector_each (kept, &causes->causes)
@@ -254,7 +288,7 @@ bool causes_add_wanderer(Causes *causes) {
         }
     }
     if (best_total) {
-        Cause found = blame(series, best);
+        Cause found = blame(series, best, true);
         causes->state[best].is_top = causes->state[best].is_leaked = causes->state[found.anchor].is_anchor = true;
         causes->state[found.anchor].cause = (uint32_t)causes->causes.count;
         vector_push(&causes->causes, found);
@@ -288,6 +322,7 @@ bool causes_next_class(const Causes *causes, const Cause *cause, Cause *variant)
 Causes causes_find(const Series *series, const Evidence *evidence) {
     Causes causes = {series, evidence, memory_zeroed(series->groups.count, sizeof(GroupState)), {0}, false};
     judge_groups(&causes);
+    measure_widths(&causes);
     for (uint32_t index = 1; index < series->groups.count; index++)
         if (causes.state[index].is_top)
             add_top(&causes, index);

@@ -17,6 +17,7 @@ typedef struct {
     bool is_leaked;    /* a top, or multiplying with one */
     bool is_anchor;    /* the last named reference above a top */
     uint32_t cause;    /* that of the nearest anchor at or above it; NONE when there is none */
+    uint32_t widest;   /* the most members that one object holds in the last dump */
     double gain_below; /* bytes in the last interval, its own included */
 } GroupState;
 

@@ -119,21 +119,19 @@ static void mark_suspects(const Judge *judge, const Route *route, size_t anchor,
         name_nameless_holder(graph, route, anchor, finding);
 }
 
-static char *describe(const Judge *judge, const Cause *cause, const Finding *finding) {
-    size_t last = cause->count.count - 1;
+static void describe(const Judge *judge, const Cause *cause, Finding *finding) {
     double objects = judge->options->iterations_unknown ? trend_gain(&cause->count, 0) : finding->objects_per_iteration;
     double bytes = judge->options->iterations_unknown ? trend_gain(&cause->bytes, 0) : finding->bytes_per_iteration;
-    Text message = {0};
+    AUTO_TEXT Text message = {0};
     if (objects > 0)
         text_addf(&message, "+%s object%s and ", units_count(objects).text,
                   string_equal(units_count(objects).text, "1") ? "" : "s");
-    text_addf(&message, "+%s ", units_bytes(bytes).text);
+    text_addf(&message, "+%s", units_bytes(bytes).text);
     if (judge->options->iterations_unknown)
-        text_addf(&message, "in the last interval, still growing after %zu dumps", cause->count.count);
+        finding->message =
+            string_format("%s in the last interval, still growing after %zu dumps", message.data, cause->count.count);
     else
-        text_addf(&message, "per %s, still growing after %s %ss", finding_unit(finding),
-                  units_count(cause->count.iteration[last]).text, finding_unit(finding));
-    return text_take(&message);
+        finding_tell_growth(finding, message.data);
 }
 
 static void add_measurements(const Judge *judge, const Cause *cause, Suspect *suspect) {
@@ -149,9 +147,8 @@ static void add_measurements(const Judge *judge, const Cause *cause, Suspect *su
         finding->objects_per_iteration = MAX(0, trend_rate(&cause->count, 0));
         finding->bytes_per_iteration = suspect->bytes_rate;
     }
-    finding->message = describe(judge, cause, finding);
-    bool keeps_pace = by_count ? trend_keeps_pace(&cause->count) && !trend_count_eases(&cause->count)
-                               : trend_keeps_pace(&cause->bytes);
+    describe(judge, cause, finding);
+    bool keeps_pace = by_count ? trend_count_keeps_pace(&cause->count) : trend_keeps_pace(&cause->bytes);
     bool long_enough = last >= 2 && !judge->options->iterations_unknown &&
                        growth_is_long_enough(cause->count.iteration[last], finding->by_minute);
     finding->confidence = long_enough && keeps_pace && !cause->wanders && !judge->causes.state[cause->top].gains_few

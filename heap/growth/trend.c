@@ -82,7 +82,8 @@ bool trend_keeps_pace(const Trend *trend) {
     return true;
 }
 
-bool trend_count_eases(const Trend *trend) {
+bool trend_count_keeps_pace(const Trend *trend) {
     double expected = trend->count > 2 ? trend_rate(trend, 1) * interval(trend, 0) : 0;
-    return expected > 0 && trend_gain(trend, 0) < STEADY_SHARE * expected - CHANCE_DEVIATIONS * sqrt(expected);
+    return trend_keeps_pace(trend) &&
+           (expected <= 0 || trend_gain(trend, 0) >= STEADY_SHARE * expected - CHANCE_DEVIATIONS * sqrt(expected));
 }

@@ -28,6 +28,6 @@ bool trend_grows(const Trend *trend, Floor floor);
 bool trend_rises_late(const Trend *trend, Floor floor);
 /* Whether the last rate is at least a third of every earlier one. */
 bool trend_keeps_pace(const Trend *trend);
-/* Whether a count gains less than before, by more than chance explains, as a table of recurring keys does while it
+/* A count must also gain nearly as much as before, chance aside, which a table of recurring keys does not while it
  * fills. */
-bool trend_count_eases(const Trend *trend);
+bool trend_count_keeps_pace(const Trend *trend);

@@ -4,10 +4,12 @@
 #include "base/files.h"
 #include "heap/graph/cut.h"
 #include "heap/graph/route.h"
+#include "heap/v8/snapshot.h"
 
-#define ARKTS_REFERENCE "ReferenceAddress:"
+#include <math.h>
 
 enum { LARGEST_FILE = 256 << 20, MOST_EXAMPLES = 10 };
+static const double SAME_RATE_WITHIN = 0.05;
 
 /* "at open (/app/player.js:12:5)", or without a name "at /app/player.js:12:5". */
 static Frame read_frame(const char *line) {
@@ -72,11 +74,14 @@ static bool explains(const Finding *of_agent, const IntMap *site_of, const Findi
     vector_each (id, &growth->object_ids)
         if (intmap_get(site_of, strtoull(*id + 1, NULL, 10)) == of_agent->site)
             return true;
+    bool is_global = string_equal(growth->holder, "(Global handles)");
     /* Of a callback, the growth shows what it captures. */
-    if (growth->path.count > 1 && string_equal(growth->holder, "(Global handles)") &&
-        string_equal(of_agent->rule, "global_handle") &&
+    if (is_global && growth->path.count > 1 && string_equal(of_agent->rule, "global_handle") &&
         string_equal(growth->path.items[1].holder, of_agent->class_name))
         return true;
+    /* Node has one global handle for each of these, and does not tell which. */
+    if (is_global && string_among(of_agent->rule, WORDS("unsettled_promise", "async_work")))
+        return fabs(growth->objects_per_iteration / of_agent->objects_per_iteration - 1) <= SAME_RATE_WITHIN;
     return string_equal(of_agent->rule, "open_scope") &&
            string_starts(growth->holder ? growth->holder : "", "(Handle scope)");
 }

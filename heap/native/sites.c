@@ -17,6 +17,8 @@ static const struct {
     [SITE_UNSCOPED] = {"no_scope", "values without a handle scope", "made", "value"},
     [SITE_OPEN_SCOPE] = {"open_scope", "handle scopes, never closed", "scope opened", "scope"},
     [SITE_REFERENCE] = {"global_handle", "references, never deleted", "napi_ref made", "reference"},
+    [SITE_PROMISE] = {"unsettled_promise", "promises, never resolved or rejected", "promise made", "promise"},
+    [SITE_WORK] = {"async_work", "napi_async_work, never deleted", "work made", "job"},
 };
 
 /* One leak can spread over so many stacks that none of them grows, so what is left is judged again by ever fewer of its
@@ -151,10 +153,11 @@ static void measure(const Judge *judge, const Bundle *bundle, SiteKind kind, Fin
     finding->bytes_per_iteration = MAX(0, trend_rate(&bundle->bytes, 0));
     bool needs_no_long_run = kind == SITE_UNJOINED || kind == SITE_OPEN_SCOPE ||
                              growth_is_long_enough(bundle->count.iteration[last], judge->options->by_minute);
-    finding->confidence = last >= 2 && needs_no_long_run && trend_keeps_pace(by_count ? &bundle->count : &bundle->bytes)
-                              ? CONFIDENCE_CONFIRMED
-                              : CONFIDENCE_SUSPECTED;
-    Text message = {0};
+    bool keeps_pace = by_count ? trend_count_keeps_pace(&bundle->count) : trend_keeps_pace(&bundle->bytes);
+    finding->confidence = last >= 2 && needs_no_long_run && keeps_pace ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED;
+    if (!keeps_pace)
+        strings_add_once(&finding->notes, GROWTH_SLOWS_NOTE);
+    AUTO_TEXT Text message = {0};
     if (by_count)
         text_addf(&message, "+%s %s%s%s", units_count(finding->objects_per_iteration).text, KINDS[kind].one,
                   string_equal(units_count(finding->objects_per_iteration).text, "1") ? "" : "s",
@@ -162,9 +165,7 @@ static void measure(const Judge *judge, const Bundle *bundle, SiteKind kind, Fin
     if (finding->bytes_per_iteration > 0)
         text_addf(&message, "+%s", units_bytes(finding->bytes_per_iteration).text);
     finding->by_minute = judge->options->by_minute;
-    text_addf(&message, " per %s, still growing after %s %ss", finding_unit(finding),
-              units_count(bundle->count.iteration[last]).text, finding_unit(finding));
-    string_replace(&finding->message, text_take(&message));
+    finding_tell_growth(finding, text_string(&message));
 }
 
 static Finding describe(Judge *judge, size_t site_number) {

@@ -18,8 +18,7 @@ static void detached_dom(Inspection *inspection) {
         hit_of[visit] = hit_of[walk->visits[visit].holder];
         if (!(graph->marks[node] & MARK_DETACHED) || graph_is(graph, node, TYPE_PLUMBING))
             continue;
-        /* Trees share Blink's inner objects, such as styles, so their number under one holder drifts. */
-        if (hit_of[visit] && string_starts(graph_name(graph, node), "Detached blink::"))
+        if (hit_of[visit] && graph_is(graph, node, TYPE_DRIFTS))
             continue;
         if (!hit_of[visit]) {
             inspection_add(inspection, (Hit){.node = node});

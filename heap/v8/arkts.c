@@ -18,7 +18,7 @@ static char *class_of(const char *name) {
     const char *bracket = strrchr(name, '[');
     if (bracket && isdigit((uint8_t)bracket[1]) && string_equal(bracket + 1 + strspn(bracket + 1, "0123456789"), "]"))
         return string_copy_bytes(name, (size_t)(bracket - name));
-    return string_copy(string_starts(name, "ReferenceAddress:") ? "ReferenceAddress" : name);
+    return string_copy(string_starts(name, ARKTS_REFERENCE) ? ARKTS_REFERENCE_CLASS : name);
 }
 
 /* Drops "@<version>" and "(line:<n>)". */
@@ -54,7 +54,7 @@ uint32_t arkts_add_type(Graph *graph, NodeKind kind, const char *type_name, cons
                               TYPE_VALUE | TYPE_GENERIC | (kind == NODE_STRING ? TYPE_STRING : 0));
     AUTO_FREE char *class_name = class_of(*name && kind != NODE_REGEXP ? name : bracketed);
     AUTO_FREE char *stable = stable_name(class_name);
-    const char *shown = string_equal(class_name, "ReferenceAddress") ? name : class_name;
+    const char *shown = string_equal(class_name, ARKTS_REFERENCE_CLASS) ? name : class_name;
     uint32_t type = graph_add_type(graph, shown, class_name, stable, traits_of(kind, class_name));
     if (kind == NODE_CODE || string_starts(name, "HiddenClass") || string_starts(name, "ArkInternalConstantPool"))
         graph->types.items[type].rank = RANK_ENGINE;

@@ -110,6 +110,8 @@ static uint32_t add_object_type(Graph *graph, NodeKind kind, const char *name) {
         traits |= TYPE_PLAIN | TYPE_GENERIC;
     if (string_among(name, COLLECTIONS))
         traits |= TYPE_GENERIC;
+    if (string_starts(name, "Detached blink::"))
+        traits |= TYPE_DRIFTS;
     if (string_among(name, WEAK_TABLES))
         traits |= TYPE_WEAK_TABLE | TYPE_GENERIC;
     if (kind == NODE_NATIVE && string_equal(name, "system / ExternalStringData"))

@@ -35,6 +35,10 @@ typedef struct {
     uint32_t string_count;
 } Snapshot;
 
+/* ArkTS names the node of a napi_ref by this and its address. */
+#define ARKTS_REFERENCE_CLASS "ReferenceAddress"
+#define ARKTS_REFERENCE ARKTS_REFERENCE_CLASS ":"
+
 /* Traits that only this format's rules use. */
 enum { TYPE_OWNABLE = 1 << 16, TYPE_NATIVE = 1 << 17 };
 

@@ -26,9 +26,8 @@ bool counters_judge(Metric metric, const Trend *trend, bool by_minute, const cha
     finding.confidence = growth_is_long_enough(trend->iteration[last], by_minute) && trend_keeps_pace(trend)
                              ? CONFIDENCE_CONFIRMED
                              : CONFIDENCE_SUSPECTED;
-    finding.message =
-        string_format("+%s per %s, still growing after %s %ss", metric_spell(metric, trend_rate(trend, 0)).text,
-                      finding_unit(&finding), units_count(trend->iteration[last]).text, finding_unit(&finding));
+    AUTO_FREE char *gain = string_format("+%s", metric_spell(metric, trend_rate(trend, 0)).text);
+    finding_tell_growth(&finding, gain);
     if (process && strchr(process, ':'))
         strings_add(&finding.signature, strchr(process, ':'));
     finding_seal(&finding);

@@ -194,7 +194,9 @@ static double bytes_gained(const Finding *finding) {
 Outcome judge_checkups(Scanner *scanner, CheckupKind kind) {
     Outcome outcome = judge_all(scanner, kind, DECIDING_DUMPS, MOST_JUDGED_DUMPS);
     double leaked_bytes = 0;
+    outcome.eases = true;
     vector_each (finding, &scanner->findings) {
+        outcome.eases &= !finding_counts(finding) || strings_contain(&finding->notes, GROWTH_SLOWS_NOTE);
         outcome.bytes_per_iteration += fmax(0, finding->bytes_per_iteration);
         leaked_bytes += bytes_gained(finding);
     }

@@ -104,7 +104,9 @@ static void begin_interval(Plan *plan, double target, bool in_bursts) {
 
 static void plan_confirmation(Plan *plan, double elapsed, Outcome outcome) {
     double done = plan->last_dump, rate = MAX(outcome.bytes_per_iteration, 1);
-    double far = MIN(MIN(FAR_ITERATIONS, done + FAR_SECONDS / plan->pace), MIN(FAR_BYTES / rate, plan->memory_fit));
+    /* Up to two steps of the ratio, the count and not the clock decides, so that a busy host judges alike. */
+    double far = MAX(MIN(FAR_ITERATIONS, done + FAR_SECONDS / plan->pace), DEFAULT_ITERATIONS * RATIO * RATIO + 1);
+    far = MIN(far, MIN(FAR_BYTES / rate, plan->memory_fit));
     far = MIN(far, time_fit(plan, elapsed, 2, BURSTS - 1));
     if (!plan->confirming && far >= done * RATIO * RATIO)
         begin_interval(plan, far / RATIO, false);
@@ -142,7 +144,9 @@ void plan_dumped(Plan *plan, double elapsed, double cost, Outcome outcome) {
     } else if (plan->dumps >= DECIDING_DUMPS &&
                (outcome.must_not_grow_further || !resume_after_early_dumps(plan, elapsed))) {
         bool is_open = outcome.grows || (outcome.rises_late && !plan->confirming);
-        plan->finished = !is_open || outcome.must_not_grow_further || plan->in_bursts || plan->count_is_fixed;
+        bool may_level_off = outcome.grows && outcome.eases && plan->last_dump * RATIO <= FAR_ITERATIONS;
+        plan->finished =
+            !is_open || outcome.must_not_grow_further || (plan->in_bursts && !may_level_off) || plan->count_is_fixed;
         if (!plan->finished)
             plan_confirmation(plan, elapsed, outcome);
     }

@@ -1,7 +1,8 @@
 /* When to pause, dump and stop. It only computes, from the counts and times that it is told.
  *
- * Three dumps near 0.21 N, 0.46 N and N decide whether anything grows. If something does, and iterations are cheap, up
- * to two more, much later, let a cache reach its bound. N shrinks to fit the time limit and the memory that is left. */
+ * Three dumps near 0.21 N, 0.46 N and N decide whether anything grows. If something does, two more, as late as time
+ * allows, let a cache reach its bound, and further ones follow while the growth eases off. N shrinks to fit the time
+ * limit and the memory that is left. */
 #pragma once
 
 #include "scenarios/scenario.h"
@@ -39,6 +40,7 @@ typedef struct {
     double bytes_per_iteration;
     bool must_not_grow_further;
     bool rises_late; /* something gained in the last interval, but far more or less than before */
+    bool eases;      /* all that grows does so more slowly than before */
 } Outcome;
 
 Plan plan_new(const Scenario *scenario);

@@ -14,6 +14,11 @@ int napi_create_reference(void *env, void *value, uint32_t strength, void **resu
 int napi_delete_reference(void *env, void *reference);
 int napi_open_handle_scope(void *env, void **scope);
 int napi_close_handle_scope(void *env, void *scope);
+int napi_create_promise(void *env, void **deferred, void **promise);
+int napi_resolve_deferred(void *env, void *deferred, void *value);
+int napi_create_async_work(void *env, void *resource, void *name, void (*perform)(void *, void *), void *finish,
+                           void *data, void **work);
+int napi_delete_async_work(void *env, void *work);
 int napi_get_uv_event_loop(void *env, void **loop);
 int uv_timer_init(void *loop, void *timer);
 int uv_timer_start(void *timer, void (*callback)(void *), uint64_t after, uint64_t every);
@@ -51,6 +56,10 @@ static void after_work(void *job, int status) {
     free(job);
 }
 
+static void perform_task(void *env, void *data) {
+    (void)env, (void)data;
+}
+
 static void *run(void *env, void *call) {
     void *arguments[2], *loop, *reference, *result = NULL;
     Job *job = calloc(1, sizeof *job);
@@ -63,6 +72,13 @@ static void *run(void *env, void *call) {
     napi_create_reference(env, arguments[1], !strstr(job->mode, "weak"), &reference); /* refers */
     if (!strstr(job->mode, "kept"))
         napi_delete_reference(env, reference);
+    void *deferred, *task;
+    napi_create_promise(env, &deferred, &result); /* promises */
+    if (!strstr(job->mode, "pending"))
+        napi_resolve_deferred(env, deferred, arguments[0]);
+    napi_create_async_work(env, NULL, arguments[0], perform_task, NULL, NULL, &task); /* plans */
+    if (!strstr(job->mode, "task"))
+        napi_delete_async_work(env, task);
     napi_create_double(env, 2.5, &result);
     if (strstr(job->mode, "now"))
         make_value(job);

@@ -38,6 +38,10 @@ class HandlesTest(NativeCase):
     def test_a_kept_callback_and_what_it_captures_are_one_finding(self):
         self.assert_made_at(self.only_finding(self.scan_addon("leak", "kept call")), "global_handle", "run", "refers")
 
+    def test_a_promise_that_is_never_settled_and_work_that_is_never_deleted(self):
+        for mode, rule, mark in (("pending", "unsettled_promise", "promises"), ("task", "async_work", "plans")):
+            self.assert_made_at(self.only_finding(self.scan_addon("leak", mode)), rule, "run", mark)
+
     def test_in_a_worker(self):
         scan = self.scan_addon("leak", "worker unscoped", iterations=6)
         self.assertEqual([scan["iterations"], self.only_finding(scan)["count"]], [6, 6])

@@ -242,6 +242,25 @@ TEST(a_count_that_eases_off_is_not_confirmed) {
     assert_int_equal(steady.items[0].confidence, CONFIDENCE_CONFIRMED);
 }
 
+static void modules_loaded_again(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node loader = append(heap, list(heap, heap_field(heap, app, "main", "Module", 64), "children", 1), "Module", 64);
+    Node children = list(heap, loader, "children", iteration);
+    for (uint32_t i = 0; i < iteration; i++)
+        list(heap, append(heap, children, "Module", 64), "children", 0);
+}
+
+static void ever_deeper_modules(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node module = heap_field(heap, app, "main", "Module", 64);
+    for (uint32_t i = 0; i < iteration; i++)
+        module = append(heap, list(heap, module, "children", 1), "Module", 64);
+}
+
+TEST(a_tree_is_blamed_on_the_list_that_widens_or_else_on_its_root) {
+    assert_made(verdict_on(modules_loaded_again), "Module by Module.children");
+    AUTO_FREE char *deeper = verdict_on(ever_deeper_modules);
+    assert_true(string_ends(deeper, " by App.main"));
+}
+
 static bool grows(const double *values, const double *seconds) {
     Trend trend = {{441, 966, 2100, 20000, 43400}, .count = 5};
     memcpy(trend.value, values, trend.count * sizeof *values);
@@ -270,6 +289,7 @@ RUN_TESTS(CASE(a_leak_and_all_below_it_are_one_finding), CASE(a_fingerprint_foll
           CASE(a_list_entered_from_both_ends_is_one_finding), CASE(a_list_inside_a_list_is_blamed_on_the_inner_field),
           CASE(ignoring_a_leak_does_not_hide_one_behind_it), CASE(a_leak_whose_path_changes_is_still_suspected),
           CASE(a_cache_a_batch_and_lazy_set_up_are_clean), CASE(later_dumps_tell_a_distant_bound_from_a_leak),
+          CASE(a_tree_is_blamed_on_the_list_that_widens_or_else_on_its_root),
           CASE(a_leak_in_a_timer_grows_with_the_clock), CASE(a_count_that_eases_off_is_not_confirmed),
           CASE(objects_that_only_change_their_path_leave_no_doubt),
           CASE(one_more_member_is_doubtful_and_only_a_large_one_suspected), CASE(an_ignored_leak_absorbs_no_other),

@@ -8,7 +8,7 @@
 typedef struct {
     int64_t iterations;
     double time_limit, pace, dump_cost, memory_fit;
-    bool grows;
+    bool grows, eases;
 } Program;
 
 typedef struct {
@@ -31,7 +31,8 @@ static Course simulate(Program program) {
             continue;
         course.seconds += program.dump_cost;
         text_addf(&dumps, "%s%d", course.dump_count++ ? " " : "", (int)plan.done);
-        plan_dumped(&plan, course.seconds, program.dump_cost, (Outcome){program.grows && plan.dumps >= 2, 100, false});
+        plan_dumped(&plan, course.seconds, program.dump_cost,
+                    (Outcome){program.grows && plan.dumps >= 2, 100, .eases = program.eases});
     }
     memcpy(course.dumps, text_string(&dumps), MIN(dumps.length, sizeof course.dumps - 1));
     course.done = plan.done;
@@ -48,8 +49,15 @@ TEST(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts) {
     assert_int_equal(course.pauses, 3);
 }
 
-TEST(growth_in_a_slower_program_gets_one_more_dump) {
+TEST(growth_in_a_slower_program_is_followed_as_far_as_time_allows) {
+    assert_string_equal(simulate((Program){.pace = 0.002, .dump_cost = 0.3, .grows = true}).dumps,
+                        "441 966 2100 4557 9889");
     assert_string_equal(simulate((Program){.pace = 0.004, .dump_cost = 0.3, .grows = true}).dumps, "441 966 2100 4557");
+}
+
+TEST(growth_that_eases_off_is_followed_further) {
+    Program program = {.time_limit = 120, .pace = 0.002, .dump_cost = 0.3, .grows = true, .eases = true};
+    assert_string_equal(simulate(program).dumps, "441 966 2100 4557 9889 21460");
 }
 
 TEST(a_given_count_is_met_exactly) {
@@ -104,7 +112,8 @@ TEST(short_memory_brings_the_dumps_forward_and_the_scan_goes_on) {
 
 RUN_TESTS(CASE(a_fast_clean_program_gets_three_dumps),
           CASE(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts),
-          CASE(growth_in_a_slower_program_gets_one_more_dump), CASE(a_given_count_is_met_exactly),
+          CASE(growth_in_a_slower_program_is_followed_as_far_as_time_allows),
+          CASE(growth_that_eases_off_is_followed_further), CASE(a_given_count_is_met_exactly),
           CASE(a_slow_first_iteration_does_not_bring_the_first_dump_forward),
           CASE(the_last_interval_is_never_cut_to_nothing), CASE(three_dumps_fit_the_time_limit_at_any_pace),
           CASE(slow_dumps_stretch_only_the_default_limit),
