@@ -1,7 +1,6 @@
 #include "base/procfs.h"
 
 #include "base/files.h"
-#include "base/intmap.h"
 
 #include <arpa/inet.h>
 #include <limits.h>
@@ -162,7 +161,7 @@ static Listener parse_listener(const char *at, int fd) {
         AUTO_FREE char *word = string_copy_bytes(at + i * WORD_DIGITS, WORD_DIGITS);
         address.s6_addr32[i] = (uint32_t)strtoul(word, NULL, 16);
     }
-    Listener listener = {.port = (int)strtol(at + digits + 1, NULL, 16), .fd = fd};
+    Listener listener = {.port = (int)strtol(at + digits + (at[digits] == ':'), NULL, 16), .fd = fd};
     char host[INET6_ADDRSTRLEN];
     inet_ntop(words == 1 ? AF_INET : AF_INET6, &address, host, sizeof host);
     snprintf(listener.host, sizeof listener.host, words == 1 ? "%s" : "[%s]", host);
@@ -174,17 +173,21 @@ static int compare_descriptors(const void *a, const void *b) {
     return COMPARE(((const Listener *)a)->fd, ((const Listener *)b)->fd);
 }
 
-void procfs_listeners(pid_t pid, Listeners *out) {
+void procfs_parse_listeners(const char *table, const IntMap *fd_by_inode, Listeners *out) {
     enum { LOCAL_ADDRESS = 1, STATE = 3, INODE = 9 };
+    for (const char *line = table; (line = strchr(line, '\n')) && *++line;) {
+        uint32_t fd = intmap_get(fd_by_inode, strtoull(skip_fields(line, INODE), NULL, 10));
+        if (fd != NONE && string_starts(skip_fields(line, STATE), "0A"))
+            vector_push(out, parse_listener(skip_fields(line, LOCAL_ADDRESS), (int)fd));
+    }
+}
+
+void procfs_listeners(pid_t pid, Listeners *out) {
     CLEANUP(intmap_free) IntMap fd_by_inode = {0};
     AUTO_TEXT Text table = {0};
     map_socket_inodes(pid, &fd_by_inode);
     procfs_read(pid, "net/tcp", &table);
     procfs_read(pid, "net/tcp6", &table);
-    for (const char *line = text_string(&table); (line = strchr(line, '\n')) && *++line;) {
-        uint32_t fd = intmap_get(&fd_by_inode, strtoull(skip_fields(line, INODE), NULL, 10));
-        if (fd != NONE && string_starts(skip_fields(line, STATE), "0A"))
-            vector_push(out, parse_listener(skip_fields(line, LOCAL_ADDRESS), (int)fd));
-    }
+    procfs_parse_listeners(text_string(&table), &fd_by_inode, out);
     vector_sort(out, compare_descriptors);
 }

@@ -1,6 +1,7 @@
 /* What Linux tells about a process. A process can end at any moment, so every answer may be "unknown". */
 #pragma once
 
+#include "base/intmap.h"
 #include "base/text.h"
 
 #include <stdint.h>
@@ -36,3 +37,5 @@ bool procfs_maps_file(pid_t pid, const char *name_part);
 double procfs_available_memory(void);
 /* Listening TCP sockets, lowest descriptor first. */
 void procfs_listeners(pid_t pid, Listeners *out);
+/* Those of a table such as net/tcp whose inodes are in the map. */
+void procfs_parse_listeners(const char *table, const IntMap *fd_by_inode, Listeners *out);

@@ -36,6 +36,7 @@ typedef enum { ALARM_NONE, ALARM_HEAP, ALARM_RETAINED } Alarm;
 typedef struct {
     const char *kind;
     const char *dump_extension;         /* NULL, like `dump`, for a target without a managed heap */
+    bool (*runs_in)(pid_t pid);         /* whether this process is of the runtime; NULL where there is none */
     const char *const *runtime_modules; /* how the names of the runtime's own binaries start */
     double high_water; /* the share of the heap limit above which the runtime may give up at any time */
     unsigned metrics;  /* a bit for each that it should be able to sample */

@@ -127,6 +127,7 @@ static void jvm_stop(Driver *driver) {
 const DriverType JVM_DRIVER = {
     .kind = "jvm",
     .dump_extension = "hprof",
+    .runs_in = runs_java,
     .runtime_modules = WORDS("libjvm.so"),
     .high_water = 0.9,
     .metrics = PROCESS_METRICS,

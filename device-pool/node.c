@@ -280,6 +280,7 @@ static void node_stop(Driver *driver) {
 const DriverType NODE_DRIVER = {
     .kind = "node",
     .dump_extension = "heapsnapshot",
+    .runs_in = runs_node,
     .runtime_modules = WORDS("node", "libnode.so", "libuv.so", "libleaklab-"),
     .high_water = 0.75, /* from 80%, V8 gives up when collections gain little */
     .metrics = PROCESS_METRICS,

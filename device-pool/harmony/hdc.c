@@ -50,15 +50,9 @@ static Error *start_server(const char *program) {
     return NULL;
 }
 
-Error *hdc_list(const char *program, AttachedList *out) {
-    AUTO_REPLY Reply reply = {0};
+void hdc_parse_targets(const char *text, AttachedList *out) {
     AUTO_STRINGS Strings lines = {0};
-    TRY(start_server(program));
-    TRY(run(program, NULL, WORDS("list", "targets", "-v"), deadline_in(LIST_SECONDS), &reply));
-    AUTO_FREE char *failure = reply_line_with(&reply, WORDS("[Fail]", "Connect server failed"));
-    if (failure)
-        return error_new(ERROR_FAILED, "hdc says: %s", failure);
-    strings_split(&lines, reply.text, "\r\n");
+    strings_split(&lines, text, "\r\n");
     vector_each (line, &lines) {
         AUTO_STRINGS Strings columns = {0};
         strings_split(&columns, *line, "\t");
@@ -68,6 +62,16 @@ Error *hdc_list(const char *program, AttachedList *out) {
         *state = (char)tolower((unsigned char)*state);
         vector_push(out, (Attached){string_copy(columns.items[0]), state});
     }
+}
+
+Error *hdc_list(const char *program, AttachedList *out) {
+    AUTO_REPLY Reply reply = {0};
+    TRY(start_server(program));
+    TRY(run(program, NULL, WORDS("list", "targets", "-v"), deadline_in(LIST_SECONDS), &reply));
+    AUTO_FREE char *failure = reply_line_with(&reply, WORDS("[Fail]", "Connect server failed"));
+    if (failure)
+        return error_new(ERROR_FAILED, "hdc says: %s", failure);
+    hdc_parse_targets(reply.text, out);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "device-pool/android/adb.h"
 
 /* Usable devices get the state "device", as with adb. */
+void hdc_parse_targets(const char *text, AttachedList *out);
 Error *hdc_list(const char *program, AttachedList *out);
 Link *hdc_link(const char *program, const char *key);
 /* Runs `hdc -t KEY` with more words, for the link's device. */

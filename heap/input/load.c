@@ -23,10 +23,11 @@ static Error *replace_file(DumpFile *file, int fd) {
     return NULL;
 }
 
-static Error *convert(DumpFile *file, const char *name, Error *(*conversion)(int fd, uint64_t size, int out)) {
+static Error *convert(DumpFile *file, const char *name, Error *(*conversion)(int fd, uint64_t size, Outlet out),
+                      uint64_t packed_size) {
     int scratch;
     TRY(file_scratch(&scratch));
-    Error *error = conversion(file->fd, file->size, scratch);
+    Error *error = conversion(file->fd, file->size, (Outlet){scratch, packed_size});
     if (error) {
         close(scratch);
         return error_prefix(error, "%s", name);
@@ -65,14 +66,18 @@ static Error *translate_in(const char *in, const char *out, int fd, int result) 
 }
 
 /* The translator goes by the ends of file names. */
-static Error *translate_rawheap(int fd, uint64_t size, int result) {
+static Error *translate_rawheap(int fd, uint64_t size, Outlet result) {
     (void)size;
     AUTO_FREE char *folder = NULL;
     TRY(folder_scratch(&folder));
     AUTO_FREE char *in = path_join(folder, "dump.rawheap"), *out = path_join(folder, "dump.heapsnapshot");
-    Error *error = translate_in(in, out, fd, result);
+    Error *error = translate_in(in, out, fd, result.fd);
     folder_remove(folder);
     return error;
+}
+
+static Error *decode_tailor(int fd, uint64_t size, Outlet out) {
+    return tailor_decode(fd, size, out.fd);
 }
 
 static bool is_rawheap(const char *path, const char *start) {
@@ -101,6 +106,7 @@ static Error *foreign(const char *start, size_t length) {
 
 static Error *peel_layers(const char *path, DumpFile *file) {
     static const char hprof_magic[] = "JAVA PROFILE ";
+    const uint64_t packed_size = file->size;
     for (int layer = 0; layer < MOST_LAYERS; layer++) {
         char start[SNIFFED + 1] = {0};
         ssize_t length = pread(file->fd, start, SNIFFED, 0);
@@ -111,15 +117,16 @@ static Error *peel_layers(const char *path, DumpFile *file) {
         const Container *container = container_recognise((uint8_t *)start, (size_t)length);
         file->content = json[strspn(json, " \t\r\n")] == '{' ? CONTENT_SNAPSHOT : CONTENT_HPROF;
         if (container) {
-            TRY(convert(file, container->name, container->unpack));
+            TRY(convert(file, container->name, container->unpack, packed_size));
         } else if (string_starts(start, TAILOR_MAGIC)) {
             file->texts_removed = true;
-            TRY(convert(file, "Tailor", tailor_decode));
+            TRY(convert(file, "Tailor", decode_tailor, packed_size));
         } else if (file->content == CONTENT_SNAPSHOT ||
                    strncmp(start, hprof_magic, MIN((size_t)length, strlen(hprof_magic))) == 0) {
             return NULL;
         } else {
-            TRY(is_rawheap(path, start) ? convert(file, "rawheap", translate_rawheap) : foreign(start, (size_t)length));
+            TRY(is_rawheap(path, start) ? convert(file, "rawheap", translate_rawheap, packed_size)
+                                        : foreign(start, (size_t)length));
         }
     }
     return error_new(ERROR_INPUT, "packed more than %d times", MOST_LAYERS - 1);

@@ -14,6 +14,8 @@
 
 enum { BLOCK = 256 << 10, DETECT_GZIP_OR_ZLIB = 32, LARGEST_ZSTD_WINDOW_LOG = 31 };
 #define LARGEST_CONTENT ((uint64_t)256 << 30)
+/* Few formats declare their size, so a bomb is told by its ratio. Even a heap of mostly zeros stays far below it. */
+enum { HIGHEST_RATIO = 10000, ANY_RATIO_BELOW = 512 << 20 };
 
 typedef enum { STREAM_GOES_ON, STREAM_ENDED, STREAM_BROKEN, STREAM_STARVED } StreamState;
 
@@ -26,14 +28,19 @@ typedef struct {
 /* After STREAM_ENDED it must be ready for another stream: gzip, zstd and bzip2 files may hold several. */
 typedef StreamState Decompress(void *stream, Buffers *buffers);
 
-static Error *check_size(uint64_t size) {
-    return size > LARGEST_CONTENT ? error_new(ERROR_INPUT, "the content is larger than the limit of 256 GB") : NULL;
+static Error *check_size(uint64_t size, Outlet out) {
+    if (size > LARGEST_CONTENT)
+        return error_new(ERROR_INPUT, "the content is larger than the limit of 256 GB");
+    if (size > ANY_RATIO_BELOW && size / HIGHEST_RATIO > out.packed_size)
+        return error_new(ERROR_INPUT,
+                         "it unpacks to over 512 MB and 10,000 times its size; if it is a dump, unpack it first");
+    return NULL;
 }
 
-static Error *write_block(int out, const void *bytes, size_t length, uint64_t *total) {
+static Error *write_block(Outlet out, const void *bytes, size_t length, uint64_t *total) {
     *total += length;
-    TRY(check_size(*total));
-    return error_prefix(file_write_all(out, bytes, length), "the scratch file under $TMPDIR");
+    TRY(check_size(*total, out));
+    return error_prefix(file_write_all(out.fd, bytes, length), "the scratch file under $TMPDIR");
 }
 
 /* Tapes and some copying tools pad a file with zeros. */
@@ -43,7 +50,7 @@ static bool only_padding_follows(Cursor *cursor) {
     return cursor->at == cursor->end;
 }
 
-static Error *pump(int fd, uint64_t size, int out, Decompress *decompress, void *stream) {
+static Error *pump(int fd, uint64_t size, Outlet out, Decompress *decompress, void *stream) {
     CLEANUP(cursor_close) Cursor cursor;
     AUTO_FREE uint8_t *block = memory_zeroed(BLOCK, 1);
     cursor_open(&cursor, fd, size, BLOCK);
@@ -80,7 +87,7 @@ static StreamState inflate_some(void *context, Buffers *buffers) {
     return result == Z_OK || result == Z_BUF_ERROR ? STREAM_GOES_ON : STREAM_BROKEN;
 }
 
-static Error *unpack_deflate(int fd, uint64_t size, int out) {
+static Error *unpack_deflate(int fd, uint64_t size, Outlet out) {
     z_stream stream = {0};
     if (inflateInit2(&stream, MAX_WBITS + DETECT_GZIP_OR_ZLIB) != Z_OK)
         return error_new(ERROR_FAILED, "no memory");
@@ -100,10 +107,10 @@ static StreamState unzstd_some(void *context, Buffers *buffers) {
     return result ? STREAM_GOES_ON : STREAM_ENDED;
 }
 
-static Error *unpack_zstd(int fd, uint64_t size, int out) {
+static Error *unpack_zstd(int fd, uint64_t size, Outlet out) {
     char header[64] = {0};
     uint64_t declared = pread(fd, header, sizeof header, 0) > 0 ? ZSTD_getFrameContentSize(header, sizeof header) : 0;
-    TRY(declared < ZSTD_CONTENTSIZE_ERROR ? check_size(declared) : NULL);
+    TRY(declared < ZSTD_CONTENTSIZE_ERROR ? check_size(declared, out) : NULL);
     ZSTD_DCtx *stream = ZSTD_createDCtx();
     if (!stream)
         return error_new(ERROR_FAILED, "no memory");
@@ -130,7 +137,7 @@ static StreamState bunzip_some(void *context, Buffers *buffers) {
     return BZ2_bzDecompressInit(stream, 0, 0) == BZ_OK ? STREAM_ENDED : STREAM_BROKEN;
 }
 
-static Error *unpack_bzip2(int fd, uint64_t size, int out) {
+static Error *unpack_bzip2(int fd, uint64_t size, Outlet out) {
     bz_stream stream = {0};
     if (BZ2_bzDecompressInit(&stream, 0, 0) != BZ_OK)
         return error_new(ERROR_FAILED, "no memory");
@@ -168,11 +175,11 @@ static Error *choose_entry(zip_t *archive, zip_uint64_t *chosen) {
                  : error_new(ERROR_INPUT, "none of its %" PRId64 " entries has a heap dump at byte 0", (int64_t)count);
 }
 
-static Error *copy_entry(zip_t *archive, int out) {
+static Error *copy_entry(zip_t *archive, Outlet out) {
     zip_uint64_t index = 0;
     zip_stat_t declared;
     TRY(choose_entry(archive, &index));
-    TRY(zip_stat_index(archive, index, 0, &declared) == 0 ? check_size(declared.size) : NULL);
+    TRY(zip_stat_index(archive, index, 0, &declared) == 0 ? check_size(declared.size, out) : NULL);
     zip_file_t *entry = zip_fopen_index(archive, index, 0);
     if (!entry)
         return error_new(ERROR_INPUT, "%s", zip_strerror(archive));
@@ -187,7 +194,7 @@ static Error *copy_entry(zip_t *archive, int out) {
     return error;
 }
 
-static Error *unpack_zip(int fd, uint64_t size, int out) {
+static Error *unpack_zip(int fd, uint64_t size, Outlet out) {
     int own_fd = dup(fd), code = 0;
     zip_t *archive = zip_fdopen(own_fd, 0, &code);
     if (!archive) {

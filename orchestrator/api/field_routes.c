@@ -10,14 +10,7 @@
 
 #include <math.h>
 
-enum {
-    LARGEST_REPORT = 1 << 20,
-    KOOM_REPORTS_FOR_A_DUMP = 100,
-    DEFAULT_DAYS = 7,
-    MOST_DAYS = 400,
-    DEFAULT_ROWS = 50,
-    MOST_ROWS = 1000
-};
+enum { KOOM_REPORTS_FOR_A_DUMP = 100, DEFAULT_DAYS = 7, MOST_DAYS = 400, DEFAULT_ROWS = 50, MOST_ROWS = 1000 };
 
 typedef struct {
     Intake intake; /* first, since its callback gets it */

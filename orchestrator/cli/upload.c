@@ -6,6 +6,7 @@
 #include "heap/trim.h"
 #include "orchestrator/cli/client.h"
 #include "orchestrator/field/records.h"
+#include "orchestrator/field/report.h"
 #include "reports/documents.h"
 #include "reports/progress.h"
 #include "reports/terminal.h"
@@ -15,7 +16,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { LARGEST_REPORT = 1 << 20, REFUSED_SECONDS = 7 * 86400, DRAFT_SECONDS = 3600 };
+enum { REFUSED_SECONDS = 7 * 86400, DRAFT_SECONDS = 3600 };
 static const double DEFAULT_PATIENCE = 6 * 3600;
 static const char TRIMMED[] = ".trimmed.zst", REFUSED[] = ".refused";
 

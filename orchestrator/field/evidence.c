@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
-enum { ANALYSIS_SECONDS = 1800, LARGEST_KOOM_REPORT = 1 << 20, FEWEST_DUMPS = 3, MOST_DUMPS = 5, MOST_PACKING = 20 };
+enum { ANALYSIS_SECONDS = 1800, FEWEST_DUMPS = 3, MOST_DUMPS = 5, MOST_PACKING = 20 };
 static const char DUMP[] = ".dump", KOOM[] = ".koom";
 
 char *evidence_path(const Store *store, const FieldReport *report, double at, bool is_koom) {
@@ -48,7 +48,7 @@ static Error *load_mapping(const Lab *lab, const FieldReport *report, Mapping **
 static Error *read_koom(Store *store, const char *path, const Mapping *mapping, Findings *findings) {
     AUTO_TEXT Text text = {0};
     AUTO_JSON json_t *koom = NULL;
-    TRY(file_read(path, LARGEST_KOOM_REPORT, &text));
+    TRY(file_read(path, LARGEST_REPORT, &text));
     TRY(json_parse(text_string(&text), text.length, &koom));
     return koom_findings(store, koom, mapping, findings);
 }

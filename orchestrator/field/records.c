@@ -34,11 +34,9 @@ static double time_of(const char *census) {
 }
 
 static const char *const *runtime_of(pid_t pid) {
-    AUTO_FREE char *program = procfs_link(pid, "exe");
-    return procfs_maps_file(pid, "/libjvm.so") ? JVM_DRIVER.runtime_modules
-           : procfs_maps_file(pid, "/libnode.so") || string_starts(path_name(program ? program : ""), "node")
-               ? NODE_DRIVER.runtime_modules
-               : NULL;
+    return JVM_DRIVER.runs_in(pid)    ? JVM_DRIVER.runtime_modules
+           : NODE_DRIVER.runs_in(pid) ? NODE_DRIVER.runtime_modules
+                                      : NULL;
 }
 
 /* Nobody knows the load, so no growth is confirmed here. */

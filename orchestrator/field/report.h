@@ -5,6 +5,8 @@
 #include "model/usage.h"
 #include "store/store.h"
 
+enum { LARGEST_REPORT = 1 << 20 };
+
 /* Beside the troubles that are counted: it crossed a threshold of its own. */
 enum { TROUBLE_ALARM = TROUBLE_COUNT };
 

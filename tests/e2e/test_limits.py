@@ -1,5 +1,6 @@
 """Input past a stated limit is refused quickly, in little memory."""
 
+import bz2
 import http.client
 import resource
 import socket
@@ -22,9 +23,9 @@ IS_SANITIZED = b"__asan_init" in Path(LEAKLAB).read_bytes()
 SANITIZER_CAP = "exitcode=99:hard_rss_limit_mb=600:quarantine_size_mb=16"
 
 
-def cap():
+def cap(largest_file):
     resource.setrlimit(resource.RLIMIT_CPU, (MOST_CPU_SECONDS,) * 2)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (16 * MEGABYTE,) * 2)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file,) * 2)
     if not IS_SANITIZED:
         resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY,) * 2)
 
@@ -44,10 +45,16 @@ def zip_that_declares(size):
 
 
 class FileLimitsTest(LabCase):
-    def refusal(self, *arguments, code=2):
+    def refusal(self, *arguments, code=2, largest_file=16 * MEGABYTE):
         env = {**self.env, "ASAN_OPTIONS": SANITIZER_CAP}
         done = subprocess.run(
-            [LEAKLAB, *arguments], cwd=self.folder, env=env, preexec_fn=cap, capture_output=True, text=True, timeout=300
+            [LEAKLAB, *arguments],
+            cwd=self.folder,
+            env=env,
+            preexec_fn=lambda: cap(largest_file),
+            capture_output=True,
+            text=True,
+            timeout=300,
         )
         self.assertEqual(done.returncode, code, done.stderr[:1000])
         return done.stderr
@@ -100,6 +107,11 @@ class FileLimitsTest(LabCase):
         ):
             with self.subTest(cause):
                 self.assertIn(cause, self.refusal("analyze", self.write("dump.bin", content)))
+
+    def test_a_bomb_that_declares_no_size_or_hides_in_a_second_layer(self):
+        for content in (bz2.compress(bytes(40 * MEGABYTE)) * 100, zstd(zstd_frame(b"\x00\x38", 200_000))):
+            said = self.refusal("analyze", self.write("dump.bin", content), largest_file=520 * MEGABYTE)
+            self.assertIn("10,000 times its size", said)
 
     def test_classes_that_inherit_very_many_fields(self):
         heap = Hprof()

@@ -1,9 +1,11 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(libfuzzer|mutator)\\.c$")
-add_library(fuzz_targets OBJECT ${sources} ../../agents/native/cfi.c ../../agents/native/fde.c)
+add_library(fuzz_targets OBJECT ${sources} ../../agents/native/cfi.c ../../agents/native/fde.c
+            ../../agents/spool/settings.c)
 target_link_libraries(fuzz_targets PUBLIC orchestrator)
 target_link_options(fuzz_targets INTERFACE
-                    LINKER:--wrap=file_read,--wrap=http_send,--wrap=process_start,--wrap=wait_seconds,--wrap=worker_trouble)
+                    LINKER:--wrap=file_read,--wrap=http_send,--wrap=process_start,--wrap=wait_seconds,--wrap=worker_trouble
+                    LINKER:--wrap=net_connect,--wrap=net_send,--wrap=net_receive)
 
 add_executable(fuzz_mutator mutator.c)
 target_link_libraries(fuzz_mutator PRIVATE fuzz_targets)

@@ -62,7 +62,8 @@ bool fuzz_dump(Input input) {
 bool fuzz_unpack(Input input) {
     const Container *container = container_recognise(input.bytes, input.length);
     AUTO_CLOSE int in = open(sandbox_write("packed", input.bytes, input.length), O_RDONLY | O_CLOEXEC), out = -1;
-    return container && succeeds(file_scratch(&out)) && succeeds(container->unpack(in, input.length, out));
+    return container && succeeds(file_scratch(&out)) &&
+           succeeds(container->unpack(in, input.length, (Outlet){out, input.length}));
 }
 
 bool fuzz_mapping(Input input) {

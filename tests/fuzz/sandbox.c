@@ -12,13 +12,24 @@
 enum { LARGEST_FILE = 64 << 20 };
 
 static char *folder;
+static const char *proc_text;
+static size_t proc_length;
 
 Error *real_file_read(const char *path, size_t limit, Text *out) __asm__("__real_file_read");
 Error *read_inside(const char *path, size_t limit, Text *out) __asm__("__wrap_file_read");
 Error *start_nothing(const Command *command, Process **out) __asm__("__wrap_process_start");
 Error *wait_not(double seconds) __asm__("__wrap_wait_seconds");
 
+void sandbox_stand_in_for_proc(const char *text, size_t length) {
+    proc_text = text;
+    proc_length = length;
+}
+
 Error *read_inside(const char *path, size_t limit, Text *out) {
+    if (proc_text && string_starts(path, "/proc/")) {
+        text_add_bytes(out, proc_text, proc_length);
+        return NULL;
+    }
     AUTO_FREE char *real = realpath(path, NULL);
     return real && path_inside(real, folder) ? real_file_read(path, limit, out)
                                              : error_new(ERROR_INPUT, "%s is not in the scratch folder", path);

@@ -6,6 +6,8 @@
 
 /* The folder is removed at exit. */
 void sandbox_enter(void);
+/* Every file of /proc then reads as this, until the text is NULL. */
+void sandbox_stand_in_for_proc(const char *text, size_t length);
 /* For the seeds. */
 Error *sandbox_read_outside(const char *path, Text *out);
 /* Returns the name. */

@@ -22,6 +22,11 @@ from test_images import png  # noqa: E402
 
 SCENARIOS = TESTS.parent / "scenarios"
 FINGERPRINT = "0123456789abcdef"
+PROC_FILES = [
+    f"70 (a) b) S {'1 ' * 20}",
+    "Name:\ta\nPPid:\t1\nSigCgt:\t0000000000000200\nMemAvailable: 9 kB\n",
+    f"sl\n 0: 0100007F:1F90 00000000:0000 0A 0:0 0:0 0 0 0 7\n 1: {'0' * 32}:50 0:0 0A 0:0 0:0 0 0 0 7\n",
+]
 SERVICE = """variables: {USER: ada, GREETING: "hello ${USER}"}
 secrets: {TOKEN: {env: API_TOKEN}}
 target: {kind: node, command: [node, app.js], ready: {port: "${PORT}"}, agents: [native]}
@@ -130,6 +135,8 @@ def seeds():
         "units": ["1.5 GB", "1h30m", "85%", "2027-06-30", "4096", "xxhdpi"],
         "phone": [phones.android(34, 1), phones.android(19, 1 << 63), phones.harmony()],
         "view": phones.views(),
+        "server": phones.servers(),
+        "host": [f"{setting}\f{file}" for setting, file in zip(("12.5%", "1.5 GB", "30s"), PROC_FILES)],
         "response": ['$.players[0].id\f{"players": [{"id": [7]}]}', "Location\fHTTP/1.1 201\r\nlocation: /7\r\n"],
         "heap_info": [" garbage-first heap   total 9216K, used 2048K\n Metaspace used 1K\n", " 64M max, 12M used\n"],
         "base64": ["bGVha2xh\r\nYg=="],

@@ -71,3 +71,18 @@ def views():
     rows = [[at - 1, "li", "title", "Player", "", "", 0, 50 * at, 800, 50 * at + 40, 17, 0] for at in range(3)]
     page = {"width": 800, "height": 600, "place": "http://127.0.0.1/", "rows": rows}
     return [hierarchy(), json.dumps(node("", 0, node("Music", 0), node("Player", 100))), json.dumps(page)]
+
+
+def servers():
+    def frame(text):
+        return f"{len(text):04x}{text}"
+
+    return [
+        "l\fOKAY" + frame("1A2B device usb:1 model:Pixel_7 transport_id:1\n"),
+        "c\fOKAY" + frame("connected to phone:5555"),
+        "t\fOKAY" + frame("1A2B\toffline\n") + frame("1A2B\tdevice\n"),
+        "s\fOKAYOKAYoutput\n",
+        "r\fOKAYOKAYDATA\3\0\0\0abcDONE\0\0\0\0",
+        "w\fOKAYOKAYOKAY\0\0\0\0",
+        "h\f1A2B\t\tUSB\tConnected\tlocalhost\nCOM1\t\tUART\tReady\tunknown\n",
+    ]

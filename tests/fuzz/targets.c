@@ -19,6 +19,8 @@ const FuzzTarget FUZZ_TARGETS[] = {
     {"units", fuzz_units, 2000},
     {"phone", fuzz_phone, 300},
     {"view", fuzz_view, 500},
+    {"server", fuzz_server, 1000},
+    {"host", fuzz_host, 100},
     {"response", fuzz_response, 1000},
     {"heap_info", fuzz_heap_info, 1000},
     {"base64", fuzz_base64, 200},

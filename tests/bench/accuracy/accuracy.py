@@ -21,7 +21,7 @@ import tables
 import truth
 from cases import CASES
 
-PARTS = ["truth", "default", "20", "50", "200", "repeats", "busy", *peers.PLATFORMS]
+PARTS = ["truth", "default", "20", "50", "200", "quick", "repeats", "busy", *peers.PLATFORMS]
 
 
 def parse_options():
@@ -59,7 +59,7 @@ def attempt(part, case, stem, keep_dumps):
             return truth.establish(case)
         if part in peers.PLATFORMS:
             return peers.run(part, case, stem)
-        return scan.scan(case, stem, int(part) if part.isdigit() else None, keep_dumps)
+        return scan.scan(case, stem, scan.SETTINGS.get(part, {}), keep_dumps)
     except (RuntimeError, OSError) as error:
         return {"verdict": "not_measured", "reason": str(error), "findings": []}
 

@@ -1,4 +1,4 @@
-"""Runs leaklab on a case, with a scenario of only `target` and `loop`."""
+"""Runs leaklab on a case, with a scenario of only `target` and `loop`, and the settings of the run."""
 
 import json
 import os
@@ -9,6 +9,8 @@ import time
 from programs import ENV, PROJECT, WORK, command, url
 
 LEAKLAB = os.path.abspath(os.environ.get("LEAKLAB", PROJECT / "build" / "leaklab"))
+# `quick` is on the terms of Shark and fuite, which make about ten iterations and wait for no timer.
+SETTINGS = {str(count): {"iterations": count} for count in (20, 50, 200)} | {"quick": {"iterations": 20, "idle": "0s"}}
 
 
 def scenario(case):
@@ -36,13 +38,12 @@ def describe(finding):
     }
 
 
-def scan(case, stem, iterations=None, keep_dumps=False):
+def scan(case, stem, settings, keep_dumps):
     """Leaves the scenario and the result beside `stem`."""
     file = stem.with_name(stem.name + ".yaml")
-    file.write_text(json.dumps(scenario(case), indent=2))
+    file.write_text(json.dumps(scenario(case) | settings, indent=2))
     with tempfile.TemporaryDirectory(dir=WORK) as scratch:
         words = [LEAKLAB, "run", file, "--json", "--home", f"{stem}.home" if keep_dumps else scratch]
-        words += ["--iterations", str(iterations)] if iterations else []
         began = time.perf_counter()
         done = subprocess.run(words, env=ENV, capture_output=True, text=True)
         seconds = time.perf_counter() - began
