@@ -30,7 +30,7 @@ class History:
 
     def __init__(self, folder):
         self.folder = Path(folder)
-        self.folder.mkdir(parents=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
         git(self.folder, "init", "-q", "-b", "main")
         self.stream, self.marks, self.ids, self.tip = [], {}, {}, None
 

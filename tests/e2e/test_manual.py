@@ -1,41 +1,30 @@
-"""The manual's examples and links fit the product."""
+"""The manual's pages fit the product. test_manual_*.py run their examples."""
+
+import importlib
 import re
+from pathlib import Path
 
-import yaml
-from lab import PROJECT, LabCase
+from lab import LabCase
+from manual import BLOCKS, CLAIMED, PAGES, example
 
-PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
-LAB_KEYS = {"plans", "service", "tickets", "chat", "field", "database", "storage", "devices", "farms"}
-PHONE, PROGRAM = {"kind": "android", "app": "com.example.music"}, {"kind": "node", "command": ["node", "app.js"]}
+for module in Path(__file__).parent.glob("test_manual_*.py"):
+    importlib.import_module(module.stem)
 
-
-def examples(text):
-    """A block that repeats a key shows alternatives."""
-    for block in re.findall(r"```yaml\n(.*?)```", text, re.S):
-        parts = re.split(r"\n(?=[a-z_]+:)", block)
-        keys = [part.split(":")[0] for part in parts]
-        yield from (yaml.load(part, yaml.BaseLoader) for part in (parts if len(set(keys)) < len(keys) else [block]))
+# These install things on the host, so ci/fresh takes their steps, in roots of its own.
+for page, words in (
+    ("README", "ci/demo"),
+    ("install", "ci/package &&"),
+    ("install", "cmake --install"),
+    ("install", "useradd"),
+    ("development", "ci/setup"),
+):
+    example(page, words)
 
 
 class ManualTest(LabCase):
-    def problems(self, example):
-        if isinstance(example, dict) and LAB_KEYS & example.keys():
-            lab = self.write("lab.yaml", {"plans": {"daily": {"repo": "."}}, **example})
-            scenario = self.scenario(target=PROGRAM, loop=[{"wait": "1s"}])
-            secrets = dict.fromkeys(re.findall(r'"env": "(\w+)"', lab.read_text()), "postgres://127.0.0.1/lab")
-            done = self.leaklab("check", scenario, "--lab", lab, env=secrets)
-            return [done.stderr + done.stdout] * bool(done.returncode)
-        example = {"loop": example, "variables": {"TOKEN": "a"}} if isinstance(example, list) else example
-        device = {"device": example.pop("device")} if "device" in example else {}
-        targets = PROGRAM, PHONE, {"kind": "web", "url": "http://127.0.0.1/"}
-        tries = [{"target": {**target, **device}, "loop": [{"wait": "1s"}], **example} for target in targets]
-        results = [self.leaklab("check", self.write("example.yaml", scenario)) for scenario in tries]
-        return [done.stderr + done.stdout for done in results] if all(done.returncode for done in results) else []
-
-    def test_every_yaml_example_is_valid(self):
-        found = [(page.name, example) for page in PAGES for example in examples(page.read_text())]
-        self.assertGreater(len(found), 30)
-        self.assertEqual([(name, problem) for name, example in found for problem in self.problems(example)], [])
+    def test_every_example_is_taken_by_a_test(self):
+        self.assertGreater(len(BLOCKS), 50)
+        self.assertEqual([block for block in BLOCKS if block not in CLAIMED], [])
 
     def test_every_command_and_option_exists(self):
         for page in PAGES:

@@ -8,6 +8,7 @@ RELEASES = {19: "4.4.4", 21: "5.0", 22: "5.1", 23: "6.0", 24: "7.0", 25: "7.1", 
 
 def getprop(phone, call):
     properties = {
+        "debug.music.player": "new",
         "dalvik.vm.heapgrowthlimit": "256m",
         "dalvik.vm.heapsize": "512m",
         "ro.build.type": "userdebug" if phone.userdebug else "user",
