@@ -34,6 +34,8 @@ static Error *copy_with_file(Store *store, const char *path, bool is_restoring, 
     error = error ? error
                   : store_located(store, copy_tables(is_restoring ? file : store->database,
                                                      is_restoring ? store->database : file, &tidings->rows));
+    /* Closing would move the log into the file too, but says nothing when that fails. */
+    error = error || is_restoring ? error : database_do(file, "PRAGMA journal_mode = DELETE", NULL);
     database_close(file);
     return error;
 }

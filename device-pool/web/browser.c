@@ -14,9 +14,11 @@ static const char *const OPTIONS[] = {
     "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
     "--disable-default-apps", "--disable-extensions", "--disable-breakpad", "--disable-domain-reliability",
     "--no-pings",
-    /* A page in the back-forward cache, or a spare renderer, would count as the page's memory. */
+    /* A page in the back-forward cache, or a spare renderer, would count as the page's memory. The WebUI is a toolbar
+     * that nobody sees, and takes a second to load. */
     ("--disable-features=BackForwardCache,SpareRendererForSitePerProcess,Translate,OptimizationHints,MediaRouter,"
-     "AutofillServerCommunication,NetworkTimeServiceQuerying"),
+     "AutofillServerCommunication,NetworkTimeServiceQuerying,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,"
+     "WebUIOmniboxAimPopup,PreloadTopChromeWebUI"),
     /* A loop navigates far more often than a person, which Chromium would throttle. */
     "--disable-ipc-flooding-protection", "--disable-smooth-scrolling", "--mute-audio",
     "--autoplay-policy=no-user-gesture-required", NULL};

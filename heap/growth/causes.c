@@ -139,12 +139,12 @@ static bool is_web_interface(const Group *group) {
 }
 
 /* Where the browser holds the objects, as it does timers and listeners, its nearest object stands in for a name. */
-static Cause blame(const Series *series, uint32_t top, bool leaves_chains) {
-    const Group *groups = series->groups.items;
+static Cause blame(const Causes *causes, uint32_t top, bool leaves_chains) {
+    const Group *groups = causes->series->groups.items;
     Cause cause = {.anchor = top, .top = top};
     while (groups[cause.anchor].parent && !(groups[groups[cause.anchor].parent].traits & TYPE_ROOTS) &&
            (!(groups[cause.anchor].named || is_web_interface(&groups[groups[cause.anchor].parent])) ||
-            (leaves_chains && groups[cause.anchor].in_chain))) {
+            (leaves_chains && groups[cause.anchor].in_chain && !causes->state[cause.anchor].is_anchor))) {
         cause.enters_chain |= groups[cause.anchor].named;
         cause.anchor = groups[cause.anchor].parent;
     }
@@ -175,7 +175,7 @@ static void add_top(Causes *causes, uint32_t top) {
         causes->state[top].is_top = false;
         causes->state[list].is_top = true;
     }
-    Cause found = blame(causes->series, list == NONE ? top : list, list == NONE);
+    Cause found = blame(causes, list == NONE ? top : list, list == NONE);
     size_t count = causes->causes.count,
            index = causes->state[found.anchor].is_anchor ? causes->state[found.anchor].cause : count;
     vector_each (kept, &causes->causes)
@@ -288,7 +288,7 @@ bool causes_add_wanderer(Causes *causes) {
         }
     }
     if (best_total) {
-        Cause found = blame(series, best, true);
+        Cause found = blame(causes, best, true);
         causes->state[best].is_top = causes->state[best].is_leaked = causes->state[found.anchor].is_anchor = true;
         causes->state[found.anchor].cause = (uint32_t)causes->causes.count;
         vector_push(&causes->causes, found);

@@ -79,8 +79,10 @@ static bool explains(const Finding *of_agent, const IntMap *site_of, const Findi
     if (is_global && growth->path.count > 1 && string_equal(of_agent->rule, "global_handle") &&
         string_equal(growth->path.items[1].holder, of_agent->class_name))
         return true;
-    /* Node has one global handle for each of these, and does not tell which. */
-    if (is_global && string_among(of_agent->rule, WORDS("unsettled_promise", "async_work")))
+    /* Node has a global handle for each of these, and does not tell which. */
+    if (is_global && string_equal(of_agent->rule, "unsettled_promise"))
+        return string_equal(growth->path.count > 1 ? growth->path.items[1].holder : growth->class_name, "Promise");
+    if (is_global && string_equal(of_agent->rule, "async_work"))
         return fabs(growth->objects_per_iteration / of_agent->objects_per_iteration - 1) <= SAME_RATE_WITHIN;
     return string_equal(of_agent->rule, "open_scope") &&
            string_starts(growth->holder ? growth->holder : "", "(Handle scope)");

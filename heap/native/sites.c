@@ -131,12 +131,25 @@ static Frame *find_suspect(const Stack *stack) {
     return stack->count ? suspect : NULL;
 }
 
+/* V8 calls an addon through its own functions at first, and from generated code once the caller is hot. */
+static bool is_call_from_script(const Frame *frame) {
+    return !frame->is_suspect && string_starts(frame->function, "v8::internal::");
+}
+
 /* Function names outlast rebuilds, unlike lines and addresses. */
-static void sign(Finding *finding, const Frame *suspect) {
-    vector_each (frame, &finding->stack)
-        if (frame >= suspect && finding->signature.count < SIGNED_FRAMES && !is_standard(frame))
-            vector_push(&finding->signature,
-                        frame->is_named ? string_until(frame->function, "(") : string_copy(path_name(frame->module)));
+static void sign(Finding *finding, bool as_if_hot) {
+    bool has_begun = false;
+    vector_each (frame, &finding->stack) {
+        has_begun |= frame->is_suspect;
+        if (!has_begun || finding->signature.count >= SIGNED_FRAMES || is_standard(frame))
+            continue;
+        if (as_if_hot && is_call_from_script(frame)) {
+            strings_add(&finding->signature, ""); /* as generated code, where a stack ends */
+            break;
+        }
+        vector_push(&finding->signature,
+                    frame->is_named ? string_until(frame->function, "(") : string_copy(path_name(frame->module)));
+    }
     finding_seal(finding);
 }
 
@@ -179,7 +192,7 @@ static Finding describe(Judge *judge, size_t site_number) {
         suspect->is_suspect = true;
     AUTO_FREE char *where = suspect ? frame_spell(suspect) : string_copy("unknown code");
     finding.holder = string_format("%s in %s", KINDS[site->kind].verb, where);
-    sign(&finding, suspect);
+    sign(&finding, true);
     judge->resolved++;
     return finding;
 }
@@ -190,9 +203,18 @@ static bool is_runtimes_own(const Judge *judge, const Finding *finding) {
            (!finding->stack.count || is_in(finding->stack.items, judge->runtime) || is_standard(finding->stack.items));
 }
 
+/* A scenario may name the fingerprint that has V8's own functions in it. */
+static const char *reason_to_ignore(const GrowthOptions *options, const Finding *finding) {
+    CLEANUP(finding_free) Finding cold = finding_copy(finding);
+    strings_free(&cold.signature);
+    sign(&cold, false);
+    const char *reason = options->ignore(finding, options->context);
+    return reason ? reason : options->ignore(&cold, options->context);
+}
+
 static void add_finding(Judge *judge, Finding finding) {
     if (judge->options->ignore)
-        finding.ignored = string_copy(judge->options->ignore(&finding, judge->options->context));
+        finding.ignored = string_copy(reason_to_ignore(judge->options, &finding));
     vector_push(judge->out, finding);
 }
 

@@ -97,6 +97,23 @@ class NativeInRuntimesTest(NativeCase):
         self.assertEqual(top_of(found), [("lose", "addon.c", line_of(APPS / "addon.c", "/* addon"))])
         self.assertEqual(self.scan("clean", target=target, loop=do(load), iterations=2100)["findings"], [])
 
+    def test_an_addons_leak_has_one_fingerprint_however_hot_its_caller_is(self):
+        self.shell(f"cc -g -O2 -shared -fPIC -o addon.node '{APPS / 'addon.c'}'")
+        load = "(globalThis.lose ??= (m => (process.dlopen(m, './addon.node'), m.exports))({exports: {}}))"
+        hot = "(globalThis.often ??= () => { for (let i = 0; i < 300; i++) lose(); })()"
+        keys = {"target": node(agents=["native"]), "setup": do(load)}
+
+        def fingerprints(verdict, line, **more):
+            return [
+                found["fingerprint"]
+                for found in self.scan(verdict, loop=do(line), **keys, **more)["findings"]
+                if found.get("stack")
+            ]
+
+        self.assertEqual(fingerprints("leak", "lose()"), fingerprints("leak", hot))
+        ignore = [{"fingerprint": "ac14d58e31cda8cd", "reason": "named with V8's frames"}]
+        self.assertEqual(fingerprints("clean", "lose()", ignore=ignore, iterations=2100), [])
+
     def test_a_jvm_runs_clean_under_the_agent(self):
         scan = self.scan("clean", target={**jvm(), "agents": ["native"]}, loop=do("litter 100"), iterations=2100)
         self.assertEqual(leaks(scan), [])

@@ -246,7 +246,8 @@ static void modules_loaded_again(HeapBuilder *heap, Node app, uint32_t iteration
     Node loader = append(heap, list(heap, heap_field(heap, app, "main", "Module", 64), "children", 1), "Module", 64);
     Node children = list(heap, loader, "children", iteration);
     for (uint32_t i = 0; i < iteration; i++)
-        list(heap, append(heap, children, "Module", 64), "children", 0);
+        heap_link(heap, append(heap, children, "Module", 64), EDGE_FIELD, "children",
+                  heap_object(heap, "List", 16, TYPE_GENERIC));
 }
 
 static void ever_deeper_modules(HeapBuilder *heap, Node app, uint32_t iteration) {

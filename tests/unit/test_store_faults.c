@@ -5,6 +5,9 @@
 
 #include "orchestrator/field/intake.h"
 #include "reports/documents.h"
+#include "store/upkeep.h"
+
+#include <stdio.h>
 
 typedef Error *Move(Store *store);
 
@@ -232,5 +235,47 @@ TEST(a_home_that_could_not_be_made_is_made_at_the_next_try) {
     }
 }
 
-RUN_TESTS(CASE(adding_a_scan), CASE(loading_a_run), CASE(submitting_jobs), CASE(claiming_a_job), CASE(ending_a_job),
-          CASE(taking_a_report), CASE(a_home_that_could_not_be_made_is_made_at_the_next_try))
+/* Backs up or restores under a fault, and does the other half without one. */
+static bool try_round_trip(const Sweep *sweep, Fault planned, bool fails_backup, const char *whole) {
+    AUTO_FREE char *home = path_join(sweep->home, "restored"), *archive = path_join(sweep->home, "lab.zip");
+    Store *from = open_store(sweep->home), *to = open_store(home);
+    AUTO_FREE char *empty = contents(to);
+    if (!fails_backup)
+        assert_ok(store_backup(from, archive, true, &(Tidings){0}));
+    fault = planned;
+    AUTO_ERROR Error *error =
+        fails_backup ? store_backup(from, archive, true, &(Tidings){0}) : store_restore(to, archive, &(Tidings){0});
+    fault.at = 0;
+    if (fails_backup) {
+        assert_int_equal(file_exists(archive), !error);
+        assert_ok(error ? NULL : store_restore(to, archive, &(Tidings){0}));
+    }
+    AUTO_FREE char *found = contents(to);
+    assert_string_equal(found, error ? empty : whole);
+    store_close(&from);
+    store_close(&to);
+    folder_remove(home);
+    remove(archive);
+    return fault.seen >= planned.at;
+}
+
+TEST(a_backup_or_a_restore_is_whole_or_leaves_nothing) {
+    Sweep sweep = {0};
+    faults_install();
+    assert_ok(folder_scratch(&sweep.home));
+    set_scene(&sweep);
+    AUTO_FREE char *whole = contents(sweep.observer);
+    for (int way = 0; way < 4; way++) {
+        Fault planned = {way < 2 ? FAULT_ALLOCATION : FAULT_WRITE, way >= 2, 1};
+        while (try_round_trip(&sweep, planned, way % 2, whole))
+            planned.at += getenv("LEAKLAB_EVERY_FAULT") ? 1 + planned.at / 100 : 1 + planned.at / 3;
+        assert_true(planned.at > 10);
+    }
+    store_close(&sweep.observer);
+    folder_remove(sweep.home);
+    free(sweep.home);
+}
+
+RUN_TESTS(CASE(a_backup_or_a_restore_is_whole_or_leaves_nothing), CASE(adding_a_scan), CASE(loading_a_run),
+          CASE(submitting_jobs), CASE(claiming_a_job), CASE(ending_a_job), CASE(taking_a_report),
+          CASE(a_home_that_could_not_be_made_is_made_at_the_next_try))
