@@ -1,5 +1,7 @@
 #include "heap/growth/causes.h"
 
+#include "heap/growth/siblings.h"
+
 /* Among several members, smaller byte changes come from values that vary in length. */
 static const double LEAST_SHARE_OF_BYTES = 0.05;
 /* Class totals add up many small warm-ups, so they need a higher floor than a group. */
@@ -134,16 +136,12 @@ static bool is_better_example(const Causes *causes, uint32_t a, uint32_t b) {
     return a_is_value != b_is_value ? b_is_value : first->gain_below > second->gain_below;
 }
 
-static bool is_web_interface(const Group *group) {
-    return (group->traits & (TYPE_BROWSER | TYPE_PLUMBING)) == TYPE_BROWSER;
-}
-
 /* Where the browser holds the objects, as it does timers and listeners, its nearest object stands in for a name. */
 static Cause blame(const Causes *causes, uint32_t top, bool leaves_chains) {
     const Group *groups = causes->series->groups.items;
     Cause cause = {.anchor = top, .top = top};
     while (groups[cause.anchor].parent && !(groups[groups[cause.anchor].parent].traits & TYPE_ROOTS) &&
-           (!(groups[cause.anchor].named || is_web_interface(&groups[groups[cause.anchor].parent])) ||
+           (!(groups[cause.anchor].named || group_is_web_interface(&groups[groups[cause.anchor].parent])) ||
             (leaves_chains && groups[cause.anchor].in_chain && !causes->state[cause.anchor].is_anchor))) {
         cause.enters_chain |= groups[cause.anchor].named;
         cause.anchor = groups[cause.anchor].parent;
@@ -154,7 +152,7 @@ static Cause blame(const Causes *causes, uint32_t top, bool leaves_chains) {
 /* A doubly linked list is entered from both ends. */
 static bool same_cause(const Series *series, const Cause *a, const Cause *b) {
     const Group *first = &series->groups.items[a->anchor], *second = &series->groups.items[b->anchor];
-    return a->anchor == b->anchor ||
+    return a->anchor == b->anchor || (a->parent && a->parent == b->parent) ||
            (a->enters_chain && b->enters_chain && first->parent == second->parent && first->type == second->type);
 }
 
@@ -176,10 +174,11 @@ static void add_top(Causes *causes, uint32_t top) {
         causes->state[list].is_top = true;
     }
     Cause found = blame(causes, list == NONE ? top : list, list == NONE);
+    found.parent = siblings_parent(causes->series, found.top);
     size_t count = causes->causes.count,
            index = causes->state[found.anchor].is_anchor ? causes->state[found.anchor].cause : count;
     vector_each (kept, &causes->causes)
-        if (index == count && found.enters_chain && same_cause(causes->series, kept, &found))
+        if (index == count && (found.enters_chain || found.parent) && same_cause(causes->series, kept, &found))
             index = (size_t)(kept - causes->causes.items);
     if (index >= count || !causes->causes.items)
         vector_push(&causes->causes, found);

@@ -27,6 +27,7 @@ typedef struct {
     bool enters_chain; /* the anchor is one end of a linked structure */
     bool wanders;      /* seen only in class totals, because its path differs between dumps */
     Trend count, bytes;
+    Node parent; /* in the DOM, when the top is a row of its children; else ROOT */
 } Cause;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "heap/graph/cut.h"
 #include "heap/graph/route.h"
+#include "heap/growth/siblings.h"
 #include "heap/v8/snapshot.h"
 
 enum {
@@ -177,9 +178,15 @@ static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspe
             vector_push(&finding->notes, string_format("the objects look like %s", shape));
     }
     CLEANUP(route_free) Route route = route_to(&judge->series->walk, suspect->example);
+    size_t anchor = route.count ? anchor_link(judge, cause, &route) : 0;
+    if (cause->parent && route.count && route.items[anchor].holder != cause->parent)
+        siblings_reroute(judge->series, cause->top, cause->parent, &route, &anchor);
     finding->path = route_path(graph, &route);
     if (route.count)
-        mark_suspects(judge, &route, anchor_link(judge, cause, &route), finding);
+        mark_suspects(judge, &route, anchor, finding);
+    if (cause->parent)
+        strings_addf(&finding->notes, "%s has ever more children, which stay until they are removed from it",
+                     graph_name(graph, cause->parent));
     if (graph->format == FORMAT_ARKTS)
         arkts_name_handle(finding);
     finding_seal(finding);
@@ -296,7 +303,8 @@ static void add_cuts(const Judge *judge, Suspect *suspect) {
             bits_set(references, series->walk.visits[visit].edge);
     }
     cut_objects(&series->walk, objects, &suspect->finding);
-    cut_references(&series->walk, references, &series->walk.visits[suspect->example].node, 1, &suspect->finding);
+    if (!judge->causes.causes.items[suspect->cause].parent) /* children have no one reference to cut */
+        cut_references(&series->walk, references, &series->walk.visits[suspect->example].node, 1, &suspect->finding);
 }
 
 /* Capacity grows in jumps, which the last two intervals together even out. */

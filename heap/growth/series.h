@@ -12,6 +12,10 @@ typedef struct {
     bool in_chain;        /* one of the links that a list or a tree repeats */
 } Group;
 
+static inline bool group_is_web_interface(const Group *group) {
+    return (group->traits & (TYPE_BROWSER | TYPE_PLUMBING)) == TYPE_BROWSER;
+}
+
 typedef struct {
     double count, bytes;
 } Tally;

@@ -262,6 +262,27 @@ TEST(a_tree_is_blamed_on_the_list_that_widens_or_else_on_its_root) {
     assert_true(string_ends(deeper, " by App.main"));
 }
 
+static void dialogs_between_two_elements(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node body = heap_object(heap, "<body>", 100, TYPE_BROWSER), before = NONE;
+    for (uint32_t i = 0; i < iteration + 2; i++) {
+        const char *end = i == 0 ? "<nav>" : i == iteration + 1 ? "<main>" : NULL;
+        Node child = heap_object(heap, end ? end : "<dialog>", 100, TYPE_BROWSER);
+        heap_link(heap, child, EDGE_ELEMENT, "", body);
+        if (end)
+            heap_link(heap, app, EDGE_FIELD, i ? "main" : "menu", child);
+        if (i)
+            heap_link(heap, heap_link(heap, child, EDGE_ELEMENT, "", before), EDGE_ELEMENT, "", child);
+        before = child;
+    }
+}
+
+TEST(children_in_the_dom_are_one_finding_that_names_their_parent) {
+    CLEANUP(findings_free) Findings findings = judge(dialogs_between_two_elements);
+    assert_int_equal(findings.count, 1);
+    assert_string_equal(findings.items->holder, "<body> > <dialog>");
+    assert_true(findings.items->objects_per_iteration == 1);
+}
+
 static bool grows(const double *values, const double *seconds) {
     Trend trend = {{441, 966, 2100, 20000, 43400}, .count = 5};
     memcpy(trend.value, values, trend.count * sizeof *values);
@@ -291,6 +312,7 @@ RUN_TESTS(CASE(a_leak_and_all_below_it_are_one_finding), CASE(a_fingerprint_foll
           CASE(ignoring_a_leak_does_not_hide_one_behind_it), CASE(a_leak_whose_path_changes_is_still_suspected),
           CASE(a_cache_a_batch_and_lazy_set_up_are_clean), CASE(later_dumps_tell_a_distant_bound_from_a_leak),
           CASE(a_tree_is_blamed_on_the_list_that_widens_or_else_on_its_root),
+          CASE(children_in_the_dom_are_one_finding_that_names_their_parent),
           CASE(a_leak_in_a_timer_grows_with_the_clock), CASE(a_count_that_eases_off_is_not_confirmed),
           CASE(objects_that_only_change_their_path_leave_no_doubt),
           CASE(one_more_member_is_doubtful_and_only_a_large_one_suspected), CASE(an_ignored_leak_absorbs_no_other),
