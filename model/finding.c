@@ -14,6 +14,24 @@ bool class_is_named(const char *class_name, const char *name) {
     return string_ends(class_name, name) && (length == tail || strchr(".$", class_name[length - tail - 1]));
 }
 
+bool name_looks_minified(const char *name) {
+    enum { LONGEST = 2 };
+    const char *simple = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+    size_t length = strlen(simple) - (string_ends(simple, "()") ? 2 : 0);
+    return length && length <= LONGEST;
+}
+
+bool finding_looks_minified(const Finding *finding) {
+    size_t holders = name_looks_minified(finding->class_name), references = 0;
+    bool is_past_suspect = false;
+    vector_each (step, &finding->path) {
+        is_past_suspect |= step->suspect;
+        holders += is_past_suspect && name_looks_minified(step->holder);
+        references += is_past_suspect && path_step_is_named(step) && name_looks_minified(step->via);
+    }
+    return holders && holders + references >= 2;
+}
+
 Finding finding_new(const char *rule, const char *class_name) {
     return (Finding){
         .rule = string_copy(rule),

@@ -50,6 +50,9 @@ extern const char *const SEVERITY_NAMES[], *const CONFIDENCE_NAMES[];
 /* A class may be named with or without its package and outer class. */
 bool class_is_named(const char *class_name, const char *name);
 
+/* Whether it is as short as those that a minifier or an obfuscator hands out, anew in each build. */
+bool name_looks_minified(const char *name);
+
 Finding finding_new(const char *rule, const char *class_name);
 /* "iteration" or "minute". */
 const char *finding_unit(const Finding *finding);
@@ -58,6 +61,8 @@ void finding_tell_growth(Finding *finding, const char *gain);
 Finding finding_copy(const Finding *finding);
 /* Of severity `leak`, and not ignored. */
 bool finding_counts(const Finding *finding);
+/* Whether several names are minified, from the suspect on, a class or a function among them. */
+bool finding_looks_minified(const Finding *finding);
 /* Hashes the rule and the signature. */
 void finding_seal(Finding *finding);
 void finding_free(Finding *finding);

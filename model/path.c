@@ -2,6 +2,13 @@
 
 static const char *const KIND_NAMES[] = {"field", "static", "variable", "element", "internal", "root"};
 
+const PathStep *path_last_suspect(const Path *path) {
+    const PathStep *last = NULL;
+    vector_each (step, path)
+        last = step->suspect ? step : last;
+    return last;
+}
+
 Path path_copy(const Path *path) {
     AUTO_JSON json_t *steps = path_to_json(path);
     return path_from_json(steps);

@@ -24,6 +24,12 @@ typedef struct {
 
 typedef VECTOR(PathStep) Path;
 
+static inline bool path_step_is_named(const PathStep *step) {
+    return step->kind != HOLD_ELEMENT && step->kind != HOLD_INTERNAL;
+}
+
+/* NULL when no step is a suspect. */
+const PathStep *path_last_suspect(const Path *path);
 Path path_copy(const Path *path);
 void path_free(Path *path);
 json_t *path_to_json(const Path *path);

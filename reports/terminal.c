@@ -32,10 +32,13 @@ void terminal_put(Terminal *out, Style style, const char *format, ...) {
         text_add_char(&out->text, '\n');
 }
 
-void terminal_path(Terminal *out, const Path *path, const char *leads_to, int indent) {
-    CLEANUP(path_lines_free) PathLines lines = wording_path(path);
+/* Only a few lines before the focus are shown: the suspect, or where the path joins the one `beside` it. */
+static void put_path(Terminal *out, const Path *path, const Path *beside, const char *leads_to, int indent) {
+    CLEANUP(path_lines_free) PathLines lines = wording_path(path), others = wording_path(beside);
     size_t focus = lines.count;
-    for (size_t i = lines.count; i-- > 0;)
+    for (size_t i = others.count; i-- > 0 && focus && string_equal(lines.items[focus - 1].text, others.items[i].text);)
+        focus--;
+    for (size_t i = focus; i-- > 0;)
         focus = lines.items[i].suspect ? i : focus;
     size_t hidden = focus > LINES_BEFORE_SUSPECT + 2 ? focus - LINES_BEFORE_SUSPECT - 1 : 0;
     for (size_t i = 0; i < lines.count; i++) {
@@ -50,6 +53,10 @@ void terminal_path(Terminal *out, const Path *path, const char *leads_to, int in
     }
     if (lines.count)
         terminal_put(out, STYLE_BOLD, "%*s  %s\n", indent, "", leads_to);
+}
+
+void terminal_path(Terminal *out, const Path *path, const char *leads_to, int indent) {
+    put_path(out, path, &(Path){0}, leads_to, indent);
 }
 
 static void put_detail(Terminal *out, Style style, char *owned) {
@@ -77,7 +84,7 @@ void terminal_evidence(Terminal *out, const Finding *finding, int indent) {
     put_stack(out, &finding->script_stack, "called or scheduled from JavaScript:", indent);
     vector_each (path, &finding->other_paths) {
         terminal_put(out, STYLE_PLAIN, "%*salso held through:\n", indent, "");
-        terminal_path(out, path, "…", indent + 1);
+        put_path(out, path, &finding->path, "…", indent + 1);
     }
 }
 
@@ -191,14 +198,15 @@ static void put_next_commands(Terminal *out, const Scan *scan) {
     vector_each (finding, &scan->findings)
         first = first || finding->ignored || !finding->object_ids.count ? first : finding;
     vector_each (dump, &scan->dumps) {
-        if (!first || !first->curve.count || dump->is_pruned ||
+        if (!first || !first->curve.count || dump->is_pruned || !string_equal(dump->cause, "scheduled") ||
             (dump->process && !string_equal(dump->process, first->process)))
             continue;
         if (first->by_minute || (double)dump->iteration == vector_last(&first->curve)->iteration)
             string_replace(&file, escape_shell_word(path_short(dump->file)));
     }
-    if (file)
-        terminal_put(out, STYLE_PLAIN, "Look closer:   leaklab analyze %s\n", file);
+    if (file && first)
+        terminal_put(out, STYLE_PLAIN, "Look closer:   leaklab analyze %s --object %s\n", file,
+                     first->object_ids.items[0]);
     terminal_put(out, STYLE_PLAIN, "%s%s\n",
                  scan->verdict == VERDICT_LEAK ? "After the fix: " : "Try again:     ", scan->rerun);
 }

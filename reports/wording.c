@@ -7,7 +7,7 @@
 #include <math.h>
 
 static bool is_inner(const PathStep *step) {
-    return step->kind == HOLD_INTERNAL || step->kind == HOLD_ELEMENT;
+    return !path_step_is_named(step);
 }
 
 static bool is_function(const PathStep *step) {

@@ -120,7 +120,9 @@ static Error *go_back(Web *web) {
     json_int_t current = json_integer_value(json_object_get(history, "currentIndex"));
     const json_t *entry = current > 0 ? json_array_get(json_object_get(history, "entries"), (size_t)current - 1) : NULL;
     if (!entry || string_among(json_get_text(entry, "url"), WORDS("about:blank", "data:,")))
-        return error_new(ERROR_FAILED, "there is no page to go back to: the step before it did not add to the history");
+        return error_new(ERROR_FAILED,
+                         "there is no page to go back to: the step before it did not add to the history; if it met a "
+                         "screen that was still changing, wait with assertVisible or assertNotVisible");
     if (web->remote)
         return webdriver_call(web->remote, "POST", "/back", json_object(), NULL);
     size_t navigations = web->navigations;

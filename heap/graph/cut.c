@@ -50,15 +50,11 @@ void cut_objects(const Walk *walk, const uint64_t *nodes, Finding *finding) {
         finding->native_bytes = (double)native_bytes;
 }
 
-static bool is_named(const PathStep *step) {
-    return step->kind != HOLD_ELEMENT && step->kind != HOLD_INTERNAL;
-}
-
 /* Whether the named steps of `part` all occur in `whole`, in order. */
 static bool is_within(const Path *part, const Path *whole) {
     size_t at = 0;
     vector_each (step, part) {
-        if (!is_named(step))
+        if (!path_step_is_named(step))
             continue;
         while (at < whole->count && !(string_equal(whole->items[at].holder, step->holder) &&
                                       (step->kind == HOLD_ROOT || string_equal(whole->items[at].via, step->via))))

@@ -1,5 +1,7 @@
 #include "heap/graph/route.h"
 
+#include "base/files.h"
+
 #include <ctype.h>
 
 enum { MOST_KEYS_OF_A_RECORD = 64 };
@@ -86,7 +88,7 @@ static HoldKind step_kind(const Graph *graph, const Link *link) {
     return graph_is(graph, link->holder, TYPE_CLASS) ? HOLD_STATIC : HOLD_FIELD;
 }
 
-static const char *script_of(const Graph *graph, Node function) {
+const char *route_script(const Graph *graph, Node function) {
     static const char prefix[] = "system / Script / ";
     Node shared = graph_follow(graph, function, "shared");
     Node script = graph_follow(graph, shared, "script");
@@ -133,7 +135,7 @@ Path route_path(const Graph *graph, const Route *route) {
             .kind = step_kind(graph, link),
         };
         if (graph_is(graph, link->holder, TYPE_FUNCTION))
-            script = script_of(graph, link->holder);
+            script = route_script(graph, link->holder);
         else if (!graph_is(graph, link->holder, TYPE_PLUMBING))
             script = NULL;
         if (graph->format == FORMAT_ARKTS)
@@ -150,11 +152,6 @@ Path route_path_to(const Walk *walk, uint32_t visit) {
     return route_path(walk->graph, &route);
 }
 
-static const char *file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static const char *without_package(const char *name) {
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_.");
     return length > 1 && name[length - 1] == '.' && isupper((uint8_t)name[length]) ? name + length : name;
@@ -164,7 +161,7 @@ char *route_suspect_name(const Path *path) {
     Text name = {0};
     const char *file = NULL;
     vector_each (step, path) {
-        if (!step->suspect || (name.length && (step->kind == HOLD_INTERNAL || step->kind == HOLD_ELEMENT)))
+        if (!step->suspect || (name.length && !path_step_is_named(step)))
             continue;
         if (name.length) {
             text_addf(&name, " > %s", step->via);
@@ -184,16 +181,24 @@ char *route_suspect_name(const Path *path) {
         }
     }
     if (file)
-        text_addf(&name, " in %s", file_name(file));
+        text_addf(&name, " in %s", path_name(file));
     return name.data;
+}
+
+char *route_nameless_name(const char *holder, const char *held) {
+    const char *address = strstr(holder, " / ");
+    return string_format("%.*s > %s", (int)(address ? (size_t)(address - holder) : strlen(holder)), holder, held);
 }
 
 /* Bundlers put a hash of the content after a dot or a dash. */
 static char *stable_file_name(const char *path) {
     enum { SHORTEST_HASH = 8 };
-    const char *name = file_name(path);
+    const char *name = path_name(path);
     size_t length = strcspn(name, ".?");
     const char *dash = memrchr(name, '-', length);
+    const char *early = length > SHORTEST_HASH + 1 ? name + length - SHORTEST_HASH - 1 : "";
+    if (*early == '-' && strcspn(early, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") <= SHORTEST_HASH)
+        dash = early; /* Vite's hash can have dashes of its own */
     size_t tail = dash ? length - (size_t)(dash - name) - 1 : 0;
     bool is_hash = tail >= SHORTEST_HASH && strcspn(dash, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") <= tail;
     return string_copy_bytes(name, is_hash ? length - tail - 1 : length);

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "heap/graph/cut.h"
 #include "heap/graph/route.h"
+#include "heap/growth/company.h"
 #include "heap/growth/siblings.h"
 #include "heap/v8/snapshot.h"
 
@@ -82,11 +83,7 @@ static void name_nameless_holder(const Graph *graph, const Route *route, size_t 
     string_replace(vector_last(&finding->signature), string_copy(kind));
     strings_add(&finding->signature,
                 graph_text(graph, graph_type(graph, graph->target[vector_last(route)->edge])->stable));
-    string_replace(
-        &finding->holder,
-        string_format("%.*s > %s",
-                      (int)(strstr(holder, " / ") ? (size_t)(strstr(holder, " / ") - holder) : strlen(holder)), holder,
-                      kind));
+    string_replace(&finding->holder, route_nameless_name(holder, kind));
 }
 
 /* "Object.items" could be anything, so a generic holder brings the named references above it into the name. */
@@ -291,15 +288,30 @@ static void merge_shared(Judge *judge) {
     }
 }
 
-static void add_cuts(const Judge *judge, Suspect *suspect) {
+/* By cause: whether it is part of this suspect's finding, perhaps only through the very same reference. */
+static bool *causes_of(const Judge *judge, size_t index, bool same_reference) {
+    bool *belongs = memory_zeroed(judge->causes.causes.count, sizeof *belongs);
+    const Suspect *suspects = judge->suspects.items;
+    for (size_t i = 0; i < judge->suspects.count; i++)
+        belongs[suspects[i].cause] =
+            representative(judge, i) == index &&
+            (!same_reference || string_equal(suspects[i].finding.fingerprint, suspects[index].finding.fingerprint));
+    return belongs;
+}
+
+static void add_cuts(const Judge *judge, size_t index) {
     const Series *series = judge->series;
+    Suspect *suspect = &judge->suspects.items[index];
+    AUTO_FREE bool *is_cut = causes_of(judge, index, true);
     AUTO_PAGES uint64_t *objects = bits_new(series->graph->node_count),
                         *references = bits_new(series->graph->edge_count);
     for (uint32_t visit = 1; visit < series->grouped; visit++) {
         const GroupState *state = state_of_visit(judge, visit);
-        if (state->cause == suspect->cause && state->is_top)
+        if (state->cause == NONE || !is_cut[state->cause])
+            continue;
+        if (state->is_top)
             bits_set(objects, series->walk.visits[visit].node);
-        if (state->cause == suspect->cause && state->is_anchor)
+        if (state->is_anchor)
             bits_set(references, series->walk.visits[visit].edge);
     }
     cut_objects(&series->walk, objects, &suspect->finding);
@@ -360,14 +372,17 @@ bool growth_judge(Series *series, const GrowthOptions *options, Findings *out) {
     build_suspects(&judge);
     merge_shared(&judge);
     for (size_t i = 0, reported = 0; i < judge.suspects.count; i++) {
-        Suspect *suspect = &judge.suspects.items[i];
-        if (suspect->merged_into != i) {
-            finding_free(&suspect->finding);
+        if (judge.suspects.items[i].merged_into != i || reported++ >= MOST_CUTS)
             continue;
-        }
-        if (reported++ < MOST_CUTS)
-            add_cuts(&judge, suspect);
-        vector_push(out, suspect->finding);
+        AUTO_FREE bool *belongs = causes_of(&judge, i, false);
+        add_cuts(&judge, i);
+        company_note(&judge.causes, belongs, &judge.suspects.items[i].finding);
+    }
+    for (size_t i = 0; i < judge.suspects.count; i++) {
+        if (judge.suspects.items[i].merged_into == i)
+            vector_push(out, judge.suspects.items[i].finding);
+        else
+            finding_free(&judge.suspects.items[i].finding);
     }
     findings_sort(out);
     causes_free(&judge.causes);

@@ -6,19 +6,28 @@
 
 #include <math.h>
 
+/* Frameworks keep their templates outside the document. If those pile up, that shows as growth. */
+static bool is_template(const Graph *graph, Node node) {
+    const char *name = graph_name(graph, node);
+    return string_starts(name, "Detached <template>") || string_starts(name, "Detached <template ") ||
+           string_equal(name, "Detached HTMLTemplateElement");
+}
+
 /* A detached tree counts once, at the node through which it is held. */
 static void detached_dom(Inspection *inspection) {
     const Graph *graph = inspection->graph;
     const Walk *walk = inspection->walk;
     if (graph->format != FORMAT_V8 || !memchr(graph->marks, MARK_DETACHED, graph->node_count))
         return;
-    AUTO_PAGES uint32_t *hit_of = pages_new(walk->count, sizeof *hit_of); /* by visit, plus 1 */
+    AUTO_PAGES uint32_t *hit_of = pages_new(walk->count, sizeof *hit_of); /* by visit, plus 1; NONE inside a template */
     for (uint32_t visit = 1; visit < walk->rank_end[RANK_RUNTIME]; visit++) {
         Node node = walk->visits[visit].node;
         hit_of[visit] = hit_of[walk->visits[visit].holder];
         if (!(graph->marks[node] & MARK_DETACHED) || graph_is(graph, node, TYPE_PLUMBING))
             continue;
-        if (hit_of[visit] && graph_is(graph, node, TYPE_DRIFTS))
+        if (!hit_of[visit] && is_template(graph, node))
+            hit_of[visit] = NONE;
+        if (hit_of[visit] == NONE || (hit_of[visit] && graph_is(graph, node, TYPE_DRIFTS)))
             continue;
         if (!hit_of[visit]) {
             inspection_add(inspection, (Hit){.node = node});

@@ -17,11 +17,12 @@ static bool is_paired(const Pairs *pairs, const Finding *after) {
     return false;
 }
 
-/* Only for a leak that is not the fix's own does a new name pass as the old leak. */
+/* Only for a leak that is not the fix's own does a new name pass as the old leak, unless a minifier gave it. */
 static Pair follow(const Finding *old, const Findings *before, const Findings *after, bool is_target) {
     Pair pair = {old, likeness_find(after, old), CHANGE_GONE, is_target};
-    if (!pair.after && !is_target)
-        pair.after = likeness_find_unmatched(after, before, old, likeness_is_renamed);
+    if (!pair.after)
+        pair.after =
+            likeness_find_unmatched(after, before, old, is_target ? likeness_is_minified_anew : likeness_is_renamed);
     if (pair.after)
         pair.change = likeness_is_faster(pair.after, old)   ? CHANGE_FASTER
                       : likeness_is_faster(old, pair.after) ? CHANGE_SMALLER

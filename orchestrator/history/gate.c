@@ -46,18 +46,21 @@ static Error *get_baseline(Workbench *bench, const Baseline *baseline, const Sce
 }
 
 static void conclude(Scan *scan, const Scan *old, bool is_unsure) {
-    size_t fresh = 0, faster = 0, known = 0;
+    size_t fresh = 0, faster = 0, known = 0, renamed = 0;
     vector_each (leak, &scan->findings) {
         if (string_equal(leak->standing, "new") && is_unsure && !evidence_would_show(old, leak, scan))
             string_replace(&leak->standing, NULL);
         fresh += string_equal(leak->standing, "new");
         faster += string_equal(leak->standing, "faster");
         known += string_equal(leak->standing, "known");
+        renamed += string_equal(leak->standing, "known") && !likeness_find(&old->findings, leak);
     }
     Gate *gate = &scan->gate;
     gate->verdict = fresh || faster ? VERDICT_LEAK : is_unsure || scan->gap ? VERDICT_NOT_MEASURED : VERDICT_CLEAN;
+    AUTO_FREE char *aside = string_format(", of which %zu had another name there", renamed);
     if (gate->verdict != VERDICT_NOT_MEASURED)
-        gate->reason = string_format("%zu new, %zu clearly faster, %zu known", fresh, faster, known);
+        gate->reason =
+            string_format("%zu new, %zu clearly faster, %zu known%s", fresh, faster, known, renamed ? aside : "");
     else if (is_unsure)
         gate->reason = string_format("the baseline cannot tell whether a leak is new: %s",
                                      old->gap ? old->gap : "its scan was shorter, or covered less");

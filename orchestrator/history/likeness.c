@@ -11,11 +11,24 @@
 static const double FASTER = 1.5, WHOLE_FASTER = 1.1, NOISY_FASTER = 2.5, CAPACITY_BYTES = 100, SAME_PACE = 0.05;
 enum { SHORTEST_PREFIX = 6 };
 
+/* What the browser or a thread holds has a name such as "Window > DOMTimer", from two holders on its path. */
+static bool is_nameless_holder(const Path *path, const char *name) {
+    const PathStep *suspect = path_last_suspect(path);
+    if (!name || !suspect || (path_step_is_named(suspect) && suspect->kind != HOLD_ROOT))
+        return false;
+    for (const PathStep *step = suspect + 1; step <= vector_last(path); step++) {
+        AUTO_FREE char *made = route_nameless_name(suspect->holder, step->holder);
+        if (string_equal(made, name))
+            return true;
+    }
+    return false;
+}
+
 bool likeness_includes(const Finding *finding, const Finding *wanted) {
     bool is_included = string_equal(finding->fingerprint, wanted->fingerprint) || counters_is_noted(finding, wanted);
     vector_each (path, &finding->other_paths) {
         AUTO_FREE char *holder = route_suspect_name(path);
-        is_included |= string_equal(holder, wanted->holder);
+        is_included |= string_equal(holder, wanted->holder) || is_nameless_holder(path, wanted->holder);
     }
     return is_included && likeness_is_leak(finding);
 }
@@ -97,7 +110,39 @@ static bool has_same_reference(const Finding *a, const Finding *b) {
                          : string_equal(a->signature.items[0], b->signature.items[0]);
 }
 
-bool likeness_is_renamed(const Finding *a, const Finding *b) {
+static bool are_alike(const char *name, const char *other) {
+    return string_equal(name, other) || (name_looks_minified(name) && name_looks_minified(other));
+}
+
+/* The platform's collection in which the suspect keeps the objects, or NULL. */
+static const char *collection_of(const Finding *finding) {
+    const PathStep *suspect = path_last_suspect(&finding->path);
+    const char *name = suspect && suspect < vector_last(&finding->path) ? suspect[1].holder : "";
+    return string_starts(name, "java.") || string_among(name, WORDS("Array", "Map", "Set")) ? name : NULL;
+}
+
+/* No rename turns a list into a map, or a listener into a timer. */
+static bool is_held_alike(const Finding *a, const Finding *b) {
+    bool is_nameless = is_nameless_holder(&a->path, a->holder);
+    if (is_nameless || is_nameless_holder(&b->path, b->holder))
+        return is_nameless && is_nameless_holder(&b->path, b->holder) &&
+               string_equal(strrchr(a->holder, '>'), strrchr(b->holder, '>'));
+    return !collection_of(a) || !collection_of(b) || string_equal(collection_of(a), collection_of(b));
+}
+
+bool likeness_is_minified_anew(const Finding *a, const Finding *b) {
+    bool is_alike = finding_looks_minified(a) && finding_looks_minified(b) &&
+                    a->signature.count == b->signature.count && are_alike(a->class_name, b->class_name) &&
+                    is_held_alike(a, b) && has_same_pace(a, b) &&
+                    is_close(known(a->objects_per_iteration), known(b->objects_per_iteration));
+    for (size_t i = 0; is_alike && i < a->signature.count; i++)
+        is_alike = are_alike(a->signature.items[i], b->signature.items[i]);
+    return is_alike;
+}
+
+bool likeness_is_refactored(const Finding *a, const Finding *b) {
+    if (likeness_is_minified_anew(a, b))
+        return true;
     if (!has_same_pace(a, b) || (!a->path.count && !a->stack.count))
         return false;
     bool has_same_class = string_equal(a->class_name, b->class_name);
@@ -113,13 +158,18 @@ bool likeness_is_renamed(const Finding *a, const Finding *b) {
            (keeps_reference || is_close(known(a->bytes_per_iteration), known(b->bytes_per_iteration)));
 }
 
+bool likeness_is_renamed(const Finding *a, const Finding *b) {
+    return likeness_is_refactored(a, b) && is_held_alike(a, b);
+}
+
 bool likeness_is_plainly_renamed(const Finding *a, const Finding *b) {
-    return a->path.count && !is_plain_class(a) && string_equal(a->class_name, b->class_name) &&
-           has_same_reference(a, b) && has_same_pace(a, b);
+    return likeness_is_minified_anew(a, b) ||
+           (a->path.count && !is_plain_class(a) && string_equal(a->class_name, b->class_name) &&
+            has_same_reference(a, b) && has_same_pace(a, b) && is_held_alike(a, b));
 }
 
 bool likeness_is_moved(const Finding *a, const Finding *b) {
-    return likeness_is_renamed(a, b) ||
+    return likeness_is_refactored(a, b) ||
            (string_equal(a->class_name, b->class_name) && (!is_plain_class(a) || has_same_pace(a, b)));
 }
 

@@ -13,9 +13,12 @@ bool likeness_includes(const Finding *finding, const Finding *wanted);
 /* The leak that includes `wanted` or is included in it, or NULL. */
 const Finding *likeness_find(const Findings *findings, const Finding *wanted);
 /* Whether they could be one leak under two names: the same pace, and most of the same names. */
+bool likeness_is_refactored(const Finding *a, const Finding *b);
+/* The same, in the same kind of collection or listener. */
 bool likeness_is_renamed(const Finding *a, const Finding *b);
-/* The same, where only the holder's class or file has another name. */
+/* The same, where only the holder's class or file has another name, or only minified names differ. */
 bool likeness_is_plainly_renamed(const Finding *a, const Finding *b);
+bool likeness_is_minified_anew(const Finding *a, const Finding *b);
 /* Whether the same objects could be leaking through another holder. */
 bool likeness_is_moved(const Finding *a, const Finding *b);
 /* The leak of `own` that has no match in `others`, and that `is_like` the finding; or NULL. */

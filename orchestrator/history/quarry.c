@@ -23,8 +23,9 @@ static Fit fit_of(const Finding *leak, const Scan *bad, const Scan *good) {
     const Finding *old = good ? find_in(&good->findings, leak) : NULL;
     if (old)
         return likeness_is_faster(leak, old) ? FIT_FASTER : FIT_OLD;
-    return good && likeness_find_unmatched(&good->findings, &bad->findings, leak, likeness_is_renamed) ? FIT_LOOKALIKE
-                                                                                                       : FIT_NEW;
+    return good && likeness_find_unmatched(&good->findings, &bad->findings, leak, likeness_is_refactored)
+               ? FIT_LOOKALIKE
+               : FIT_NEW;
 }
 
 bool quarry_choose(const Scan *bad, const Scan *good, const char *name, const Strings *tried, Quarry *quarry) {
@@ -105,7 +106,7 @@ bool quarry_follow_rename(Quarry *quarry, const Scan *parent, const Scan *child)
     const Finding *current;
     quarry_read(quarry, child, &current);
     const Finding *older =
-        current ? likeness_find_unmatched(&parent->findings, &child->findings, current, likeness_is_renamed) : NULL;
+        current ? likeness_find_unmatched(&parent->findings, &child->findings, current, likeness_is_refactored) : NULL;
     if (!older || findings_find(&quarry->names, older->fingerprint))
         return false;
     vector_push(&quarry->names, finding_copy(older));

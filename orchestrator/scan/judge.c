@@ -256,12 +256,18 @@ void judge_add_warnings(Scanner *scanner) {
     bool is_quiet = !findings_leak_count(&scan->findings);
     if (scanner->rose_late && !scan->findings.count)
         strings_add(&scan->warnings, SCAN_UNSETTLED);
+    vector_each (finding, &scan->findings)
+        if (finding_counts(finding) && finding_looks_minified(finding))
+            strings_add_once(&scan->warnings,
+                             "the names look minified, so they and the fingerprints can change with each build: scan a "
+                             "build that keeps its names, or give an app's \"mapping\"");
     vector_each (subject, &scanner->subjects) {
         Evidence evidence = choose_evidence(subject, CHECKUP_SCHEDULED, DECIDING_DUMPS);
         Trend pss = metric_trend(subject, &evidence, METRIC_PSS);
         if (!scan->findings.count && pss.count == DECIDING_DUMPS && trend_grows(&pss, NATIVE_FLOOR))
-            strings_addf(&scan->warnings, "PSS rises by %s per %s while the heap does not: native memory may leak",
-                         units_bytes(trend_rate(&pss, 0)).text, scanner->by_minute ? "minute" : "iteration");
+            strings_addf(&scan->warnings,
+                         "PSS rose by %s between the last two dumps while the heap did not: native memory may leak",
+                         units_bytes(trend_gain(&pss, 0)).text);
         vector_each (finding, &subject->asides)
             if (is_quiet && !findings_find(&scan->findings, finding->fingerprint))
                 strings_addf(&scan->warnings, "a dump between steps had %s %s, which may have been on its way out: %s",

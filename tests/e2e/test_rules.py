@@ -272,7 +272,8 @@ class DetachedDomTest(LabCase):
             const list = document.body.appendChild(document.createElement('ul'));
             list.innerHTML = '<li></li><li></li>'; %s }"""
         self.assertEqual(self.findings_after("window.shown = [];" + build % "shown.push(list)"), [])
-        self.assertEqual(self.findings_after(build % "list.remove()"), [])
+        template = "window.kept = document.createElement('template'); kept.innerHTML = '<p><b></b></p>'; kept.content;"
+        self.assertEqual(self.findings_after(template + build % "list.remove()"), [])
         [finding] = self.findings_after("window.closedMenus = [];" + build % "closedMenus.push(list); list.remove()")
         self.assertEqual((finding["rule"], finding["count"]), ("detached_dom", 21))
         self.assertIn("closedMenus", vias(finding["path"]))

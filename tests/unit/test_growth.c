@@ -71,6 +71,7 @@ TEST(a_leak_and_all_below_it_are_one_finding) {
     assert_true(finding->count == 2100 && finding->objects_per_iteration == 1 && finding->bytes_per_iteration == 128);
     assert_true(finding->freed_bytes == 32 + 2100 * 128);
     assert_int_equal(finding->confidence, CONFIDENCE_CONFIRMED);
+    assert_true(strings_contain(&finding->notes, "with them pile up: Buffer"));
 }
 
 static void the_same_leak_in_a_later_build(HeapBuilder *heap, Node app, uint32_t iteration) {
@@ -102,6 +103,21 @@ static void two_holders(HeapBuilder *heap, Node app, uint32_t iteration) {
     Node first = list(heap, app, "byName", iteration), second = list(heap, app, "inOrder", iteration);
     for (uint32_t i = 0; i < iteration; i++)
         heap_link(heap, second, EDGE_ELEMENT, "", append(heap, first, "Session", 64));
+}
+
+static void one_field_of_two_objects(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node first = list(heap, heap_field(heap, app, "width", "Signal", 16), "watchers", iteration),
+         second = list(heap, heap_field(heap, app, "height", "Signal", 16), "watchers", iteration);
+    for (uint32_t i = 0; i < iteration; i++) {
+        Node effect = heap_field(heap, append(heap, first, "Link", 16), "effect", "Effect", 1000);
+        heap_link(heap, append(heap, second, "Link", 16), EDGE_FIELD, "effect", effect);
+    }
+}
+
+TEST(a_reference_is_cut_in_every_object_that_leaks_through_it) {
+    CLEANUP(findings_free) Findings findings = judge(one_field_of_two_objects);
+    assert_int_equal(findings.count, 1);
+    assert_true(findings.items->retained_bytes >= 2100 * 1032 && findings.items->freed_bytes > 2100 * 1032);
 }
 
 TEST(a_second_holder_of_the_same_objects_is_another_path) {
@@ -304,7 +320,8 @@ TEST(a_leak_in_a_timer_grows_with_the_clock) {
     assert_false(grows(values, NULL));
 }
 
-RUN_TESTS(CASE(a_leak_and_all_below_it_are_one_finding), CASE(a_fingerprint_follows_the_holder_not_the_way_to_it),
+RUN_TESTS(CASE(a_reference_is_cut_in_every_object_that_leaks_through_it), CASE(a_leak_and_all_below_it_are_one_finding),
+          CASE(a_fingerprint_follows_the_holder_not_the_way_to_it),
           CASE(separate_leaks_are_separate_findings_largest_first),
           CASE(a_second_holder_of_the_same_objects_is_another_path),
           CASE(a_weak_side_table_is_no_finding_even_when_it_is_larger),

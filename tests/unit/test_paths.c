@@ -37,6 +37,23 @@ TEST(a_longer_path_through_the_app_beats_a_local) {
     assert_made(path_to(&heap, page), "App.cache | Cache.page");
 }
 
+static char *signed_script(const char *file) {
+    HeapBuilder heap = heap_new(FORMAT_V8);
+    AUTO_GRAPH Graph *graph = heap_finish(&heap);
+    CLEANUP(strings_free) Strings signature = {0};
+    route_sign(graph, &(Link){0}, &(PathStep){.via = "list", .file = (char *)file, .kind = HOLD_VARIABLE}, false,
+               &signature);
+    return string_copy(signature.items[0]);
+}
+
+TEST(a_bundles_hash_is_no_part_of_a_fingerprint) {
+    for (const char *const *file = WORDS("a/play-list.js", "play-list.3fa9c1d2.js", "play-list-BAdJR_F8.js",
+                                         "play-list-Dk-3xQ_a.js", "play-list--kR3xQ_-.js?v=2");
+         *file; file++)
+        assert_made(signed_script(*file), "play-list");
+    assert_made(signed_script("app-v2-store.js"), "app-v2-store");
+}
+
 static char *path_to_weakmap_value(bool key_is_held, bool table_is_held) {
     HeapBuilder heap = heap_new(FORMAT_V8);
     Node app = heap_field(&heap, ROOT, "app", "App", 8), value = heap_object(&heap, "Value", 8, 0);
@@ -98,7 +115,7 @@ TEST(generated_java_names_lose_their_serial_numbers) {
     assert_made(java_stable_name("a.Http2$ProxySettings"), "a.Http2$ProxySettings");
 }
 
-RUN_TESTS(CASE(a_weak_reference_holds_nothing), CASE(a_longer_path_through_the_app_beats_a_local),
-          CASE(a_weakmap_value_needs_both_its_key_and_its_table), CASE(a_long_list_takes_one_step),
-          CASE(alternating_links_keep_one_lap), CASE(a_collection_takes_one_step), CASE(java_names_read_as_in_source),
-          CASE(generated_java_names_lose_their_serial_numbers))
+RUN_TESTS(CASE(a_bundles_hash_is_no_part_of_a_fingerprint), CASE(a_weak_reference_holds_nothing),
+          CASE(a_longer_path_through_the_app_beats_a_local), CASE(a_weakmap_value_needs_both_its_key_and_its_table),
+          CASE(a_long_list_takes_one_step), CASE(alternating_links_keep_one_lap), CASE(a_collection_takes_one_step),
+          CASE(java_names_read_as_in_source), CASE(generated_java_names_lose_their_serial_numbers))
