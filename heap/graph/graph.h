@@ -54,6 +54,8 @@ enum {
     TYPE_BROWSER = 1 << 10, /* a DOM node or another of the browser's objects, whose references have no names */
     TYPE_THREADS = 1 << 11, /* the set of roots whose members are the running threads */
     TYPE_DRIFTS = 1 << 12,  /* detached trees share it, as they do styles, so its number under one holder drifts */
+    TYPE_BUCKETS = 1 << 13, /* a hash table's array, whose entries are objects of their own */
+    TYPE_BACKLOG = 1 << 14, /* what it holds waits to be cleaned up */
 };
 
 /* Names are numbers in `Graph.names`. */

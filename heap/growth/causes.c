@@ -4,9 +4,12 @@
 
 /* Among several members, smaller byte changes come from values that vary in length. */
 static const double LEAST_SHARE_OF_BYTES = 0.05;
-/* Class totals add up many small warm-ups, so they need a higher floor than a group. */
+/* Class totals add up many small warm-ups, and a backlog is as long as the last collection left it, so these need a
+ * higher floor. */
 static const Floor CLASS_OBJECT_FLOOR = {0.1, 10}, CLASS_BYTE_FLOOR = {64, 16384};
 static const Floor LATE_OBJECT_FLOOR = {0.05, 20};
+/* A table can be three quarters empty. */
+static const double MOST_BYTES_OF_A_SLOT = 128;
 enum { DEEPEST_CAPTURE = 3, DEEPEST_CALLBACK = 4, FEW_MEMBERS = 2, LARGE_GAIN = 256 << 10, NARROWEST_LIST = 8 };
 
 static Trend empty_trend(const Causes *causes) {
@@ -67,6 +70,38 @@ static bool rises_late(const Trend *count, const Trend *bytes, Tally of_class) {
            (is_single && trend_rises_late(bytes, CLASS_BYTE_FLOOR) && of_class.bytes >= trend_gain(bytes, 0) / 2);
 }
 
+static void judge_counts(Causes *causes) {
+    const Series *series = causes->series;
+    const Trend empty = empty_trend(causes);
+    for (uint32_t index = 1; index < series->groups.count; index++) {
+        const Group *group = &series->groups.items[index];
+        GroupState *state = &causes->state[index];
+        Trend count = empty;
+        add_group(causes, index, &count, NULL);
+        state->waits = causes->state[group->parent].waits || (group->traits & TYPE_BACKLOG);
+        state->members_grow = state->count_grows =
+            !(group->traits & TYPE_ROOTS) && trend_grows(&count, state->waits ? CLASS_OBJECT_FLOOR : OBJECT_FLOOR);
+    }
+    for (uint32_t index = (uint32_t)series->groups.count; index-- > 1;) {
+        if (series->groups.items[index].named)
+            continue;
+        const GroupState *state = &causes->state[index];
+        GroupState *parent = &causes->state[series->groups.items[index].parent];
+        Trend count = empty;
+        add_group(causes, index, &count, NULL);
+        parent->members_grow |= state->members_grow;
+        parent->new_members =
+            MAX(parent->new_members, MAX(state->new_members, count.value[count.count - 1] - count.value[0]));
+    }
+}
+
+/* A table doubles some time after its members have come, and stays large when they have gone. They are what counts. */
+static bool is_spare_capacity(const Group *group, const GroupState *state, const Trend *bytes) {
+    return !state->members_grow &&
+           ((group->traits & TYPE_BUCKETS) ||
+            bytes->value[bytes->count - 1] - bytes->value[0] <= MOST_BYTES_OF_A_SLOT * state->new_members);
+}
+
 static void judge_groups(Causes *causes) {
     const Series *series = causes->series;
     AUTO_FREE Tally *gains = gains_of_classes(causes);
@@ -78,9 +113,9 @@ static void judge_groups(Causes *causes) {
         Trend count = empty, bytes = empty;
         add_group(causes, index, &count, &bytes);
         state->gain_below = trend_gain(&bytes, 0);
-        state->count_grows = !(group->traits & TYPE_ROOTS) && trend_grows(&count, OBJECT_FLOOR);
-        state->bytes_grow =
-            !(group->traits & (TYPE_ROOTS | TYPE_WEAK_TABLE | TYPE_BROWSER)) && bytes_grow(&count, &bytes, BYTE_FLOOR);
+        state->bytes_grow = !(group->traits & (TYPE_ROOTS | TYPE_WEAK_TABLE | TYPE_BROWSER)) &&
+                            bytes_grow(&count, &bytes, state->waits ? CLASS_BYTE_FLOOR : BYTE_FLOOR) &&
+                            !is_spare_capacity(group, state, &bytes);
         state->gains_few = state->bytes_grow && !state->count_grows && gains_few_members(&count, &bytes);
         if (state->gains_few && trend_gain(&bytes, 0) < LARGE_GAIN) {
             state->bytes_grow = false;
@@ -320,6 +355,7 @@ bool causes_next_class(const Causes *causes, const Cause *cause, Cause *variant)
 
 Causes causes_find(const Series *series, const Evidence *evidence) {
     Causes causes = {series, evidence, memory_zeroed(series->groups.count, sizeof(GroupState)), {0}, false};
+    judge_counts(&causes);
     judge_groups(&causes);
     measure_widths(&causes);
     for (uint32_t index = 1; index < series->groups.count; index++)

@@ -12,13 +12,16 @@ typedef struct {
 
 typedef struct {
     bool count_grows, bytes_grow;
-    bool gains_few;    /* its bytes grow through too few new members to be sure */
-    bool is_top;       /* it grows, and no growing holder explains that */
-    bool is_leaked;    /* a top, or multiplying with one */
-    bool is_anchor;    /* the last named reference above a top */
-    uint32_t cause;    /* that of the nearest anchor at or above it; NONE when there is none */
-    uint32_t widest;   /* the most members that one object holds in the last dump */
-    double gain_below; /* bytes in the last interval, its own included */
+    bool gains_few;     /* its bytes grow through too few new members to be sure */
+    bool members_grow;  /* it, or a group that it holds without a name, grows in number */
+    bool waits;         /* in a backlog */
+    bool is_top;        /* it grows, and no growing holder explains that */
+    bool is_leaked;     /* a top, or multiplying with one */
+    bool is_anchor;     /* the last named reference above a top */
+    uint32_t cause;     /* that of the nearest anchor at or above it; NONE when there is none */
+    uint32_t widest;    /* the most members that one object holds in the last dump */
+    double new_members; /* the most that such a group has gained since the first dump */
+    double gain_below;  /* bytes in the last interval, its own included */
 } GroupState;
 
 typedef struct {

@@ -189,9 +189,15 @@ static bool is_entry(const char *name) {
            string_ends(name, "$TreeBin") || string_ends(name, "$Index") || string_ends(name, "$Segment");
 }
 
+static bool is_buckets(const char *name) {
+    return string_starts(name, "java.") && (string_ends(name, "Entry[]") || string_ends(name, "$Node[]"));
+}
+
 uint32_t java_traits(const char *name) {
     if (string_ends(name, "[]"))
-        return TYPE_GENERIC | TYPE_PLUMBING;
+        return TYPE_GENERIC | TYPE_PLUMBING | (is_buckets(name) ? TYPE_BUCKETS : 0);
+    if (string_equal(name, "java.lang.ref.ReferenceQueue") || string_equal(name, "java.lang.ref.NativeReferenceQueue"))
+        return TYPE_GENERIC | TYPE_BACKLOG;
     if (string_among(name, VALUES))
         return TYPE_GENERIC | TYPE_VALUE;
     if (strstr(name, "$$Lambda") || strstr(name, "SyntheticLambda"))

@@ -10,11 +10,13 @@ static const double RATIO = 2.17;
 const double DUMP_SHARES[DECIDING_DUMPS] = {0.21, 0.46, 1};
 /* In a shorter interval a leak would gain too little to be seen. */
 static const double LEAST_RATIO = 1.5;
-static const double USABLE_SHARE_OF_TIME = 0.9;
+static const double USABLE_SHARE_OF_TIME = 0.9, MOST_SLOWING = 1.5;
 /* The default limit yields to a slow target, up to this factor, rather than give no verdict. */
 static const double SOFT_LIMIT_FACTOR = 5, REQUIRED_LIMIT_FACTOR = 3;
 /* Bounds on the far dumps: their iterations must stay cheap, and the dumps small. */
 static const double FAR_SECONDS = 6, FAR_ITERATIONS = 50000, FAR_BYTES = 48e6, CONFIRMING_BYTES = 256e6;
+/* Two steps of the ratio. Up to here the count and not the clock decides, so that a busy host judges alike. */
+static const double LEAST_FAR_ITERATIONS = 9890;
 
 Plan plan_new(const Scenario *scenario) {
     Plan plan = {
@@ -104,8 +106,7 @@ static void begin_interval(Plan *plan, double target, bool in_bursts) {
 
 static void plan_confirmation(Plan *plan, double elapsed, Outcome outcome) {
     double done = plan->last_dump, rate = MAX(outcome.bytes_per_iteration, 1);
-    /* Up to two steps of the ratio, the count and not the clock decides, so that a busy host judges alike. */
-    double far = MAX(MIN(FAR_ITERATIONS, done + FAR_SECONDS / plan->pace), DEFAULT_ITERATIONS * RATIO * RATIO + 1);
+    double far = MAX(MIN(FAR_ITERATIONS, done + FAR_SECONDS / plan->pace), LEAST_FAR_ITERATIONS);
     far = MIN(far, MIN(FAR_BYTES / rate, plan->memory_fit));
     far = MIN(far, time_fit(plan, elapsed, 2, BURSTS - 1));
     if (!plan->confirming && far >= done * RATIO * RATIO)
@@ -131,6 +132,9 @@ static bool resume_after_early_dumps(Plan *plan, double elapsed) {
 }
 
 void plan_dumped(Plan *plan, double elapsed, double cost, Outcome outcome) {
+    /* A stall just before the dump says little about the next interval. */
+    if ((double)plan->done > plan->last_dump && plan->interval_seconds > 0)
+        plan->pace = MIN(plan->pace, MOST_SLOWING * plan->interval_seconds / ((double)plan->done - plan->last_dump));
     plan->dumps++;
     plan->last_dump = (double)plan->done;
     plan->dump_cost = cost * (outcome.grows ? RATIO : 1.2);
@@ -145,8 +149,11 @@ void plan_dumped(Plan *plan, double elapsed, double cost, Outcome outcome) {
                (outcome.must_not_grow_further || !resume_after_early_dumps(plan, elapsed))) {
         bool is_open = outcome.grows || (outcome.rises_late && !plan->confirming);
         bool may_level_off = outcome.grows && outcome.eases && plan->last_dump * RATIO <= FAR_ITERATIONS;
-        plan->finished =
-            !is_open || outcome.must_not_grow_further || (plan->in_bursts && !may_level_off) || plan->count_is_fixed;
+        /* Time looked too short for two far dumps at once, but may now allow the second. */
+        bool is_short = outcome.grows && plan->last_dump * RATIO <= LEAST_FAR_ITERATIONS * LEAST_RATIO &&
+                        plan->last_dump * RATIO * outcome.bytes_per_iteration <= FAR_BYTES;
+        plan->finished = !is_open || outcome.must_not_grow_further ||
+                         (plan->in_bursts && !may_level_off && !is_short) || plan->count_is_fixed;
         if (!plan->finished)
             plan_confirmation(plan, elapsed, outcome);
     }

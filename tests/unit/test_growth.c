@@ -2,6 +2,7 @@
 #include "testing.h"
 
 #include "heap/growth/growth.h"
+#include "heap/hprof/java.h"
 
 #include <math.h>
 
@@ -299,6 +300,48 @@ TEST(children_in_the_dom_are_one_finding_that_names_their_parent) {
     assert_true(findings.items->objects_per_iteration == 1);
 }
 
+static void a_full_cache_whose_table_doubles_late(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node items = list(heap, app, "recent", 4 * iteration);
+    for (uint32_t i = 0; i < MIN(iteration, 1000); i++)
+        append(heap, items, "Order", 64);
+}
+
+static void numbers_beside_a_few_objects(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node items = list(heap, app, "recent", 4 * iteration);
+    for (uint32_t i = 0; i < MIN(iteration, 450); i++)
+        append(heap, items, "Order", 64);
+}
+
+static Node java_object(HeapBuilder *heap, const char *class_name, uint32_t size) {
+    return heap_object(heap, class_name, size, java_traits(class_name));
+}
+
+static void an_emptied_hash_table(HeapBuilder *heap, Node app, uint32_t iteration) {
+    heap_link(heap, heap_link(heap, app, EDGE_FIELD, "byKey", java_object(heap, "java.util.WeakHashMap", 48)),
+              EDGE_INTERNAL, "table", java_object(heap, "java.util.WeakHashMap$Entry[]", 4 * iteration));
+}
+
+TEST(spare_capacity_is_no_leak) {
+    assert_made(verdict_on(a_full_cache_whose_table_doubles_late), "");
+    assert_made(verdict_on(an_emptied_hash_table), "");
+    assert_made(verdict_on(numbers_beside_a_few_objects), "List by App.recent");
+}
+
+static void a_queue_never_drained(HeapBuilder *heap, Node app, uint32_t iteration) {
+    Node at = heap_link(heap, app, EDGE_FIELD, "stale", java_object(heap, "java.lang.ref.ReferenceQueue", 32));
+    for (uint32_t i = 0; i < iteration; i++)
+        at = heap_field(heap, at, i ? "next" : "head", "Entry", 48);
+}
+
+static void a_queue_with_a_backlog(HeapBuilder *heap, Node app, uint32_t iteration) {
+    a_queue_never_drained(heap, app, iteration / 40);
+}
+
+TEST(a_short_backlog_of_references_is_no_leak) {
+    assert_made(verdict_on(a_queue_with_a_backlog), "");
+    assert_made(verdict_on(a_queue_never_drained), "Entry by App.stale > head");
+}
+
 static bool grows(const double *values, const double *seconds) {
     Trend trend = {{441, 966, 2100, 20000, 43400}, .count = 5};
     memcpy(trend.value, values, trend.count * sizeof *values);
@@ -320,7 +363,8 @@ TEST(a_leak_in_a_timer_grows_with_the_clock) {
     assert_false(grows(values, NULL));
 }
 
-RUN_TESTS(CASE(a_reference_is_cut_in_every_object_that_leaks_through_it), CASE(a_leak_and_all_below_it_are_one_finding),
+RUN_TESTS(CASE(spare_capacity_is_no_leak), CASE(a_short_backlog_of_references_is_no_leak),
+          CASE(a_reference_is_cut_in_every_object_that_leaks_through_it), CASE(a_leak_and_all_below_it_are_one_finding),
           CASE(a_fingerprint_follows_the_holder_not_the_way_to_it),
           CASE(separate_leaks_are_separate_findings_largest_first),
           CASE(a_second_holder_of_the_same_objects_is_another_path),

@@ -9,6 +9,7 @@ typedef struct {
     int64_t iterations;
     double time_limit, pace, dump_cost, memory_fit;
     bool grows, eases;
+    int64_t stalls_at, dumps_slowly_at;
 } Program;
 
 typedef struct {
@@ -24,14 +25,16 @@ static Course simulate(Program program) {
     AUTO_TEXT Text dumps = {0};
     plan.memory_fit = program.memory_fit > 0 ? program.memory_fit : INFINITY;
     for (Next next; (next = plan_next(&plan, course.seconds)) != NEXT_STOP;) {
-        course.seconds += program.pace + (next == NEXT_ITERATE ? 0 : plan.idle);
+        double pace = plan.done + 1 == program.stalls_at ? 0.5 : program.pace;
+        double dump_cost = plan.done + 1 == program.dumps_slowly_at ? 5 : program.dump_cost;
+        course.seconds += pace + (next == NEXT_ITERATE ? 0 : plan.idle);
         course.pauses += next == NEXT_PAUSE;
-        plan_iterated(&plan, program.pace);
+        plan_iterated(&plan, pace);
         if (next != NEXT_DUMP)
             continue;
-        course.seconds += program.dump_cost;
+        course.seconds += dump_cost;
         text_addf(&dumps, "%s%d", course.dump_count++ ? " " : "", (int)plan.done);
-        plan_dumped(&plan, course.seconds, program.dump_cost,
+        plan_dumped(&plan, course.seconds, dump_cost,
                     (Outcome){program.grows && plan.dumps >= 2, 100, .eases = program.eases});
     }
     memcpy(course.dumps, text_string(&dumps), MIN(dumps.length, sizeof course.dumps - 1));
@@ -53,6 +56,13 @@ TEST(growth_in_a_slower_program_is_followed_as_far_as_time_allows) {
     assert_string_equal(simulate((Program){.pace = 0.002, .dump_cost = 0.3, .grows = true}).dumps,
                         "441 966 2100 4557 9889");
     assert_string_equal(simulate((Program){.pace = 0.004, .dump_cost = 0.3, .grows = true}).dumps, "441 966 2100 4557");
+}
+
+TEST(a_busy_moment_does_not_cut_the_far_dumps_short) {
+    Program program = {.pace = 0.0012, .dump_cost = 0.3, .grows = true, .stalls_at = 4550};
+    assert_in_range(simulate(program).done, 9889, 9891);
+    program = (Program){.pace = 0.0012, .dump_cost = 0.3, .grows = true, .dumps_slowly_at = 2100};
+    assert_in_range(simulate(program).done, 9889, 9891);
 }
 
 TEST(growth_that_eases_off_is_followed_further) {
@@ -110,7 +120,7 @@ TEST(short_memory_brings_the_dumps_forward_and_the_scan_goes_on) {
                         "21 46 100 217 471 1023 2100");
 }
 
-RUN_TESTS(CASE(a_fast_clean_program_gets_three_dumps),
+RUN_TESTS(CASE(a_busy_moment_does_not_cut_the_far_dumps_short), CASE(a_fast_clean_program_gets_three_dumps),
           CASE(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts),
           CASE(growth_in_a_slower_program_is_followed_as_far_as_time_allows),
           CASE(growth_that_eases_off_is_followed_further), CASE(a_given_count_is_met_exactly),
