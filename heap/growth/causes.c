@@ -97,9 +97,9 @@ static void judge_counts(Causes *causes) {
 
 /* A table doubles some time after its members have come, and stays large when they have gone. They are what counts. */
 static bool is_spare_capacity(const Group *group, const GroupState *state, const Trend *bytes) {
-    return !state->members_grow &&
-           ((group->traits & TYPE_BUCKETS) ||
-            bytes->value[bytes->count - 1] - bytes->value[0] <= MOST_BYTES_OF_A_SLOT * state->new_members);
+    double gain = bytes->value[bytes->count - 1] - bytes->value[0];
+    return !state->members_grow && ((group->traits & TYPE_BUCKETS) ||
+                                    (state->new_members > 0 && gain <= MOST_BYTES_OF_A_SLOT * state->new_members));
 }
 
 static void judge_groups(Causes *causes) {
@@ -113,9 +113,10 @@ static void judge_groups(Causes *causes) {
         Trend count = empty, bytes = empty;
         add_group(causes, index, &count, &bytes);
         state->gain_below = trend_gain(&bytes, 0);
+        state->is_spare = is_spare_capacity(group, state, &bytes);
         state->bytes_grow = !(group->traits & (TYPE_ROOTS | TYPE_WEAK_TABLE | TYPE_BROWSER)) &&
                             bytes_grow(&count, &bytes, state->waits ? CLASS_BYTE_FLOOR : BYTE_FLOOR) &&
-                            !is_spare_capacity(group, state, &bytes);
+                            !state->is_spare;
         state->gains_few = state->bytes_grow && !state->count_grows && gains_few_members(&count, &bytes);
         if (state->gains_few && trend_gain(&bytes, 0) < LARGE_GAIN) {
             state->bytes_grow = false;
@@ -304,7 +305,8 @@ bool causes_add_wanderer(Causes *causes) {
             vector_push(&totals, (ClassTrend){empty_trend(causes), empty_trend(causes)});
         }
         if (causes->state[index].cause == NONE)
-            add_group(causes, index, &totals.items[*total].count, &totals.items[*total].bytes);
+            add_group(causes, index, &totals.items[*total].count,
+                      causes->state[index].is_spare ? NULL : &totals.items[*total].bytes);
     }
     uint32_t best = NONE;
     const ClassTrend *best_total = NULL;

@@ -14,6 +14,7 @@ typedef struct {
     bool count_grows, bytes_grow;
     bool gains_few;     /* its bytes grow through too few new members to be sure */
     bool members_grow;  /* it, or a group that it holds without a name, grows in number */
+    bool is_spare;      /* whatever bytes it gains are only room for members that do not grow */
     bool waits;         /* in a backlog */
     bool is_top;        /* it grows, and no growing holder explains that */
     bool is_leaked;     /* a top, or multiplying with one */

@@ -301,8 +301,8 @@ TEST(children_in_the_dom_are_one_finding_that_names_their_parent) {
 }
 
 static void a_full_cache_whose_table_doubles_late(HeapBuilder *heap, Node app, uint32_t iteration) {
-    Node items = list(heap, app, "recent", 4 * iteration);
-    for (uint32_t i = 0; i < MIN(iteration, 1000); i++)
+    Node items = list(heap, app, "recent", 18 * iteration);
+    for (uint32_t i = 0; i < 2 * MIN(iteration, 1000); i++)
         append(heap, items, "Order", 64);
 }
 
