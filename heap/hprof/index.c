@@ -15,9 +15,7 @@ typedef struct {
 typedef struct {
     Hprof *hprof;
     uint32_t wanted;
-    bool in_segments;
-    uint8_t last_heap_tag;
-    bool goes_on; /* Shark writes one heap as several whole records, each followed by an end record */
+    Snapshots snapshots;
     uint64_t array_start, array_end; /* of the last object, if it is an array of references of 8 bytes each */
     size_t id_capacity;
     VECTOR(LoadedClass) loaded;
@@ -36,7 +34,8 @@ static void read_string(Hprof *hprof, const Record *record) {
 
 static void read_loaded_class(Indexer *indexer) {
     Records *records = &indexer->hprof->records;
-    LoadedClass loaded = {.after_snapshot = indexer->hprof->snapshot_count - indexer->in_segments > indexer->wanted};
+    LoadedClass loaded = {.after_snapshot =
+                              indexer->hprof->snapshot_count - indexer->snapshots.in_segments > indexer->wanted};
     loaded.serial = (uint32_t)cursor_number(&records->cursor, 4);
     loaded.class_id = records_id(records);
     cursor_skip(&records->cursor, 4);
@@ -133,17 +132,9 @@ static Error *read_heap(Indexer *indexer, bool keep) {
 
 static Error *read_record(Indexer *indexer, const Record *record) {
     Hprof *hprof = indexer->hprof;
-    if (record->tag == TAG_HEAP || record->tag == TAG_SEGMENT) {
-        hprof->snapshot_count += !indexer->in_segments && !(indexer->goes_on && record->tag == TAG_HEAP);
-        indexer->last_heap_tag = record->tag;
-        indexer->goes_on = false;
-        indexer->in_segments |= record->tag == TAG_SEGMENT;
+    hprof->snapshot_count += snapshots_follow(&indexer->snapshots, record->tag);
+    if (record->tag == TAG_HEAP || record->tag == TAG_SEGMENT)
         return read_heap(indexer, hprof->snapshot_count == indexer->wanted + 1);
-    }
-    if (record->tag == TAG_SEGMENTS_END) {
-        indexer->in_segments = false;
-        indexer->goes_on = indexer->last_heap_tag == TAG_HEAP;
-    }
     if (record->tag == TAG_STRING)
         read_string(hprof, record);
     else if (record->tag == TAG_LOAD_CLASS)
@@ -176,7 +167,7 @@ static Error *read_records(Indexer *indexer) {
         TRY(records_next(&hprof->records, &record));
         TRY(read_record(indexer, &record));
     }
-    if (indexer->in_segments)
+    if (indexer->snapshots.in_segments)
         return error_new(ERROR_INPUT,
                          "the dump is cut short at byte %" PRIu64 ": the record that ends the heap is missing", size);
     if (hprof->snapshot_count && indexer->wanted >= hprof->snapshot_count)

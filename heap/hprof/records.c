@@ -62,6 +62,16 @@ Error *records_next(Records *records, Record *record) {
     return record->length > rest ? cut_short(records, "record", record->offset) : NULL;
 }
 
+bool snapshots_follow(Snapshots *snapshots, uint8_t tag) {
+    bool begins = !snapshots->in_segments && (tag == TAG_SEGMENT || (tag == TAG_HEAP && !snapshots->goes_on));
+    if (tag == TAG_HEAP || tag == TAG_SEGMENT || tag == TAG_SEGMENTS_END) {
+        snapshots->in_segments = tag == TAG_SEGMENT || (tag == TAG_HEAP && snapshots->in_segments);
+        snapshots->goes_on = tag == TAG_SEGMENTS_END && snapshots->last_tag == TAG_HEAP;
+    }
+    snapshots->last_tag = tag;
+    return begins;
+}
+
 static const char *item_name(uint8_t tag) {
     if (tag == ITEM_CLASS || tag == ITEM_INSTANCE)
         return tag == ITEM_CLASS ? "class" : "object";

@@ -91,10 +91,19 @@ static inline uint64_t records_id(Records *records) {
     return cursor_number(&records->cursor, records->id_size);
 }
 
+/* Where one snapshot of a file ends and the next begins. */
+typedef struct {
+    bool in_segments;
+    bool goes_on; /* Shark writes one heap as several whole records, each followed by an end record */
+    uint8_t last_tag;
+} Snapshots;
+
 /* Reads the file's header. `is_android` is set for version 1.0.3. */
 Error *records_start(Records *records, bool *is_android);
 /* Leaves the cursor at the body. For a heap record, items follow while records_in_heap. */
 Error *records_next(Records *records, Record *record);
+/* To be told of every record, in order. Returns whether this one begins a snapshot. */
+bool snapshots_follow(Snapshots *snapshots, uint8_t tag);
 Error *records_other_item(Records *records, Item *item);
 Error *records_misfit(const Records *records, const Item *item) __attribute__((returns_nonnull));
 /* Steps over other records to the next object. For parts of the file that were read before. */

@@ -11,6 +11,7 @@ typedef struct {
     IntMap used_texts;
     uint64_t string_class, hash_offset;
     Text segment;
+    Snapshots snapshots;
     bool owes_an_end;
     Packer *out;
 } Trimmer;
@@ -72,7 +73,7 @@ static Error *trim_item(Trimmer *trimmer) {
     return NULL;
 }
 
-static Error *trim_heap(Trimmer *trimmer, const Record *record) {
+static Error *trim_heap(Trimmer *trimmer) {
     while (records_in_heap(&trimmer->records)) {
         TRY(trim_item(trimmer));
         if (trimmer->segment.length >= SEGMENT_BYTES &&
@@ -80,21 +81,26 @@ static Error *trim_heap(Trimmer *trimmer, const Record *record) {
             flush_segment(trimmer);
     }
     flush_segment(trimmer);
-    Cursor *cursor = &trimmer->records.cursor;
-    if (record->tag != TAG_HEAP)
-        return NULL;
-    trimmer->owes_an_end = cursor_fill(cursor, RECORD_HEADER) && *cursor->at == TAG_SEGMENTS_END;
-    if (trimmer->owes_an_end) /* one part of a heap that Shark wrote */
-        cursor_skip(cursor, RECORD_HEADER);
-    else
-        write_header(trimmer->out, TAG_SEGMENTS_END, 0);
+    trimmer->owes_an_end = true;
     return NULL;
 }
 
+static void end_snapshot(Trimmer *trimmer) {
+    if (trimmer->owes_an_end)
+        write_header(trimmer->out, TAG_SEGMENTS_END, 0);
+    trimmer->owes_an_end = false;
+}
+
+/* However a snapshot was split, it comes out as segments with one end. */
 static Error *trim_record(Trimmer *trimmer, const Record *record) {
-    if (record->tag == TAG_HEAP || record->tag == TAG_SEGMENT)
-        return trim_heap(trimmer, record);
-    if (record->tag != TAG_STRING || intmap_get(&trimmer->used_texts, records_id(&trimmer->records)) != NONE)
+    bool is_heap = record->tag == TAG_HEAP || record->tag == TAG_SEGMENT;
+    if (snapshots_follow(&trimmer->snapshots, record->tag) ||
+        !(is_heap || trimmer->snapshots.in_segments || trimmer->snapshots.goes_on))
+        end_snapshot(trimmer);
+    if (is_heap)
+        return trim_heap(trimmer);
+    if (record->tag == TAG_STRING ? intmap_get(&trimmer->used_texts, records_id(&trimmer->records)) != NONE
+                                  : record->tag != TAG_SEGMENTS_END)
         copy(trimmer, false, record->offset, RECORD_HEADER + record->length);
     cursor_seek(&trimmer->records.cursor, record->offset + RECORD_HEADER + record->length);
     return NULL;
@@ -184,8 +190,7 @@ static Error *trim_all(Trimmer *trimmer) {
     find_string_hash(trimmer);
     TRY(each_record(trimmer, start, survey_record));
     TRY(each_record(trimmer, start, trim_record));
-    if (trimmer->owes_an_end)
-        write_header(trimmer->out, TAG_SEGMENTS_END, 0);
+    end_snapshot(trimmer);
     return trimmer->copier.overrun ? error_new(ERROR_FAILED, "the dump changed while it was read") : NULL;
 }
 

@@ -124,8 +124,14 @@ class HprofTest(Formats):
             record(0x0C, item) + record(0x2C, b"") for item in [*heap.items, *map(heap.class_item, heap.classes)]
         )
         names = heap.records()[: heap.records().index(record(0x1C, heap.items[0]))]
+        whole = heap.records()[len(names):]
+        among_segments = record(0x1C, heap.items[0]) + record(0x0C, b"") + whole[len(record(0x1C, heap.items[0])):]
+        before_another = parts + record(0x1C, heap.items[0]) + record(0x2C, b"")
         self.assertEqual(self.analyze(heap.header() + names + parts), expected)
-        self.assertEqual(self.document("analyze", self.document("trim", "dump.bin")["file"]), expected)
+        for records in (parts, among_segments, before_another):
+            untrimmed = self.analyze(heap.header() + names + records)
+            self.assertEqual(self.document("analyze", self.document("trim", "dump.bin")["file"]), untrimmed)
+            self.assertEqual(untrimmed["classes"], expected["classes"])
 
     def test_stripped_by_koom(self):
         whole, stripped = (self.analyze(leaking_dump().bytes(koom=koom), code=1) for koom in (False, True))
