@@ -4,6 +4,7 @@
 #include "orchestrator/scan/counters.h"
 #include "orchestrator/scan/ignores.h"
 #include "orchestrator/scan/scanner.h"
+#include "orchestrator/scan/timers.h"
 
 #include <math.h>
 
@@ -191,6 +192,17 @@ static double bytes_gained(const Finding *finding) {
     return finding->curve.count ? vector_last(&finding->curve)->bytes - finding->curve.items[0].bytes : 0;
 }
 
+static void consider_timers(const Scanner *scanner, Finding *finding, Outcome *outcome) {
+    double delay = finding_counts(finding) ? timers_delay(finding) : 0;
+    if (plan_can_outwait(delay))
+        outcome->timer_seconds = MAX(outcome->timer_seconds, delay);
+    if (delay > scanner->plan.idle)
+        strings_addf(
+            &finding->notes,
+            "its timers are set for %s, longer than the scan idled: if they then let go, set \"idle\" above that",
+            units_duration(delay).text);
+}
+
 Outcome judge_checkups(Scanner *scanner, CheckupKind kind) {
     Outcome outcome = judge_all(scanner, kind, DECIDING_DUMPS, MOST_JUDGED_DUMPS);
     double leaked_bytes = 0;
@@ -199,6 +211,7 @@ Outcome judge_checkups(Scanner *scanner, CheckupKind kind) {
         outcome.eases &= !finding_counts(finding) || strings_contain(&finding->notes, GROWTH_SLOWS_NOTE);
         outcome.bytes_per_iteration += fmax(0, finding->bytes_per_iteration);
         leaked_bytes += bytes_gained(finding);
+        consider_timers(scanner, finding, &outcome);
     }
     outcome.must_not_grow_further = outcome.grows && !scanner->plan.count_is_fixed &&
                                     (outcome.must_not_grow_further || monitor_memory_is_short(scanner, leaked_bytes));

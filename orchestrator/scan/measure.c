@@ -99,7 +99,10 @@ static Error *take_scheduled_dump(Scanner *scanner) {
                  scanner->plan.confirming ? "to see whether the growth stops" : "to measure growth"));
     Outcome outcome = scanner->plan.dumps >= 2 ? judge_checkups(scanner, CHECKUP_SCHEDULED) : (Outcome){0};
     plan_dumped(&scanner->plan, scanner_elapsed(scanner), clock_seconds() - began, outcome);
-    if ((outcome.grows || scanner->plan.confirming) && !scanner->plan.finished)
+    if (scanner->plan.outwaits_timers && !scanner->plan.finished)
+        progress_line("  timers of %s pile up; running on to see whether they fire and let go",
+                      units_duration(outcome.timer_seconds).text);
+    else if ((outcome.grows || scanner->plan.confirming) && !scanner->plan.finished)
         progress_line("  something grows; running on to see whether it stops");
     return NULL;
 }

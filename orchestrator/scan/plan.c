@@ -15,8 +15,9 @@ static const double USABLE_SHARE_OF_TIME = 0.9, MOST_SLOWING = 1.5;
 static const double SOFT_LIMIT_FACTOR = 5, REQUIRED_LIMIT_FACTOR = 3;
 /* Bounds on the far dumps: their iterations must stay cheap, and the dumps small. */
 static const double FAR_SECONDS = 6, FAR_ITERATIONS = 50000, FAR_BYTES = 48e6, CONFIRMING_BYTES = 256e6;
-/* Two steps of the ratio. Up to here the count and not the clock decides, so that a busy host judges alike. */
-static const double LEAST_FAR_ITERATIONS = 9890;
+static const double LONGEST_OUTWAITED_TIMER = 15, TIMER_SLACK = 0.5;
+/* Up to here the count and not the clock decides, so that a busy host judges alike. */
+#define LEAST_FAR_ITERATIONS ceil(DEFAULT_ITERATIONS *RATIO *RATIO + 1)
 
 Plan plan_new(const Scenario *scenario) {
     Plan plan = {
@@ -118,6 +119,24 @@ static void plan_confirmation(Plan *plan, double elapsed, Outcome outcome) {
     plan->confirming = true;
 }
 
+bool plan_can_outwait(double timer_seconds) {
+    return timer_seconds <= LONGEST_OUTWAITED_TIMER;
+}
+
+/* One more interval, which ends when every timer has fired. A limit that the user did not set makes room for it. */
+static void outwait_timers(Plan *plan, double elapsed, double timer_seconds) {
+    Plan longer = *plan;
+    longer.idle = timer_seconds + TIMER_SLACK;
+    longer.confirming = longer.outwaits_timers = true;
+    longer.finished = false;
+    begin_interval(&longer, plan->last_dump * LEAST_RATIO, false);
+    double needed = MOST_SLOWING * ((longer.target - plan->last_dump) * plan->pace + plan->dump_cost + longer.idle);
+    if (plan->limit_is_soft)
+        longer.time_limit = MAX(plan->time_limit, (elapsed + needed) / USABLE_SHARE_OF_TIME);
+    if (time_fit(&longer, elapsed, 1, 0) >= longer.target && longer.target <= plan->memory_fit)
+        *plan = longer;
+}
+
 /* Memory looked short, so the first dumps came early. The scan goes on while it can, a dump at each step of the ratio.
  */
 static bool resume_after_early_dumps(Plan *plan, double elapsed) {
@@ -139,7 +158,9 @@ void plan_dumped(Plan *plan, double elapsed, double cost, Outcome outcome) {
     plan->last_dump = (double)plan->done;
     plan->dump_cost = cost * (outcome.grows ? RATIO : 1.2);
     plan->interval_seconds = 0;
-    if (plan->dumps == DECIDING_DUMPS - 1) {
+    if (plan->outwaits_timers) {
+        plan->finished = true;
+    } else if (plan->dumps == DECIDING_DUMPS - 1) {
         double horizon = plan_horizon(plan, elapsed);
         bool ends_early = horizon < plan->wanted && horizon >= floor(plan->memory_fit);
         bool can_confirm =
@@ -156,5 +177,8 @@ void plan_dumped(Plan *plan, double elapsed, double cost, Outcome outcome) {
                          (plan->in_bursts && !may_level_off && !is_short) || plan->count_is_fixed;
         if (!plan->finished)
             plan_confirmation(plan, elapsed, outcome);
+        if (plan->finished && outcome.timer_seconds >= plan->idle && outcome.timer_seconds > 0 &&
+            !plan->count_is_fixed && !outcome.must_not_grow_further)
+            outwait_timers(plan, elapsed, outcome.timer_seconds);
     }
 }

@@ -1,8 +1,8 @@
 /* When to pause, dump and stop. It only computes, from the counts and times that it is told.
  *
  * Three dumps near 0.21 N, 0.46 N and N decide whether anything grows. If something does, two more, as late as time
- * allows, let a cache reach its bound, and further ones follow while the growth eases off. N shrinks to fit the time
- * limit and the memory that is left. */
+ * allows, let a cache reach its bound, and further ones follow while the growth eases off. A last one waits for
+ * timers that pile up. N shrinks to fit the time limit and the memory that is left. */
 #pragma once
 
 #include "scenarios/scenario.h"
@@ -31,7 +31,7 @@ typedef struct {
     double target;    /* of the next dump, from the fourth on */
     double interval_seconds;
     int pauses_left; /* in this interval */
-    bool in_bursts, confirming, finished;
+    bool in_bursts, confirming, outwaits_timers, finished;
 } Plan;
 
 /* What the last three or more dumps showed. */
@@ -39,13 +39,15 @@ typedef struct {
     bool grows;
     double bytes_per_iteration;
     bool must_not_grow_further;
-    bool rises_late; /* something gained in the last interval, but far more or less than before */
-    bool eases;      /* all that grows does so more slowly than before */
+    bool rises_late;      /* something gained in the last interval, but far more or less than before */
+    bool eases;           /* all that grows does so more slowly than before */
+    double timer_seconds; /* the longest delay of timers that pile up, among those that plan_can_outwait */
 } Outcome;
 
 Plan plan_new(const Scenario *scenario);
 /* Only memory, or a far overrun of the time limit, then keeps the scan from reaching this iteration. */
 void plan_require(Plan *plan, double iterations);
+bool plan_can_outwait(double timer_seconds);
 /* The iteration that the current part of the plan runs up to. */
 double plan_horizon(const Plan *plan, double elapsed);
 Next plan_next(Plan *plan, double elapsed);

@@ -87,6 +87,24 @@ class ConfidenceTest(LabCase):
     def test_what_waits_for_a_timer_is_no_leak(self):
         self.scan("clean", target=node(), loop=do("void setTimeout((held) => held, 400, new Session())"), idle="600ms")
 
+    def test_timers_longer_than_idle_are_outwaited_or_named(self):
+        def scan(verdict, timer):
+            loop = do(f"void {timer}, new Session()).unref()")
+            return self.scan(verdict, target=node(), loop=loop, iterations=None, idle="100ms")
+
+        scan("clean", "setTimeout((held) => held, 14000")
+        [repeating] = scan("leak", "setInterval((held) => held, 1000")["findings"]
+        self.assertEqual(repeating["confidence"], "confirmed")
+        self.assertNotIn("idle", str(repeating["notes"]))
+        [long] = scan("leak", "setTimeout((held) => held, 600000")["findings"]
+        self.assertIn("its timers are set for 10.0 min", str(long["notes"]))
+
+    def test_minified_names_get_a_warning(self):
+        setup = do("void (globalThis.store = new (class ao { e = new (class t { n = [] })() })())")
+        minified = self.scan("leak", target=node(), setup=setup, loop=do("store.e.n.push(new (class r {})())"))
+        self.assertIn("the names look minified", str(minified["warnings"]))
+        self.assertEqual(self.scan("leak", target=node(), loop=LEAK)["warnings"], [])
+
     def test_what_is_logged_is_no_leak(self):
         self.scan("clean", target=node(), loop=do("console.log(new Session())"))
 

@@ -7,7 +7,7 @@
 /* A scan on a virtual clock. */
 typedef struct {
     int64_t iterations;
-    double time_limit, pace, dump_cost, memory_fit;
+    double time_limit, pace, dump_cost, memory_fit, timer_seconds;
     bool grows, eases;
     int64_t stalls_at, dumps_slowly_at;
 } Program;
@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     char dumps[256];
     int dump_count, pauses;
-    double seconds;
+    double seconds, last_idle;
     int64_t done;
 } Course;
 
@@ -33,9 +33,11 @@ static Course simulate(Program program) {
         if (next != NEXT_DUMP)
             continue;
         course.seconds += dump_cost;
+        course.last_idle = plan.idle;
         text_addf(&dumps, "%s%d", course.dump_count++ ? " " : "", (int)plan.done);
         plan_dumped(&plan, course.seconds, dump_cost,
-                    (Outcome){program.grows && plan.dumps >= 2, 100, .eases = program.eases});
+                    (Outcome){program.grows && plan.dumps >= 2, 100, .eases = program.eases,
+                              .timer_seconds = program.timer_seconds});
     }
     memcpy(course.dumps, text_string(&dumps), MIN(dumps.length, sizeof course.dumps - 1));
     course.done = plan.done;
@@ -68,6 +70,18 @@ TEST(a_busy_moment_does_not_cut_the_far_dumps_short) {
 TEST(growth_that_eases_off_is_followed_further) {
     Program program = {.time_limit = 120, .pace = 0.002, .dump_cost = 0.3, .grows = true, .eases = true};
     assert_string_equal(simulate(program).dumps, "441 966 2100 4557 9889 21460");
+}
+
+TEST(timers_that_pile_up_are_outwaited_once_where_the_limits_allow) {
+    Program program = {.pace = 0.002, .dump_cost = 0.3, .grows = true, .timer_seconds = 15};
+    assert_string_equal(simulate(program).dumps, "441 966 2100 4557 9889 14834");
+    assert_true(simulate(program).last_idle > 15);
+    program.time_limit = 60;
+    assert_string_equal(simulate(program).dumps, "441 966 2100 4557 9889");
+    program.time_limit = 0;
+    program.timer_seconds = 1;
+    assert_string_equal(simulate(program).dumps, "441 966 2100 4557 9889");
+    assert_int_equal(simulate((Program){200, .pace = 0.002, .grows = true, .timer_seconds = 5}).done, 200);
 }
 
 TEST(a_given_count_is_met_exactly) {
@@ -120,7 +134,8 @@ TEST(short_memory_brings_the_dumps_forward_and_the_scan_goes_on) {
                         "21 46 100 217 471 1023 2100");
 }
 
-RUN_TESTS(CASE(a_busy_moment_does_not_cut_the_far_dumps_short), CASE(a_fast_clean_program_gets_three_dumps),
+RUN_TESTS(CASE(timers_that_pile_up_are_outwaited_once_where_the_limits_allow),
+          CASE(a_busy_moment_does_not_cut_the_far_dumps_short), CASE(a_fast_clean_program_gets_three_dumps),
           CASE(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts),
           CASE(growth_in_a_slower_program_is_followed_as_far_as_time_allows),
           CASE(growth_that_eases_off_is_followed_further), CASE(a_given_count_is_met_exactly),
