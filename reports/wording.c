@@ -6,10 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static bool is_inner(const PathStep *step) {
-    return !path_step_is_named(step);
-}
-
 static bool is_function(const PathStep *step) {
     return string_ends(step->holder, "()");
 }
@@ -27,8 +23,8 @@ static bool is_part(const PathStep *step) {
 static size_t end_of_line(const Path *path, size_t first) {
     size_t last = first;
     const PathStep *steps = path->items;
-    while (is_inner(&steps[last]) && last + 1 < path->count &&
-           ((is_inner(&steps[last + 1]) &&
+    while (!path_step_is_named(&steps[last]) && last + 1 < path->count &&
+           ((!path_step_is_named(&steps[last + 1]) &&
              (is_part(&steps[last + 1]) || string_equal(steps[last + 1].holder, steps[first].holder))) ||
             (is_function(&steps[first]) && steps[last + 1].kind == HOLD_VARIABLE)))
         last++;

@@ -196,7 +196,7 @@ static bool is_buckets(const char *name) {
 uint32_t java_traits(const char *name) {
     if (string_ends(name, "[]"))
         return TYPE_GENERIC | TYPE_PLUMBING | (is_buckets(name) ? TYPE_BUCKETS : 0);
-    if (string_equal(name, "java.lang.ref.ReferenceQueue") || string_equal(name, "java.lang.ref.NativeReferenceQueue"))
+    if (string_among(name, WORDS("java.lang.ref.ReferenceQueue", "java.lang.ref.NativeReferenceQueue")))
         return TYPE_GENERIC | TYPE_BACKLOG;
     if (string_among(name, VALUES))
         return TYPE_GENERIC | TYPE_VALUE;

@@ -123,11 +123,12 @@ static const char *collection_of(const Finding *finding) {
 
 /* No rename turns a list into a map, or a listener into a timer. */
 static bool is_held_alike(const Finding *a, const Finding *b) {
-    bool is_nameless = is_nameless_holder(&a->path, a->holder);
-    if (is_nameless || is_nameless_holder(&b->path, b->holder))
-        return is_nameless && is_nameless_holder(&b->path, b->holder) &&
-               string_equal(strrchr(a->holder, '>'), strrchr(b->holder, '>'));
-    return !collection_of(a) || !collection_of(b) || string_equal(collection_of(a), collection_of(b));
+    bool a_is_nameless = is_nameless_holder(&a->path, a->holder),
+         b_is_nameless = is_nameless_holder(&b->path, b->holder);
+    if (a_is_nameless || b_is_nameless)
+        return a_is_nameless && b_is_nameless && string_equal(strrchr(a->holder, '>'), strrchr(b->holder, '>'));
+    const char *first = collection_of(a), *second = collection_of(b);
+    return !first || !second || string_equal(first, second);
 }
 
 bool likeness_is_minified_anew(const Finding *a, const Finding *b) {

@@ -92,6 +92,7 @@ class HeapVerdictsTest(Case):
         document = self.document("run", "app/leaks.yaml", "--baseline", "old", code=0)
         self.assertEqual((document["commit"], document["modified"]), (history.ids["old"], True))
         self.assertEqual(document["scenarios"][0]["findings"][0]["baseline"], "known")
+        self.assertIn("1 known, of which 1 had another name there", json.dumps(document))
 
 
 COVER = "load_cover();"

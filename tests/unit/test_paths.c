@@ -4,6 +4,7 @@
 #include "heap/graph/route.h"
 #include "heap/hprof/java.h"
 #include "heap/input/load.h"
+#include "reports/terminal.h"
 #include "reports/wording.h"
 
 /* Frees the heap. */
@@ -35,6 +36,29 @@ TEST(a_longer_path_through_the_app_beats_a_local) {
                            "page", "Page", 8);
     heap_link(&heap, locals, EDGE_ROOT, "", page);
     assert_made(path_to(&heap, page), "App.cache | Cache.page");
+}
+
+static Path path_of_fields(const char *const *names) {
+    Path path = {0};
+    for (; *names; names++)
+        vector_push(&path, (PathStep){.holder = string_copy("App"), .via = string_copy(*names), .kind = HOLD_FIELD});
+    return path;
+}
+
+TEST(a_second_path_is_shown_from_where_it_joins_the_first) {
+    CLEANUP(finding_free)
+    Finding finding = {.class_name = string_copy("Page"),
+                       .path = path_of_fields(WORDS("cache", "row", "view", "page"))};
+    vector_push(&finding.other_paths,
+                path_of_fields(WORDS("a", "b", "c", "d", "e", "f", "g", "h", "i", "listener", "row", "view", "page")));
+    Terminal out = {0};
+    terminal_evidence(&out, &finding, 0);
+    AUTO_FREE char *shown = text_take(&out.text);
+    const char *second = strstr(shown, "also held through");
+    assert_non_null(strstr(second, "more steps"));
+    assert_non_null(strstr(second, "App.i\n"));
+    assert_non_null(strstr(second, "App.listener\n"));
+    assert_null(strstr(second, "App.b\n"));
 }
 
 static char *signed_script(const char *file) {
@@ -115,7 +139,8 @@ TEST(generated_java_names_lose_their_serial_numbers) {
     assert_made(java_stable_name("a.Http2$ProxySettings"), "a.Http2$ProxySettings");
 }
 
-RUN_TESTS(CASE(a_bundles_hash_is_no_part_of_a_fingerprint), CASE(a_weak_reference_holds_nothing),
-          CASE(a_longer_path_through_the_app_beats_a_local), CASE(a_weakmap_value_needs_both_its_key_and_its_table),
-          CASE(a_long_list_takes_one_step), CASE(alternating_links_keep_one_lap), CASE(a_collection_takes_one_step),
-          CASE(java_names_read_as_in_source), CASE(generated_java_names_lose_their_serial_numbers))
+RUN_TESTS(CASE(a_second_path_is_shown_from_where_it_joins_the_first), CASE(a_bundles_hash_is_no_part_of_a_fingerprint),
+          CASE(a_weak_reference_holds_nothing), CASE(a_longer_path_through_the_app_beats_a_local),
+          CASE(a_weakmap_value_needs_both_its_key_and_its_table), CASE(a_long_list_takes_one_step),
+          CASE(alternating_links_keep_one_lap), CASE(a_collection_takes_one_step), CASE(java_names_read_as_in_source),
+          CASE(generated_java_names_lose_their_serial_numbers))
