@@ -5,7 +5,7 @@ add_library(fuzz_targets OBJECT ${sources} ../../agents/native/cfi.c ../../agent
 target_link_libraries(fuzz_targets PUBLIC orchestrator)
 target_link_options(fuzz_targets INTERFACE
                     LINKER:--wrap=file_read,--wrap=http_send,--wrap=process_start,--wrap=wait_seconds,--wrap=worker_trouble
-                    LINKER:--wrap=net_connect,--wrap=net_send,--wrap=net_receive)
+                    LINKER:--wrap=net_connect,--wrap=net_send,--wrap=net_receive,--wrap=sched_getaffinity)
 
 add_executable(fuzz_mutator mutator.c)
 target_link_libraries(fuzz_mutator PRIVATE fuzz_targets)

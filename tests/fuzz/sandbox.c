@@ -19,6 +19,7 @@ Error *real_file_read(const char *path, size_t limit, Text *out) __asm__("__real
 Error *read_inside(const char *path, size_t limit, Text *out) __asm__("__wrap_file_read");
 Error *start_nothing(const Command *command, Process **out) __asm__("__wrap_process_start");
 Error *wait_not(double seconds) __asm__("__wrap_wait_seconds");
+int claim_one_core(pid_t process, size_t size, cpu_set_t *cores) __asm__("__wrap_sched_getaffinity");
 
 void sandbox_stand_in_for_proc(const char *text, size_t length) {
     proc_text = text;
@@ -53,12 +54,12 @@ static void leave(void) {
     folder_remove(folder);
 }
 
-/* The readers then start no threads, so that an input always takes the same path. */
-static void keep_to_one_core(void) {
-    cpu_set_t cores;
-    CPU_ZERO(&cores);
-    CPU_SET((size_t)sched_getcpu(), &cores);
-    sched_setaffinity(0, sizeof cores, &cores);
+/* The readers then start no threads, so that an input always takes the same path. Pinned fuzzers could share a core. */
+int claim_one_core(pid_t process, size_t size, cpu_set_t *cores) {
+    (void)process;
+    CPU_ZERO_S(size, cores);
+    CPU_SET_S(0, size, cores);
+    return 0;
 }
 
 void sandbox_enter(void) {
@@ -71,7 +72,6 @@ void sandbox_enter(void) {
     sandbox_write("Berlin", "TZif", strlen("TZif"));
     signal(SIGXFSZ, SIG_IGN); /* what unpacks without end meets a full disk */
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){LARGEST_FILE, LARGEST_FILE});
-    keep_to_one_core();
 }
 
 const char *sandbox_write(const char *name, const void *bytes, size_t length) {
