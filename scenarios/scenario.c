@@ -21,7 +21,7 @@ static Scenario defaults(const char *path) {
         .name = extension && extension > name ? string_copy_bytes(name, (size_t)(extension - name)) : string_copy(name),
         .target.ready_timeout = 60,
         .step_timeout = 30,
-        .idle = 2,
+        .idle = DEFAULT_IDLE_SECONDS,
         .poll = 0.25,
         .default_triggers = true,
         .high_water = NAN,

@@ -5,6 +5,8 @@
 #include "model/metric.h"
 #include "scenarios/step.h"
 
+enum { DEFAULT_IDLE_SECONDS = 2 };
+
 typedef enum { PLATFORM_PROCESS, PLATFORM_WEB, PLATFORM_ANDROID, PLATFORM_HARMONY } Platform;
 typedef enum { EACH_NONE, EACH_DEVICE, EACH_MODEL, EACH_API } Each;
 

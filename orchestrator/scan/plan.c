@@ -19,6 +19,11 @@ static const double LONGEST_OUTWAITED_TIMER = 15, TIMER_SLACK = 0.5;
 /* Up to here the count and not the clock decides, so that a busy host judges alike. */
 #define LEAST_FAR_ITERATIONS ceil(DEFAULT_ITERATIONS *RATIO *RATIO + 1)
 
+static double default_time_limit(const Scenario *scenario) {
+    return MAX(target_is_phone(&scenario->target) ? PHONE_SECONDS : DEFAULT_SECONDS,
+               scenario->idle * IDLES_PER_TIME_LIMIT);
+}
+
 Plan plan_new(const Scenario *scenario) {
     Plan plan = {
         .wanted = scenario->iterations ? (double)scenario->iterations : DEFAULT_ITERATIONS,
@@ -29,10 +34,8 @@ Plan plan_new(const Scenario *scenario) {
         .memory_fit = INFINITY,
     };
     if (plan.limit_is_soft)
-        plan.time_limit = plan.count_is_fixed                  ? INFINITY
-                          : target_is_phone(&scenario->target) ? PHONE_SECONDS
-                                                               : DEFAULT_SECONDS;
-    plan.idle = MIN(scenario->idle, plan.time_limit / 30);
+        plan.time_limit = plan.count_is_fixed ? INFINITY : default_time_limit(scenario);
+    plan.idle = plan.limit_is_soft ? scenario->idle : MIN(scenario->idle, plan.time_limit / IDLES_PER_TIME_LIMIT);
     return plan;
 }
 

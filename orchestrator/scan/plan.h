@@ -7,7 +7,7 @@
 
 #include "scenarios/scenario.h"
 
-enum { DECIDING_DUMPS = 3 };
+enum { DECIDING_DUMPS = 3, IDLES_PER_TIME_LIMIT = 30 };
 extern const double DUMP_SHARES[DECIDING_DUMPS];
 
 typedef enum {

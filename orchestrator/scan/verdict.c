@@ -85,6 +85,11 @@ static void add_warnings(Scanner *scanner) {
         strings_addf(&scan->warnings,
                      "a trigger held after the cap of %" PRId64 " dumps was reached; raise it with \"dumps: {max: N}\"",
                      scanner->scenario->most_dumps);
+    double idle = scanner->scenario->idle;
+    if (idle > DEFAULT_IDLE_SECONDS && scanner->plan.idle < idle && !scanner->by_minute)
+        strings_addf(&scan->warnings, "the scan idled for only %s; an \"idle\" of %s needs a time limit of %s",
+                     units_duration(scanner->plan.idle).text, units_duration(idle).text,
+                     units_duration(idle * IDLES_PER_TIME_LIMIT).text);
     judge_add_warnings(scanner);
 }
 

@@ -87,6 +87,10 @@ class ConfidenceTest(LabCase):
     def test_what_waits_for_a_timer_is_no_leak(self):
         self.scan("clean", target=node(), loop=do("void setTimeout((held) => held, 400, new Session())"), idle="600ms")
 
+    def test_an_idle_that_the_time_limit_cuts_gets_a_warning(self):
+        scan = self.scan("clean", target=node(), loop=do("0"), idle="10s", time_limit="9s")
+        self.assertIn('an "idle" of 10 s needs a time limit of 5.0 min', " ".join(scan["warnings"]))
+
     def test_timers_longer_than_idle_are_outwaited_or_named(self):
         def scan(verdict, timer):
             loop = do(f"void {timer}, new Session()).unref()")

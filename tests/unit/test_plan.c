@@ -129,6 +129,12 @@ TEST(a_slow_first_iteration_does_not_bring_the_first_dump_forward) {
     assert_int_equal(plan.done, 440);
 }
 
+TEST(a_long_idle_stretches_only_the_default_limit) {
+    assert_true(plan_new(&(Scenario){.idle = 10}).idle == 10);
+    assert_true(plan_new(&(Scenario){.idle = 10}).time_limit == 300);
+    assert_true(plan_new(&(Scenario){.idle = 10, .time_limit = 90}).idle == 3);
+}
+
 TEST(short_memory_brings_the_dumps_forward_and_the_scan_goes_on) {
     assert_string_equal(simulate((Program){.pace = 0.001, .dump_cost = 0.1, .memory_fit = 100}).dumps,
                         "21 46 100 217 471 1023 2100");
@@ -141,5 +147,5 @@ RUN_TESTS(CASE(timers_that_pile_up_are_outwaited_once_where_the_limits_allow),
           CASE(growth_that_eases_off_is_followed_further), CASE(a_given_count_is_met_exactly),
           CASE(a_slow_first_iteration_does_not_bring_the_first_dump_forward),
           CASE(the_last_interval_is_never_cut_to_nothing), CASE(three_dumps_fit_the_time_limit_at_any_pace),
-          CASE(slow_dumps_stretch_only_the_default_limit),
+          CASE(slow_dumps_stretch_only_the_default_limit), CASE(a_long_idle_stretches_only_the_default_limit),
           CASE(short_memory_brings_the_dumps_forward_and_the_scan_goes_on))
