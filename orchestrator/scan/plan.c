@@ -13,6 +13,8 @@ static const double LEAST_RATIO = 1.5;
 static const double USABLE_SHARE_OF_TIME = 0.9, MOST_SLOWING = 1.5;
 /* The default limit yields to a slow target, up to this factor, rather than give no verdict. */
 static const double SOFT_LIMIT_FACTOR = 5, REQUIRED_LIMIT_FACTOR = 3;
+/* It also yields while something grows, or a slow host would stop before a cache is full. Phones are too scarce. */
+static const double GROWTH_LIMIT_FACTOR = 3;
 /* Bounds on the far dumps: their iterations must stay cheap, and the dumps small. */
 static const double FAR_SECONDS = 6, FAR_ITERATIONS = 50000, FAR_BYTES = 48e6, CONFIRMING_BYTES = 256e6;
 static const double LONGEST_OUTWAITED_TIMER = 15, TIMER_SLACK = 0.5;
@@ -30,6 +32,7 @@ Plan plan_new(const Scenario *scenario) {
         .count_is_fixed = scenario->iterations != 0,
         .time_limit = scenario->time_limit,
         .limit_is_soft = scenario->time_limit == 0,
+        .yields_to_growth = scenario->time_limit == 0 && !target_is_phone(&scenario->target),
         .dump_cost = 0.5,
         .memory_fit = INFINITY,
     };
@@ -47,7 +50,8 @@ void plan_require(Plan *plan, double iterations) {
 /* The iteration that can be reached with time left for these dumps and pauses. */
 static double time_fit(const Plan *plan, double elapsed, int dumps, int pauses) {
     double overhead = dumps * (plan->dump_cost + plan->idle) + pauses * plan->idle;
-    double left = plan->time_limit * USABLE_SHARE_OF_TIME - elapsed - overhead;
+    double limit = plan->time_limit * (plan->yields_to_growth && plan->grows ? GROWTH_LIMIT_FACTOR : 1);
+    double left = limit * USABLE_SHARE_OF_TIME - elapsed - overhead;
     if (plan->limit_is_soft && plan->dumps < DECIDING_DUMPS) /* slow dumps must not crowd out the iterations */
         left = MAX(left, plan->time_limit / 3 - plan->pace * (double)plan->done);
     return plan->pace > 0 ? MAX(plan->least, (double)plan->done + MAX(0, left) / plan->pace) : INFINITY;
@@ -161,6 +165,7 @@ void plan_dumped(Plan *plan, double elapsed, double cost, Outcome outcome) {
     plan->last_dump = (double)plan->done;
     plan->dump_cost = cost * (outcome.grows ? RATIO : 1.2);
     plan->interval_seconds = 0;
+    plan->grows = outcome.grows && plan->dumps >= DECIDING_DUMPS;
     if (plan->outwaits_timers) {
         plan->finished = true;
     } else if (plan->dumps == DECIDING_DUMPS - 1) {

@@ -19,7 +19,7 @@ typedef enum {
 
 typedef struct {
     double wanted, least, time_limit, idle;
-    bool count_is_fixed, limit_is_soft;
+    bool count_is_fixed, limit_is_soft, yields_to_growth;
 
     int64_t done;
     double pace;       /* seconds for an iteration */
@@ -31,7 +31,7 @@ typedef struct {
     double target;    /* of the next dump, from the fourth on */
     double interval_seconds;
     int pauses_left; /* in this interval */
-    bool in_bursts, confirming, outwaits_timers, finished;
+    bool grows, in_bursts, confirming, outwaits_timers, finished;
 } Plan;
 
 /* What the last three or more dumps showed. */

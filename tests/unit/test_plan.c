@@ -10,6 +10,7 @@ typedef struct {
     double time_limit, pace, dump_cost, memory_fit, timer_seconds;
     bool grows, eases;
     int64_t stalls_at, dumps_slowly_at;
+    Platform platform;
 } Program;
 
 typedef struct {
@@ -20,7 +21,10 @@ typedef struct {
 } Course;
 
 static Course simulate(Program program) {
-    Plan plan = plan_new(&(Scenario){.iterations = program.iterations, .time_limit = program.time_limit, .idle = 2});
+    Plan plan = plan_new(&(Scenario){.iterations = program.iterations,
+                                     .time_limit = program.time_limit,
+                                     .idle = 2,
+                                     .target.platform = program.platform});
     Course course = {0};
     AUTO_TEXT Text dumps = {0};
     plan.memory_fit = program.memory_fit > 0 ? program.memory_fit : INFINITY;
@@ -57,7 +61,17 @@ TEST(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts) {
 TEST(growth_in_a_slower_program_is_followed_as_far_as_time_allows) {
     assert_string_equal(simulate((Program){.pace = 0.002, .dump_cost = 0.3, .grows = true}).dumps,
                         "441 966 2100 4557 9889");
-    assert_string_equal(simulate((Program){.pace = 0.004, .dump_cost = 0.3, .grows = true}).dumps, "441 966 2100 4557");
+    assert_string_equal(simulate((Program){.time_limit = 60, .pace = 0.004, .dump_cost = 0.3, .grows = true}).dumps,
+                        "441 966 2100 4557");
+}
+
+TEST(growth_stretches_the_default_limit_except_on_a_phone) {
+    assert_in_range(simulate((Program){.pace = 0.01, .dump_cost = 1, .grows = true}).done, 9889, 9891);
+    Program slow = {.pace = 0.6, .dump_cost = 2}, growing = slow;
+    growing.grows = true;
+    assert_true(simulate(growing).done > 2 * simulate(slow).done);
+    slow.platform = growing.platform = PLATFORM_ANDROID;
+    assert_int_equal(simulate(growing).done, simulate(slow).done);
 }
 
 TEST(a_busy_moment_does_not_cut_the_far_dumps_short) {
@@ -97,7 +111,7 @@ TEST(three_dumps_fit_the_time_limit_at_any_pace) {
         double pace = 0.0005 * pow(1.5, step);
         for (int grows = 0; grows < 2; grows++) {
             Course course = simulate((Program){.pace = pace, .dump_cost = 1, .grows = grows});
-            assert_true(course.dump_count >= 3 && course.seconds < 60);
+            assert_true(course.dump_count >= 3 && course.seconds < (grows ? 180 : 60));
             course = simulate((Program){.time_limit = 10, .pace = pace / 5, .dump_cost = 0.3, .grows = grows});
             assert_true(course.dump_count >= 3 && course.seconds < 10);
         }
@@ -144,8 +158,8 @@ RUN_TESTS(CASE(timers_that_pile_up_are_outwaited_once_where_the_limits_allow),
           CASE(a_busy_moment_does_not_cut_the_far_dumps_short), CASE(a_fast_clean_program_gets_three_dumps),
           CASE(growth_in_a_fast_program_is_followed_far_and_ends_in_bursts),
           CASE(growth_in_a_slower_program_is_followed_as_far_as_time_allows),
-          CASE(growth_that_eases_off_is_followed_further), CASE(a_given_count_is_met_exactly),
-          CASE(a_slow_first_iteration_does_not_bring_the_first_dump_forward),
+          CASE(growth_stretches_the_default_limit_except_on_a_phone), CASE(growth_that_eases_off_is_followed_further),
+          CASE(a_given_count_is_met_exactly), CASE(a_slow_first_iteration_does_not_bring_the_first_dump_forward),
           CASE(the_last_interval_is_never_cut_to_nothing), CASE(three_dumps_fit_the_time_limit_at_any_pace),
           CASE(slow_dumps_stretch_only_the_default_limit), CASE(a_long_idle_stretches_only_the_default_limit),
           CASE(short_memory_brings_the_dumps_forward_and_the_scan_goes_on))
