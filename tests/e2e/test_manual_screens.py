@@ -105,5 +105,5 @@ class PhonesTest(ManualCase):
         models = []
         for choice in alternatives(CHOICES):
             scenario = self.scenario(target={**self.target, **choice}, iterations=1, **parse(STARTUP))
-            models.append([scan["device"] for scan in self.document("run", scenario, code=0)["scenarios"]])
+            models.append(sorted(scan["device"] for scan in self.document("run", scenario, code=0)["scenarios"]))
         self.assertEqual(models, [["pixel"], ["pixel"], ["pixel"], [old.serial, "pixel"]])
