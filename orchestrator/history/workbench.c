@@ -30,10 +30,11 @@ static Error *choose_device(const Workbench *bench, const Scenario *scenario, De
 static bool hurry(const Order *order, double build_seconds, Scenario *scenario) {
     double left = order->ends_at - clock_seconds() - build_seconds * order->more_scans;
     double share = MAX(1, left * USABLE_SHARE / (order->more_scans + 1));
-    if (order->ends_at == 0 || !order->more_scans || share >= plan_new(scenario).time_limit)
+    Plan plan = plan_new(scenario);
+    if (order->ends_at == 0 || !order->more_scans || share >= plan_limit_with_growth(&plan))
         return false;
     scenario->time_limit = share;
-    return true;
+    return share < plan.time_limit;
 }
 
 static Error *scan_and_store(Workbench *bench, const Order *order, Scenario *scenario, const Build *build,

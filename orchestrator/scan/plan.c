@@ -47,10 +47,14 @@ void plan_require(Plan *plan, double iterations) {
     plan->wanted = MAX(plan->wanted, iterations);
 }
 
+double plan_limit_with_growth(const Plan *plan) {
+    return plan->time_limit * (plan->yields_to_growth ? GROWTH_LIMIT_FACTOR : 1);
+}
+
 /* The iteration that can be reached with time left for these dumps and pauses. */
 static double time_fit(const Plan *plan, double elapsed, int dumps, int pauses) {
     double overhead = dumps * (plan->dump_cost + plan->idle) + pauses * plan->idle;
-    double limit = plan->time_limit * (plan->yields_to_growth && plan->grows ? GROWTH_LIMIT_FACTOR : 1);
+    double limit = plan->grows ? plan_limit_with_growth(plan) : plan->time_limit;
     double left = limit * USABLE_SHARE_OF_TIME - elapsed - overhead;
     if (plan->limit_is_soft && plan->dumps < DECIDING_DUMPS) /* slow dumps must not crowd out the iterations */
         left = MAX(left, plan->time_limit / 3 - plan->pace * (double)plan->done);

@@ -47,6 +47,8 @@ typedef struct {
 Plan plan_new(const Scenario *scenario);
 /* Only memory, or a far overrun of the time limit, then keeps the scan from reaching this iteration. */
 void plan_require(Plan *plan, double iterations);
+/* The time limit once something is seen to grow. */
+double plan_limit_with_growth(const Plan *plan);
 bool plan_can_outwait(double timer_seconds);
 /* The iteration that the current part of the plan runs up to. */
 double plan_horizon(const Plan *plan, double elapsed);

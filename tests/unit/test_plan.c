@@ -67,6 +67,8 @@ TEST(growth_in_a_slower_program_is_followed_as_far_as_time_allows) {
 
 TEST(growth_stretches_the_default_limit_except_on_a_phone) {
     assert_in_range(simulate((Program){.pace = 0.01, .dump_cost = 1, .grows = true}).done, 9889, 9891);
+    Plan by_default = plan_new(&(Scenario){0}), limited = plan_new(&(Scenario){.time_limit = 60});
+    assert_true(plan_limit_with_growth(&by_default) == 180 && plan_limit_with_growth(&limited) == 60);
     Program slow = {.pace = 0.6, .dump_cost = 2}, growing = slow;
     growing.grows = true;
     assert_true(simulate(growing).done > 2 * simulate(slow).done);
