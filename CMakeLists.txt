@@ -45,8 +45,7 @@ leaklab_layer(scenarios scenarios USES base model LINKS PkgConfig::yaml-0.1
            templates/family_resource.yaml templates/family_startup.yaml)
 leaklab_layer(device_pool device-pool USES base model scenarios LINKS PkgConfig::expat EMBEDS web/look.js web/images.js)
 leaklab_layer(store store USES base model LINKS PkgConfig::libpq PkgConfig::libzip PkgConfig::sqlite3
-    EMBEDS migrations/001_runs.sql migrations/002_pages_and_processes.sql migrations/003_commits.sql
-           migrations/004_jobs.sql migrations/005_issues.sql migrations/006_field.sql)
+    EMBEDS migrations/006_lab.sql migrations/007_identity.sql)
 leaklab_layer(reports reports USES base model EMBEDS assets/report.css assets/icicle.js assets/dashboard.css assets/dashboard.js)
 leaklab_layer(orchestrator orchestrator USES heap scenarios device_pool store reports
     LINKS PkgConfig::libgit2 PkgConfig::libmicrohttpd PkgConfig::libuv EMBEDS api/openapi.json)

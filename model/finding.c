@@ -187,6 +187,10 @@ Finding finding_copy(const Finding *finding) {
     return finding_from_json(document);
 }
 
+bool finding_is_same(const Finding *a, const Finding *b) {
+    return string_equal(a->fingerprint, b->fingerprint);
+}
+
 bool finding_counts(const Finding *finding) {
     return finding->severity == SEVERITY_LEAK && !finding->ignored;
 }

@@ -59,6 +59,8 @@ const char *finding_unit(const Finding *finding);
 /* Sets the message from what an iteration gains, such as "+2 KB", and the end of the curve. */
 void finding_tell_growth(Finding *finding, const char *gain);
 Finding finding_copy(const Finding *finding);
+/* Whether both have one identity. Use it in place of comparing fingerprints, which differ by version. */
+bool finding_is_same(const Finding *a, const Finding *b);
 /* Of severity `leak`, and not ignored. */
 bool finding_counts(const Finding *finding);
 /* Whether several names are minified, from the suspect on, a class or a function among them. */

@@ -45,9 +45,12 @@ typedef struct {
     bool is_modified;            /* the work tree differed from that commit */
     char *reuse_key;             /* equal for scans of one commit by one scenario; may be NULL */
     char *steps_digest;          /* equal for scenarios with the same steps */
-    char *probe;                 /* what the scenario's probe read */
-    char *rerun;                 /* the command that repeats this scan */
-    Strings arguments;           /* the same for a job, and the folder that they count from */
+    char *place;                 /* the scenario's file in its repository, or outside one its absolute path */
+    char *variant;        /* the variables that the command line changed, as "A=1 B=2"; NULL when there are none */
+    char *setting_digest; /* equal for scenarios with the same target and variables; may be NULL */
+    char *probe;          /* what the scenario's probe read */
+    char *rerun;          /* the command that repeats this scan */
+    Strings arguments;    /* the same for a job, and the folder that they count from */
     char *folder;
     Verdict verdict;
     char *reason;

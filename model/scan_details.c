@@ -2,8 +2,6 @@
 #include "model/image_limits.h"
 #include "model/run.h"
 
-#include <math.h>
-
 /* Rows are arrays, since there are many. */
 static json_t *classes_to_json(const ClassRows *classes) {
     json_t *rows = json_array();
@@ -51,21 +49,15 @@ json_t *scan_details_to_json(const Scan *scan) {
     json_put_text(details, "folder", scan->folder);
     json_put_text(details, "output", scan->output);
     json_put_text(details, "steps", scan->steps_digest);
+    json_put_text(details, "place", scan->place);
+    json_put_text(details, "variant", scan->variant);
+    json_put_text(details, "setting", scan->setting_digest);
     json_put_text(details, "probe", scan->probe);
     json_put_text(details, "gap", scan->gap);
     json_put_text(details, "baseline", scan->gate.baseline);
     json_put_text(details, "gate_reason", scan->gate.reason);
     json_put_text(details, "gate", scan->gate.baseline ? VERDICT_NAMES[scan->gate.verdict] : NULL);
     return details;
-}
-
-/* Up to version 2 of the database, only the verdict and its words told how complete a scan was. */
-static void infer_evidence(Scan *scan) {
-    bool was_cut = scan->verdict == VERDICT_NOT_MEASURED || strstr(scan->reason, "; then ");
-    vector_each (kind, &scan->unmeasured)
-        was_cut |= string_starts(*kind, "other growth");
-    scan->judged_at = (double)scan->iterations;
-    scan->gap = was_cut ? string_copy("the scan was cut short") : NULL;
 }
 
 void scan_details_from_json(const json_t *details, Scan *scan) {
@@ -83,6 +75,9 @@ void scan_details_from_json(const json_t *details, Scan *scan) {
     scan->output = json_copy_text(details, "output");
     scan->hierarchy = json_copy_text(details, "hierarchy");
     scan->steps_digest = json_copy_text(details, "steps");
+    scan->place = json_copy_text(details, "place");
+    scan->variant = json_copy_text(details, "variant");
+    scan->setting_digest = json_copy_text(details, "setting");
     scan->probe = json_copy_text(details, "probe");
     scan->gap = json_copy_text(details, "gap");
     scan->judged_at = json_get_number(details, "judged_at");
@@ -92,6 +87,4 @@ void scan_details_from_json(const json_t *details, Scan *scan) {
     if (json_get_text(details, "baseline"))
         scan->gate = (Gate){json_copy_text(details, "baseline"), json_require_text(details, "gate_reason"),
                             verdict_named(json_get_text(details, "gate"))};
-    if (isnan(scan->judged_at))
-        infer_evidence(scan);
 }

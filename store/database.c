@@ -104,33 +104,37 @@ Error *database_snapshot(Database *database, Transaction *work, const void *cont
 }
 
 typedef struct {
-    const char *const *scripts;
-    int64_t count;
+    const Migration *first, *last;
 } Migrations;
 
+static Error *apply_migration(Database *database, const Migration *migration) {
+    TRY(database_script(database, migration->script));
+    return migration->convert ? migration->convert(database) : NULL;
+}
+
 static Error *apply_migrations(Database *database, const void *context) {
-    const Migrations *migrations = context;
+    const Migrations *all = context;
     int64_t version = 0;
     TRY(database_script(database, database->engine->before_migrating));
     TRY(database_integer(database, database->engine->read_version, NULL, &version));
-    if (version < 0 || version > migrations->count)
+    if (version && (version < all->first->version || version > all->last->version))
         return error_new(ERROR_INPUT,
-                         "its schema is version %" PRId64 ", from a newer leaklab; this one knows up to %" PRId64,
-                         version, migrations->count);
-    for (; version < migrations->count; version++)
-        TRY(error_prefix(database_script(database, migrations->scripts[version]), "migration to version %" PRId64,
-                         version + 1));
-    AUTO_FREE char *stamp = string_format("%s%" PRId64, database->engine->write_version, version);
+                         "its schema is version %" PRId64 ", from %s; this one knows %" PRId64 " to %" PRId64, version,
+                         version > all->last->version ? "a newer leaklab" : "no release of leaklab",
+                         all->first->version, all->last->version);
+    for (const Migration *next = all->first; next <= all->last; next++)
+        if (next->version > version)
+            TRY(error_prefix(apply_migration(database, next), "migration to version %" PRId64, next->version));
+    AUTO_FREE char *stamp = string_format("%s%" PRId64, database->engine->write_version, all->last->version);
     return database_script(database, stamp);
 }
 
-Error *database_migrate(Database *database, const char *const *scripts, size_t count) {
+Error *database_migrate(Database *database, const Migration *migrations, size_t count) {
+    Migrations all = {migrations, &migrations[count - 1]};
     int64_t version = 0;
     error_free(
         database_integer(database, database->engine->read_version, NULL, &version)); /* a new one may have none */
-    return version == (int64_t)count
-               ? NULL
-               : database_transact(database, apply_migrations, &(Migrations){scripts, (int64_t)count});
+    return version == all.last->version ? NULL : database_transact(database, apply_migrations, &all);
 }
 
 int row_width(const Row *row) {

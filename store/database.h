@@ -26,6 +26,12 @@ typedef struct Row Row;
 typedef Error *RowReader(const Row *row, void *context);
 typedef Error *Transaction(Database *database, const void *context);
 
+typedef struct {
+    int64_t version;
+    const char *script;
+    Error *(*convert)(Database *database); /* what SQL cannot do; runs after the script, and may be NULL */
+} Migration;
+
 bool database_is_url(const char *place);
 /* `place` is a file or a postgres:// URL. No statement waits longer than `patience` seconds for a lock or a server.
  * Close it either way. */
@@ -46,8 +52,8 @@ Error *database_script(Database *database, const char *sql);
 Error *database_transact(Database *database, Transaction *work, const void *context);
 /* The same for work that only reads: it sees one moment, and holds up no writer. */
 Error *database_snapshot(Database *database, Transaction *work, const void *context);
-/* Applies the scripts that the database has not seen, and refuses one from a newer release. */
-Error *database_migrate(Database *database, const char *const *scripts, size_t count);
+/* Applies those that the database has not seen, all or none. A version that is not among them is refused. */
+Error *database_migrate(Database *database, const Migration *migrations, size_t count);
 /* Inside a transaction: every row of a table, without holding them all. */
 Error *database_stream(Database *database, const char *table, RowReader *reader, void *context);
 /* After rows were inserted with their own ids. */

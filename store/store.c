@@ -5,18 +5,8 @@
 
 static const double PATIENCE_SECONDS = 60;
 
-extern const char EMBEDDED_001_RUNS_SQL[], EMBEDDED_002_PAGES_AND_PROCESSES_SQL[], EMBEDDED_003_COMMITS_SQL[],
-    EMBEDDED_004_JOBS_SQL[], EMBEDDED_005_ISSUES_SQL[], EMBEDDED_006_FIELD_SQL[];
-static const char *const MIGRATIONS[] = {EMBEDDED_001_RUNS_SQL,    EMBEDDED_002_PAGES_AND_PROCESSES_SQL,
-                                         EMBEDDED_003_COMMITS_SQL, EMBEDDED_004_JOBS_SQL,
-                                         EMBEDDED_005_ISSUES_SQL,  EMBEDDED_006_FIELD_SQL};
-
 Error *store_located(const Store *store, Error *error) {
     return error && !string_starts(error->message, store->name) ? error_prefix(error, "%s", store->name) : error;
-}
-
-Error *store_migrate(Database *database) {
-    return database_migrate(database, MIGRATIONS, COUNT_OF(MIGRATIONS));
 }
 
 /* Dumps hold user data, and must not be committed by accident. */

@@ -71,8 +71,9 @@ static int64_t query(Database *database, const char *sql) {
 }
 
 TEST(migrations_keep_data_and_apply_whole_or_not_at_all) {
-    static const char *const scripts[] = {"CREATE TABLE t (a INTEGER); INSERT INTO t VALUES (5)",
-                                          "ALTER TABLE t ADD b INTEGER DEFAULT 6", "DELETE FROM t; nonsense"};
+    static const Migration scripts[] = {{1, "CREATE TABLE t (a INTEGER); INSERT INTO t VALUES (5)"},
+                                        {2, "ALTER TABLE t ADD b INTEGER DEFAULT 6"},
+                                        {3, "DELETE FROM t; nonsense"}};
     Database *database = test_database_open();
     assert_ok(database_migrate(database, scripts, 1));
     assert_fails_with(database_migrate(database, scripts, 3), "migration to version 3");
@@ -80,6 +81,7 @@ TEST(migrations_keep_data_and_apply_whole_or_not_at_all) {
     assert_ok(database_migrate(database, scripts, 2));
     assert_int_equal(query(database, "SELECT a + b FROM t"), 11);
     assert_fails_with(database_migrate(database, scripts, 1), "from a newer leaklab");
+    assert_fails_with(database_migrate(database, scripts + 2, 1), "from no release of leaklab");
     database_close(database);
 }
 
