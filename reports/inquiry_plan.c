@@ -40,6 +40,9 @@ static void to_terminal(Terminal *out, const json_t *document) {
         terminal_put(out, terminal_style_of(state_of(scan)), "  %-13s", word);
         terminal_put(out, STYLE_PLAIN, "%s: %s\n", name, text);
     }
+    json_each (scenario, json_object_get(document, "left_out"))
+        terminal_put(out, STYLE_PLAIN, "  %-13s%s: %s\n", "left out", json_view_text(scenario, "file"),
+                     json_view_text(scenario, "reason"));
     text_add(&out->text, "\n");
     for (const char *const *list = PLAN_LISTS; *list; list++)
         json_each (issue, json_object_get(document, *list))
@@ -65,6 +68,9 @@ static void add_scans(Text *out, const json_t *document, bool has_links) {
                 markup(out, "<td>%s<td>%s\n", name, text);
         }
     }
+    json_each (scenario, json_object_get(document, "left_out"))
+        markup(out, "<tr class=\"quiet\"><td>left out<td>%s<td>%s\n", json_view_text(scenario, "file"),
+               json_view_text(scenario, "reason"));
     markup(out, "</table>\n");
 }
 
@@ -140,6 +146,8 @@ static void to_markdown(Text *out, const json_t *document) {
                        *word = wording_verdict(state_of(scan));
         markdown(out, "| %s | %s | %s |\n", word, name, text);
     }
+    json_each (scenario, json_object_get(document, "left_out"))
+        markdown(out, "| left out | %s | %s |\n", json_view_text(scenario, "file"), json_view_text(scenario, "reason"));
     text_add(out, "\n");
     for (const char *const *list = PLAN_LISTS; *list; list++)
         json_each (issue, json_object_get(document, *list))

@@ -71,7 +71,7 @@ static Error *read_device(const Reading *reading, const Yaml *node, Lab *lab) {
     TRY(read_fixed(reading, yaml_get(node, "serial"), &device->serial));
     TRY(read_fixed(reading, yaml_get(node, "model"), &device->model));
     TRY(read_integer(reading, yaml_get(node, "api"), 1, LARGEST_COUNT, &device->api));
-    TRY(read_fixed_list(reading, yaml_get(node, "labels"), &device->labels));
+    TRY(read_name_list(reading, yaml_get(node, "labels"), &device->labels));
     TRY(read_fixed(reading, yaml_get(node, "connect"), &device->connect));
     TRY(read_program(reading, lab, yaml_get(node, "browser"), &device->browser));
     TRY(read_endpoint(reading, yaml_get(node, "webdriver"), &device->webdriver));
@@ -90,7 +90,7 @@ static Error *read_farm(const Reading *reading, const Yaml *node, Lab *lab) {
     vector_push(&lab->farms, (Farm){0});
     Farm *farm = vector_last(&lab->farms);
     TRY(read_endpoint(reading, url, &farm->url));
-    TRY(read_fixed_list(reading, yaml_get(node, "labels"), &farm->labels));
+    TRY(read_name_list(reading, yaml_get(node, "labels"), &farm->labels));
     return read_secret_source(reading, token, &farm->token);
 }
 

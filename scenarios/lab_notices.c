@@ -24,7 +24,7 @@ static Error *read_tracker(const Reading *reading, const Yaml *node, Tracker *tr
     TRY(read_endpoint(reading, yaml_get(node, "url"), &tracker->url));
     TRY(read_fixed(reading, yaml_get(node, "user"), &tracker->user));
     TRY(read_fixed(reading, yaml_get(node, "type"), &tracker->type));
-    TRY(read_fixed_list(reading, yaml_get(node, "labels"), &tracker->labels));
+    TRY(read_name_list(reading, yaml_get(node, "labels"), &tracker->labels));
     strings_add_once(&tracker->labels, "leaklab");
     TRY(read_integer(reading, yaml_get(node, "cap"), 0, MOST_TICKETS, &tracker->cap));
     TRY(read_flag(reading, yaml_get(node, "dry_run"), &tracker->is_dry));
@@ -48,7 +48,7 @@ static Error *read_chat(const Reading *reading, const Yaml *node, Lab *lab) {
         return yaml_error(url, "whoever has this URL can post, so give it as {env: NAME} or {file: PATH}");
     TRY(read_secret_source(reading, url, &chat->url));
     TRY(secret ? read_secret_source(reading, secret, &chat->secret) : NULL);
-    TRY(read_fixed_list(reading, yaml_get(node, "plans"), &chat->plans));
+    TRY(read_name_list(reading, yaml_get(node, "plans"), &chat->plans));
     vector_each (plan, &chat->plans)
         if (!lab_find_plan(lab, *plan))
             return yaml_error(yaml_get(node, "plans"), "there is no plan \"%s\"", *plan);

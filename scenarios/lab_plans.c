@@ -84,7 +84,7 @@ static Error *read_source(const Reading *reading, const Yaml *node, const Lab *l
     TRY(read_paths(reading, yaml_get(node, "scenarios"), &plan->scenarios));
     if (!plan->scenarios.count)
         strings_add(&plan->scenarios, ".");
-    return read_fixed_list(reading, yaml_get(node, "tags"), &plan->tags);
+    return read_name_list(reading, yaml_get(node, "tags"), &plan->tags);
 }
 
 static Error *read_plan(const Reading *reading, const YamlEntry *entry, Lab *lab) {

@@ -201,6 +201,30 @@ Error *read_fixed_list(const Reading *reading, const Yaml *node, Strings *out) {
     return NULL;
 }
 
+/* With the commas of Chinese and Japanese keyboards. */
+static size_t separator_length(const char *text) {
+    for (const char *const *separator = WORDS(",", ";", "\n", "\uFF0C", "\uFF1B", "\u3001"); *separator; separator++)
+        if (string_starts(text, *separator))
+            return strlen(*separator);
+    return 0;
+}
+
+Error *read_name_list(const Reading *reading, const Yaml *node, Strings *out) {
+    AUTO_STRINGS Strings entries = {0}, names = {0};
+    TRY(read_fixed_list(reading, node, &entries));
+    vector_each (entry, &entries) {
+        for (char *at = *entry; at && *at; at++)
+            memset(at, ',', separator_length(at));
+        strings_split(&names, *entry ? *entry : "", ",");
+    }
+    vector_each (name, &names) {
+        AUTO_FREE char *trimmed = string_until(*name, "");
+        if (*trimmed)
+            strings_add(out, trimmed);
+    }
+    return NULL;
+}
+
 Error *read_secret_source(const Reading *reading, const Yaml *node, Secret *secret) {
     static const char *const sources[] = {"env", "file", NULL};
     size_t source = 0;

@@ -41,6 +41,8 @@ Error *read_command(const Reading *reading, const Yaml *node, CommandLine *out);
 Error *read_url(const Reading *reading, const Yaml *node, char **out);
 /* One text, or a list of them. */
 Error *read_fixed_list(const Reading *reading, const Yaml *node, Strings *out);
+/* The same for names that hold no comma, so that `a, b` is two of them. */
+Error *read_name_list(const Reading *reading, const Yaml *node, Strings *out);
 /* {env: NAME} or {file: PATH}. */
 Error *read_secret_source(const Reading *reading, const Yaml *node, Secret *secret);
 /* It goes into commands on the device. */

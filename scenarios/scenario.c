@@ -5,6 +5,7 @@
 #include "scenarios/reading.h"
 
 #include <math.h>
+#include <strings.h>
 
 enum { LARGEST_SECRET = 64 << 10, LONGEST_VARIABLE = 4 << 20, PHONE_POLL_SECONDS = 5 };
 
@@ -108,7 +109,7 @@ static Error *read_scenario(Reading *reading, const Yaml *root, const Variables 
     TRY(read_keys(root, "a scenario", KEYS));
     TRY(read_values(reading, root, overrides));
     TRY(read_fixed(reading, yaml_get(root, "name"), &scenario->name));
-    TRY(read_fixed_list(reading, yaml_get(root, "tags"), &scenario->tags));
+    TRY(read_name_list(reading, yaml_get(root, "tags"), &scenario->tags));
     TRY(read_text(yaml_get(root, "build"), &scenario->build));
     TRY(read_text(yaml_get(root, "fetch"), &scenario->fetch));
     TRY(read_fixed(reading, yaml_get(root, "app"), &scenario->app));
@@ -243,4 +244,16 @@ void scenario_free(Scenario *scenario) {
     vector_free(&scenario->ignores);
     vector_free(&scenario->triggers);
     *scenario = (Scenario){0};
+}
+
+bool scenario_has_tag(const Scenario *scenario, const char *tag) {
+    AUTO_STRINGS Strings spellings = {0};
+    vector_each (own, &scenario->tags) {
+        strings_add(&spellings, *own);
+        strings_split(&spellings, *own, " \t");
+    }
+    vector_each (spelling, &spellings)
+        if (strcasecmp(*spelling, tag) == 0)
+            return true;
+    return false;
 }

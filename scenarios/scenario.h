@@ -124,6 +124,9 @@ static inline bool target_has_screen(const Target *target) {
     return target->platform != PLATFORM_PROCESS;
 }
 
+/* Whatever the case. `daily release` has both words as tags. */
+bool scenario_has_tag(const Scenario *scenario, const char *tag);
+
 static inline bool target_is_phone(const Target *target) {
     return target->platform >= PLATFORM_ANDROID;
 }

@@ -126,7 +126,7 @@ static Error *read_phone(const Reading *reading, const Yaml *node, Target *targe
     TRY(read_fixed(reading, app, &target->app));
     TRY(check_app_id(app, target->app));
     TRY(read_fixed_list(reading, yaml_get(node, "install"), &target->install));
-    TRY(read_fixed_list(reading, yaml_get(node, "processes"), &target->processes));
+    TRY(read_name_list(reading, yaml_get(node, "processes"), &target->processes));
     TRY(read_fixed(reading, yaml_get(node, "mapping"), &target->mapping));
     TRY(read_fixed_list(reading, yaml_get(node, "symbols"), &target->symbols));
     TRY(read_agents(reading, yaml_get(node, "agents"), target));
@@ -163,8 +163,8 @@ static Error *read_device_choice(const Reading *reading, const Yaml *node, Devic
     TRY(read_fixed(reading, yaml_get(node, "serial"), &choice->name));
     TRY(read_fixed(reading, yaml_get(node, "name"), &choice->name));
     TRY(read_fixed(reading, yaml_get(node, "model"), &choice->model));
-    TRY(read_fixed_list(reading, yaml_get(node, "label"), &choice->labels));
-    TRY(read_fixed_list(reading, yaml_get(node, "labels"), &choice->labels));
+    TRY(read_name_list(reading, yaml_get(node, "label"), &choice->labels));
+    TRY(read_name_list(reading, yaml_get(node, "labels"), &choice->labels));
     TRY(read_choice(reading, yaml_get(node, "each"), "matrix", WORDS("device", "model", "api"), &each));
     choice->each = yaml_get(node, "each") ? (Each)(EACH_DEVICE + each) : EACH_NONE;
     return read_api_range(reading, yaml_get(node, "api"), choice);

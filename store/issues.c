@@ -9,7 +9,8 @@
     "state, state AS real_state, title, " \
     "is_confirmed, is_watched, in_lab, in_field, occurrences, first_seen, last_seen, round, first_run, last_run, " \
     "rerun, " \
-    "culprit AS culprit_json, owner, muted_reason, muted_until, leak_count, bytes_per_iteration, " \
+    "culprit AS culprit_json, coalesce(assignee, owner) AS owner, muted_reason, muted_until, leak_count, " \
+    "bytes_per_iteration, " \
     "objects_per_iteration, retained_bytes, " \
     "(SELECT count(*) FROM issue_devices WHERE issue = issues.fingerprint) AS devices, users, " \
     "(SELECT status FROM tickets WHERE issue = issues.fingerprint) AS ticket_status, " \
@@ -131,6 +132,10 @@ Error *issues_absorb(Store *store, const char *issue, const char *twin) {
                  "UPDATE issues SET in_field = 1, users = (SELECT count(*) FROM issue_users WHERE issue = ?1) WHERE "
                  "fingerprint = ?1 AND EXISTS (SELECT 1 FROM issue_users WHERE issue = ?1)",
                  BINDS(TEXT(issue))));
+    TRY(store_do(store,
+                 "UPDATE issues SET assignee = coalesce(assignee, (SELECT assignee FROM issues WHERE fingerprint = ?)) "
+                 "WHERE fingerprint = ?",
+                 BINDS(TEXT(twin), TEXT(issue))));
     return store_do(store, "DELETE FROM issues WHERE fingerprint = ?", BINDS(TEXT(twin)));
 }
 
@@ -168,6 +173,10 @@ Error *issues_set_blame(Store *store, const char *issue, const json_t *culprit, 
     return store_do(
         store, "UPDATE issues SET culprit = coalesce(?, culprit), owner = coalesce(?, owner) WHERE fingerprint = ?",
         BINDS(TEXT(text), TEXT(owner), TEXT(issue)));
+}
+
+Error *issues_assign(Store *store, const char *issue, const char *owner) {
+    return store_do(store, "UPDATE issues SET assignee = ? WHERE fingerprint = ?", BINDS(TEXT(owner), TEXT(issue)));
 }
 
 Error *issues_clear_blame(Store *store, const char *issue) {

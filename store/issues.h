@@ -35,6 +35,8 @@ Error *issues_set_state(Store *store, const char *issue, const char *state, cons
 /* Either may be NULL, and then stays as it is. */
 Error *issues_set_blame(Store *store, const char *issue, const json_t *culprit, const char *owner);
 Error *issues_clear_blame(Store *store, const char *issue);
+/* A person's choice, which outranks any blame. */
+Error *issues_assign(Store *store, const char *issue, const char *owner);
 /* Marks it as fixed. */
 Error *issues_close_everywhere(Store *store, const char *issue);
 /* No reason ends the mute. */

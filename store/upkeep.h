@@ -18,3 +18,5 @@ Error *store_backup(Store *store, const char *path, bool with_dumps, Tidings *ti
 Error *store_restore(Store *store, const char *path, Tidings *tidings);
 /* The same condition. It copies all rows or none, and the files to the other's storage. */
 Error *store_move(Store *from, Store *to, Tidings *tidings);
+/* Ends the waits that were set while the clock was more than a day ahead. */
+Error *store_recover_from_clock(Store *store, double lease_seconds);

@@ -6,20 +6,20 @@
 
 static bool is_wanted(const Arguments *arguments, const Scenario *scenario) {
     vector_each (option, &arguments->options)
-        if (string_equal(option->name, "tag") && strings_contain(&scenario->tags, option->value))
+        if (string_equal(option->name, "tag") && scenario_has_tag(scenario, option->value))
             return true;
     return !arguments_option(arguments, "tag");
 }
 
 Error *selection_load(const Arguments *arguments, const char *folder, Selection *selection) {
-    AUTO_STRINGS Strings files = {0}, skipped = {0};
+    CLEANUP(discovery_free) Discovery found = {0};
     vector_each (operand, &arguments->operands) {
         AUTO_FREE char *path = path_join(folder, *operand);
-        TRY(discover_scenarios(path, &files, &skipped));
+        TRY(discover_scenarios(path, &found));
     }
-    vector_each (file, &skipped)
+    vector_each (file, &found.others)
         progress_line("%s: skipped, since it has no \"target\" and no \"loop\"", *file);
-    vector_each (file, &files) {
+    vector_each (file, &found.scenarios) {
         Scenario scenario;
         AUTO_ERROR Error *error = scenario_load(*file, &arguments->overrides, &scenario);
         if (error)
@@ -30,7 +30,7 @@ Error *selection_load(const Arguments *arguments, const char *folder, Selection 
             scenario_free(&scenario);
     }
     if (!selection->scenarios.count && !selection->mistakes.count)
-        return error_new(ERROR_INPUT, "none of the %zu scenarios has the tag \"%s\"", files.count,
+        return error_new(ERROR_INPUT, "none of the %zu scenarios has the tag \"%s\"", found.scenarios.count,
                          arguments_option(arguments, "tag"));
     return NULL;
 }

@@ -41,6 +41,7 @@ static Error *survey(Work *work) {
 
 static Error *prune(Work *work) {
     Tidings tidings = {0};
+    TRY(store_recover_from_clock(work->store, work->lab.queue.lease_seconds));
     TRY(store_prune(work->store, &work->lab.retention, &tidings));
     if (tidings.files)
         progress_log("pruned %lld dumps, %s", (long long)tidings.files, units_bytes(tidings.bytes).text);

@@ -5,6 +5,7 @@
 #include "orchestrator/plans/planner.h"
 #include "orchestrator/scheduler/needs.h"
 #include "scenarios/discovery.h"
+#include "scenarios/document.h"
 #include "store/workers.h"
 
 static json_t *add_cell(json_t *cells, const char *file, const char *name, const char *device) {
@@ -71,7 +72,7 @@ static void add_scenario(const Planner *planner, const Scenario *scenario, const
 
 static bool has_tag(const LabPlan *plan, const Scenario *scenario) {
     vector_each (tag, &plan->tags)
-        if (strings_contain(&scenario->tags, *tag))
+        if (scenario_has_tag(scenario, *tag))
             return true;
     return !plan->tags.count;
 }
@@ -101,30 +102,79 @@ static void add_mistake(const Planner *planner, json_t *cells, const char *file,
     give_up(add_cell(cells, file, file, ""), inside ? inside + (*inside == '/') : error->message);
 }
 
-Error *cells_list(Planner *planner, json_t *cells) {
-    AUTO_JSON json_t *devices = NULL;
-    AUTO_STRINGS Strings files = {0}, skipped = {0};
+static void leave_out(Planner *planner, const char *path, const char *reason) {
+    json_array_append_new(json_object_get(planner->notes, "left_out"),
+                          json_pack("{s:o, s:o}", "file", json_text(path_inside(path, planner->source.root)), "reason",
+                                    json_text(reason)));
+}
+
+static char *describe_tags(const LabPlan *plan, const Scenario *scenario) {
+    AUTO_FREE char *own = strings_join(&scenario->tags, ", "), *wanted = strings_join(&plan->tags, " or ");
+    return string_format("the plan takes the tag %s, and it has %s", wanted, *own ? own : "none");
+}
+
+static bool is_among_files(const char *path, const Strings *files) {
+    AUTO_FREE char *real = realpath(path, NULL);
+    vector_each (file, files) {
+        AUTO_FREE char *other = realpath(*file, NULL);
+        if (string_equal(real, other))
+            return true;
+    }
+    return false;
+}
+
+/* The whole repository is searched once more, for what the plan's own paths do not reach. */
+static void list_the_unreached(Planner *planner, const Discovery *reached) {
+    CLEANUP(discovery_free) Discovery all = {0};
+    error_free(discover_scenarios(planner->source.root, &all));
+    vector_each (path, &all.scenarios) {
+        CLEANUP(document_free) Document document = {0};
+        AUTO_ERROR Error *is_no_yaml = document_load(*path, &document);
+        if (!is_no_yaml && !is_among_files(*path, &reached->scenarios))
+            leave_out(planner, *path, "it is outside the plan's `scenarios`");
+    }
+    vector_each (path, &all.hidden)
+        if (!is_among_files(*path, &reached->scenarios))
+            leave_out(planner, *path, "it is hidden, and the plan's `scenarios` do not name its folder");
+    vector_each (path, &reached->dangling)
+        leave_out(planner, *path, "it is a link that leads nowhere");
+}
+
+static void add_file(Planner *planner, const char *path, const json_t *devices, json_t *cells) {
     CLEANUP(variables_free) Variables overrides = {0};
+    CLEANUP(scenario_free) Scenario scenario = {0};
     if (json_get_text(planner->notes, "artifact"))
         variables_set(&overrides, "ARTIFACT", json_get_text(planner->notes, "artifact"));
+    AUTO_ERROR Error *mistake = scenario_load(path, &overrides, &scenario);
+    const char *file = path_inside(path, planner->source.root);
+    if (mistake) {
+        add_mistake(planner, cells, file, mistake);
+    } else if (!has_tag(planner->plan, &scenario)) {
+        AUTO_FREE char *reason = describe_tags(planner->plan, &scenario);
+        leave_out(planner, path, reason);
+    } else if (!is_for_page(&scenario, planner_page(planner))) {
+        leave_out(planner, path, "it does not visit the page of the spike");
+    } else {
+        add_scenario(planner, &scenario, file, devices, cells);
+    }
+}
+
+Error *cells_list(Planner *planner, json_t *cells) {
+    AUTO_JSON json_t *devices = NULL;
+    CLEANUP(discovery_free) Discovery found = {0};
+    json_object_set_new(planner->notes, "left_out", json_array());
     TRY(devices_list(planner->store, &devices));
     vector_each (place, &planner->plan->scenarios) {
         AUTO_FREE char *path = string_equal(*place, ".")
                                    ? string_copy(planner->source.root)
                                    : path_join(planner->source.root, *place + (string_starts(*place, "./") ? 2 : 0));
-        AUTO_ERROR Error *none = discover_scenarios(path, &files, &skipped);
+        AUTO_ERROR Error *none = discover_scenarios(path, &found);
         if (none)
             add_mistake(planner, cells, *place, none);
     }
-    vector_each (path, &files) {
-        CLEANUP(scenario_free) Scenario scenario = {0};
-        AUTO_ERROR Error *mistake = scenario_load(*path, &overrides, &scenario);
-        const char *file = path_inside(*path, planner->source.root);
-        if (mistake)
-            add_mistake(planner, cells, file, mistake);
-        else if (has_tag(planner->plan, &scenario) && is_for_page(&scenario, planner_page(planner)))
-            add_scenario(planner, &scenario, file, devices, cells);
-    }
+    vector_each (path, &found.scenarios)
+        add_file(planner, *path, devices, cells);
+    list_the_unreached(planner, &found);
     if (!json_array_size(cells))
         give_up(add_cell(cells, "", planner->plan->name, ""),
                 planner_page(planner) ? "no scenario of the plan has this page, as `page` or as a tag"

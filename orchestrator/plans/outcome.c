@@ -6,12 +6,26 @@ typedef struct {
     int64_t planned, measured, waived, leaking;
 } Coverage;
 
+static bool is_name_shared(const Planner *planner, const json_t *cell) {
+    json_each (other, planner_cells(planner))
+        if (string_equal(json_get_text(other, "scenario"), json_get_text(cell, "scenario")) &&
+            !string_equal(json_get_text(other, "file"), json_get_text(cell, "file")))
+            return true;
+    return false;
+}
+
 static const Waiver *find_waiver(Planner *planner, const json_t *cell) {
     vector_each (waiver, &planner->plan->waivers) {
         double end = 0;
         bool fits = (!waiver->scenario || string_equal(waiver->scenario, json_get_text(cell, "scenario")) ||
                      string_equal(waiver->scenario, json_get_text(cell, "file"))) &&
                     (!waiver->device || string_equal(waiver->device, json_get_text(cell, "device")));
+        if (fits && waiver->scenario && !string_equal(waiver->scenario, json_get_text(cell, "file")) &&
+            is_name_shared(planner, cell)) {
+            strings_addf(&planner->remarks, "several scenarios are called %s; a waiver for this one must name %s",
+                         waiver->scenario, json_view_text(cell, "file"));
+            continue;
+        }
         if (fits && units_parse_day(waiver->until, &end) && clock_epoch() < end)
             return waiver;
         if (fits)
@@ -135,9 +149,13 @@ Error *planner_conclude(Planner *planner, json_t *document) {
                         json_pack("{s:I, s:I, s:I}", "planned", (json_int_t)coverage.planned, "measured",
                                   (json_int_t)coverage.measured, "waived", (json_int_t)coverage.waived));
     json_object_set(document, "scans", scans);
+    json_t *left_out = json_object_get(planner->notes, "left_out");
+    json_object_set_new(document, "left_out", left_out ? json_incref(left_out) : json_array());
     TRY(add_issues(planner, document));
     json_object_set_new(document, "notes", json_texts(&planner->remarks));
     AUTO_FREE char *reason = describe(&coverage, document);
+    if (json_array_size(left_out))
+        string_replace(&reason, string_format("%s, %zu left out", reason, json_array_size(left_out)));
     if (planner_page(planner))
         string_replace(&reason, string_format("only the page %s, after a spike: %s", planner_page(planner), reason));
     json_put_text(document, "reason", reason);

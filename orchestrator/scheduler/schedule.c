@@ -28,8 +28,9 @@ static Error *tick_plan(Store *store, const LabPlan *plan, double now) {
     AUTO_FREE char *rule = string_format("%s %s", plan->schedule, plan->zone ? plan->zone : "");
     AUTO_JSON json_t *row = NULL, *last = NULL, *spec = json_object();
     TRY(schedules_get(store, plan->name, &row));
-    double due = json_get_number(row, "due_at");
-    if (string_equal(json_get_text(row, "rule"), rule)) {
+    double due = json_get_number(row, "due_at"), next = (double)cron_next(&plan->cron, plan->zone, (int64_t)now);
+    /* A time beyond the next one was set by a clock that has since been put back. */
+    if (string_equal(json_get_text(row, "rule"), rule) && due <= next) {
         if (now < due)
             return NULL;
         TRY(jobs_last_of_plan(store, plan->name, false, &last));
@@ -42,7 +43,7 @@ static Error *tick_plan(Store *store, const LabPlan *plan, double now) {
         if (!is_missed || !plan->skips_missed)
             TRY(schedule_submit(store, plan, spec, "low", key, &(int64_t){0}));
     }
-    return schedules_set(store, plan->name, rule, (double)cron_next(&plan->cron, plan->zone, (int64_t)now));
+    return schedules_set(store, plan->name, rule, next);
 }
 
 Error *schedule_tick(Store *store, const Lab *lab, double now) {

@@ -27,7 +27,7 @@ Error *triage_change(Store *store, const char *name, const IssueChange *change) 
         return error_new(ERROR_INPUT, "either mute it, with a reason and an end, or unmute it");
     TRY(change->mute || change->unmutes ? mute(store, fingerprint, change->mute, change->until) : NULL);
     TRY(change->files_ticket ? tickets_want(store, fingerprint, NULL) : NULL);
-    TRY(change->owner ? issues_set_blame(store, fingerprint, NULL, change->owner) : NULL);
+    TRY(change->owner ? issues_assign(store, fingerprint, change->owner) : NULL);
     return change->owner
                ? issues_add_event(store, &(IssueEvent){fingerprint, "assigned", .detail = change->owner}, NULL)
                : NULL;

@@ -46,6 +46,7 @@ class DailyTest(PlanCase):
         self.assertEqual(
             (issue["state"], issue["culprit"]["commit"], issue["owner"]), ("new", culprit, "second@example.com")
         )
+        self.leaklab("issues", issue["fingerprint"], "--owner", "@player-team", code=0)
 
         self.push("rename", {"service.c": c_service("").replace("load_track", "open_song")})
         digest, jobs = self.next_night()
@@ -70,7 +71,8 @@ class DailyTest(PlanCase):
         again = self.push("revert the fix", LEAK)
         self.assertEqual(counts(self.next_night()[0]), {"returned": 1})
         self.assertEqual(
-            [(found["state"], found["culprit"]["commit"]) for found in self.issues()], [("returned", again)]
+            [(found["state"], found["culprit"]["commit"], found["owner"]) for found in self.issues()],
+            [("returned", again, "@player-team")],
         )
 
 
@@ -193,6 +195,47 @@ class ReleaseTest(PlanCase):
         self.assertEqual(self.run_plan(1, "--revision", leaking, name="release-waived")["verdict"], "no_go")
         self.leaklab("issues", self.issues()[0]["fingerprint"], "--mute", "accepted for 2.0", "--until", "7d", code=0)
         self.assertEqual(counts(self.run_plan(0, "--revision", leaking, name="release-waived")), {"muted": 1})
+
+    def test_a_plan_scans_what_was_meant_and_lists_the_rest(self):
+        def failing(tags, **keys):
+            return json.dumps(c_scenario(tags=tags, build="false", **keys))
+
+        self.repository(
+            {
+                "scans/comma.yaml": failing("daily, release", name="twin"),
+                "scans/capital.yaml": failing(["Release"], name="twin"),
+                "scans/spaces.yaml": failing("daily release"),
+                "scans/chinese.yaml": failing("daily\uff0crelease"),
+                "scans/ENDING.YAML": failing(["release"]),
+                "scans/key.yml": "Loop: []",
+                "scans/weekly.yaml": failing(["weekly"]),
+                "scans/.old/hidden.yaml": failing(["release"]),
+                "common/linked.yaml": failing(["release"]),
+                "compose.yaml": "services: {}",
+            }
+        )
+        for link, target in {"shared": "../common", "itself": ".", "up": "..", "gone": "../nowhere"}.items():
+            (self.folder / "clone/scans" / link).symlink_to(target)
+        self.push("links")
+        waiver = {"scenario": "twin", "by": "someone", "reason": "known", "until": "2999-01-01"}
+        self.lab(plans={"release": self.plan(tags="release", scenarios=["scans"], waivers=[waiver])})
+        self.serve()
+        result = self.run_plan(3, name="release")
+        self.assertEqual(
+            sorted(scan["file"].removeprefix("scans/") for scan in result["scans"]),
+            ["ENDING.YAML", "capital.yaml", "chinese.yaml", "comma.yaml", "key.yml", "shared/linked.yaml", "spaces.yaml"],
+        )
+        self.assertEqual(
+            {scenario["file"]: scenario["reason"] for scenario in result["left_out"]},
+            {
+                "scans/weekly.yaml": "the plan takes the tag release, and it has weekly",
+                "scan.yaml": "it is outside the plan's `scenarios`",
+                "scans/.old/hidden.yaml": "it is hidden, and the plan's `scenarios` do not name its folder",
+                "scans/gone": "it is a link that leads nowhere",
+            },
+        )
+        self.assertEqual(result["coverage"]["waived"], 0)
+        self.assertIn("4 left out", result["reason"])
 
     def test_an_artifact_is_what_gets_scanned(self):
         self.repository(LEAK, build=None, target={**c_scenario()["target"], "command": ["${ARTIFACT}"]})

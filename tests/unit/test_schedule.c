@@ -1,6 +1,7 @@
 #include "stores.h"
 
 #include "orchestrator/scheduler/schedule.h"
+#include "store/upkeep.h"
 
 #include <time.h>
 
@@ -83,6 +84,27 @@ TEST(runs_do_not_pile_up_behind_a_slow_one_and_a_new_rule_starts_afresh) {
     assert_int_equal(count_runs(opened.store), 2);
 }
 
-RUN_TESTS(CASE(fields_take_lists_ranges_steps_and_names), CASE(a_skipped_time_runs_at_the_jump_and_a_repeated_one_once),
+TEST(a_clock_that_was_a_year_ahead_costs_no_run) {
+    CLEANUP(test_store_close) TestStore opened = test_store_open();
+    LabPlan plan = {"daily", .schedule = "40 2 * * *", .zone = "UTC", .time_limit = 60};
+    Lab lab = {.plans = {&plan, 1}};
+    assert_ok(cron_parse(plan.schedule, &plan.cron));
+    let_time_pass(opened.store, &lab, "2027-03-01 00:00", "2027-03-01 12:00", true);
+    let_time_pass(opened.store, &lab, "2026-03-01 12:00", "2026-03-04 12:00", true);
+    assert_int_equal(count_runs(opened.store), 4);
+
+    assert_ok(store_do(opened.store, "UPDATE jobs SET submitted_at = lab_now() + 3e7 WHERE id = 1", NULL));
+    assert_ok(
+        store_do(opened.store, "INSERT INTO holds VALUES ('far', lab_now() + 3e7), ('near', lab_now() + 60)", NULL));
+    assert_ok(store_recover_from_clock(opened.store, 30));
+    assert_int_equal(scalar(opened.store, "SELECT count(*) FROM holds"), 1);
+    let_time_pass(opened.store, &lab, "2027-03-01 02:40", "2027-03-01 02:40", true);
+    assert_ok(store_do(opened.store, "UPDATE schedules SET due_at = ?", BINDS(INTEGER(moment("2027-03-01 02:40")))));
+    let_time_pass(opened.store, &lab, "2027-03-01 02:40", "2027-03-01 02:40", true);
+    assert_int_equal(count_runs(opened.store), 6);
+}
+
+RUN_TESTS(CASE(a_clock_that_was_a_year_ahead_costs_no_run), CASE(fields_take_lists_ranges_steps_and_names),
+          CASE(a_skipped_time_runs_at_the_jump_and_a_repeated_one_once),
           CASE(a_year_has_one_run_a_day_and_missed_ones_are_made_up_once),
           CASE(runs_do_not_pile_up_behind_a_slow_one_and_a_new_rule_starts_afresh))
