@@ -29,3 +29,23 @@ Error *tokens_list(Store *store, json_t **rows) {
 Error *tokens_find(Store *store, const char *hash, json_t **row) {
     return store_row(store, "SELECT name, scope, created_at FROM tokens WHERE hash = ?", BINDS(TEXT(hash)), row);
 }
+
+Error *sessions_open(Store *store, const char *token_hash, double seconds, char **cookie) {
+    TRY(crypto_token(cookie));
+    AUTO_FREE char *hash = crypto_hash_text(*cookie);
+    TRY(store_do(store, "DELETE FROM sessions WHERE expires_at < lab_now()", NULL));
+    return store_do(store, "INSERT INTO sessions (hash, token_hash, expires_at) VALUES (?, ?, lab_now() + ?)",
+                    BINDS(TEXT(hash), TEXT(token_hash), REAL(seconds)));
+}
+
+Error *sessions_find(Store *store, const char *hash, char **token_hash) {
+    AUTO_JSON json_t *row = NULL;
+    TRY(store_row(store, "SELECT token_hash FROM sessions WHERE hash = ? AND expires_at > lab_now()", BINDS(TEXT(hash)),
+                  &row));
+    *token_hash = json_copy_text(row, "token_hash");
+    return NULL;
+}
+
+Error *sessions_close(Store *store, const char *hash) {
+    return store_do(store, "DELETE FROM sessions WHERE hash = ?", BINDS(TEXT(hash)));
+}

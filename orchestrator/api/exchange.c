@@ -42,6 +42,7 @@ void request_free(Request *request) {
     free(request->path);
     free(request->name);
     free(request->sender);
+    free(request->cookie);
     variables_free(&request->query);
     text_free(&request->body);
     upload_close(&request->upload);

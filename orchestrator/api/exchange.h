@@ -1,6 +1,7 @@
 /* One request and its response, apart from how they travel. The command line uses them too, when no service runs. */
 #pragma once
 
+#include "base/waiting.h"
 #include "orchestrator/api/upload.h"
 #include "orchestrator/scheduler/worker.h"
 
@@ -9,6 +10,8 @@ typedef struct {
     const Lab *lab;
     Worker *worker;    /* NULL when no service runs */
     const char *token; /* of the home, with the scope admin */
+    char *invitation;  /* the hash of the code in the link that signs in */
+    Deadline invited_until;
     bool is_loopback;
     int64_t responses[6]; /* by the first digit of their status */
 } Service;
@@ -25,6 +28,7 @@ typedef struct {
     size_t most_bytes;
     Scope scope;  /* of its token */
     char *sender; /* the token's name */
+    char *cookie; /* of its session, on a page */
 } Request;
 
 typedef struct {

@@ -6,8 +6,6 @@
 #include "reports/dashboard/dashboard.h"
 #include "store/jobs.h"
 
-enum { SIGNED_IN_SECONDS = 30 * 86400 };
-
 /* Takes the path. */
 static Error *redirect(Response *response, char *path) {
     response->status = 303;
@@ -34,21 +32,33 @@ static bool is_own_path(const char *path) {
     return *path == '/' && path[1] != '/' && !path[strspn(path, "/abcdefghijklmnopqrstuvwxyz0123456789")];
 }
 
-Error *form_sign_in(Service *service, const Request *request, Response *response) {
-    AUTO_FREE char *token = field(request, "token"), *next = field(request, "next"), *pass = NULL;
-    Scope scope;
-    TRY(guard_sign_in(service, token, &scope, &pass));
-    if (scope != SCOPE_READ && scope != SCOPE_ADMIN) {
+/* Without a pass, the form shows again, with the problem. */
+static Error *let_in(Service *service, const char *pass, const char *next, const char *problem, Response *response) {
+    if (!pass) {
         *response = (Response){401, DASHBOARD_TYPE};
-        dashboard_sign_in(&(Page){&response->body, request->path}, next, "This token is not known, or may not read.");
+        dashboard_sign_in(&(Page){&response->body, "/login"}, next, problem);
         return NULL;
     }
-    set_cookie(service, response, pass, SIGNED_IN_SECONDS);
-    return redirect(response, string_copy(is_own_path(next) && !string_equal(next, "/login") ? next : "/"));
+    set_cookie(service, response, pass, GUARD_SESSION_SECONDS);
+    return redirect(response, string_copy(is_own_path(next) && !string_starts(next, "/login") ? next : "/"));
+}
+
+Error *form_sign_in(Service *service, const Request *request, Response *response) {
+    AUTO_FREE char *token = field(request, "token"), *next = field(request, "next"), *pass = NULL;
+    TRY(guard_sign_in(service, token, &pass));
+    return let_in(service, pass, next, "This token is not known, or may not read.", response);
+}
+
+Error *form_follow_link(Service *service, const Request *request, Response *response) {
+    AUTO_FREE char *pass = NULL;
+    TRY(guard_accept_invitation(service, request->name, &pass));
+    if (!pass && request->scope == SCOPE_ADMIN)
+        return redirect(response, string_copy("/"));
+    return let_in(service, pass, "/", "This link has been used, or is more than an hour old.", response);
 }
 
 Error *form_sign_out(Service *service, const Request *request, Response *response) {
-    (void)request;
+    TRY(guard_sign_out(service, request));
     set_cookie(service, response, "", 0);
     return redirect(response, string_copy("/"));
 }

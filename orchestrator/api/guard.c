@@ -56,22 +56,47 @@ static Error *scope_of_hash(Service *service, const char *given, Scope *scope, c
     return NULL;
 }
 
-/* Sealed, since the database holds the hashes. */
-static char *cookie_of_hash(const Service *service, const char *hash) {
-    AUTO_FREE char *parts = string_format("%s %s", hash, service->token), *seal = crypto_hash_text(parts);
-    return string_format("%s.%s", hash, seal);
+static Error *token_hash_of_cookie(Service *service, const char *cookie, char **token_hash) {
+    AUTO_FREE char *hash = crypto_hash_text(cookie);
+    if (worker_trouble(service->worker))
+        return error_new(ERROR_FAILED, "the database cannot be used");
+    return sessions_find(service->store, hash, token_hash);
 }
 
-static char *hash_in_cookie(const Service *service, const char *cookie) {
-    AUTO_FREE char *hash = string_until(cookie, "."), *right = cookie_of_hash(service, hash);
-    AUTO_FREE char *given = crypto_hash_text(cookie), *expected = crypto_hash_text(right);
-    return string_copy(string_equal(given, expected) ? hash : "");
-}
-
-Error *guard_sign_in(Service *service, const char *token, Scope *scope, char **cookie) {
+Error *guard_sign_in(Service *service, const char *token, char **cookie) {
     AUTO_FREE char *hash = crypto_hash_text(token);
-    *cookie = cookie_of_hash(service, hash);
-    return scope_of_hash(service, hash, scope, NULL);
+    Scope scope;
+    TRY(scope_of_hash(service, hash, &scope, NULL));
+    return scope == SCOPE_READ || scope == SCOPE_ADMIN
+               ? sessions_open(service->store, hash, GUARD_SESSION_SECONDS, cookie)
+               : NULL;
+}
+
+Error *guard_invite(Service *service, char **code) {
+    enum { INVITED_SECONDS = 3600 };
+    TRY(crypto_token(code));
+    string_replace(&service->invitation, crypto_hash_text(*code));
+    service->invited_until = deadline_in(INVITED_SECONDS);
+    return NULL;
+}
+
+Error *guard_accept_invitation(Service *service, const char *code, char **cookie) {
+    AUTO_FREE char *hash = crypto_hash_text(code);
+    if (!string_equal(hash, service->invitation) || deadline_passed(service->invited_until))
+        return NULL;
+    string_replace(&service->invitation, NULL);
+    return guard_sign_in(service, service->token, cookie);
+}
+
+Error *guard_sign_out(Service *service, const Request *request) {
+    AUTO_FREE char *hash = request->cookie ? crypto_hash_text(request->cookie) : NULL;
+    return hash ? sessions_close(service->store, hash) : NULL;
+}
+
+static Error *identify(Service *service, const char *bearer, Request *request) {
+    AUTO_FREE char *hash = bearer ? crypto_hash_text(bearer) : NULL;
+    TRY(!bearer && request->cookie ? token_hash_of_cookie(service, request->cookie, &hash) : NULL);
+    return hash ? scope_of_hash(service, hash, &request->scope, &request->sender) : NULL;
 }
 
 static bool refuse(const Request *request, Response *response, int status, const char *reason) {
@@ -89,27 +114,21 @@ bool guard_admit(Service *service, const Endpoint *route, const Credentials *cre
         credentials->authorization && strncasecmp(credentials->authorization, "Bearer ", strlen("Bearer ")) == 0
             ? credentials->authorization + strlen("Bearer ")
             : NULL;
-    AUTO_FREE char *hash = bearer                           ? crypto_hash_text(bearer)
-                           : is_page && credentials->cookie ? hash_in_cookie(service, credentials->cookie)
-                                                            : NULL;
+    request->cookie = is_page ? string_copy(credentials->cookie) : NULL;
     if (!is_own_name(service, name))
         return refuse(request, response, 403, "the Host header does not name this lab; set service.url in lab.yaml");
     /* Browsers send an Origin with every form, and a cookie with whatever another site makes them send. */
     if (credentials->origin ? !is_own_origin(service, credentials) : writes && is_page && !bearer)
         return refuse(request, response, 403, "the request comes from another site");
-    AUTO_ERROR Error *unknown = hash ? scope_of_hash(service, hash, &request->scope, &request->sender) : NULL;
+    AUTO_ERROR Error *unknown = identify(service, bearer, request);
     if (unknown)
         return refuse(request, response, 503, unknown->message);
-    /* A public name means a proxy, and not every proxy says that it forwards. */
-    AUTO_FREE char *public = public_name(service);
-    bool is_near = service->is_loopback && is_loopback_name(name) && !credentials->is_forwarded &&
-                   (!public || is_loopback_name(public));
-    if (route->scope == SCOPE_NONE || request->scope == SCOPE_ADMIN || request->scope == route->scope ||
-        (route->scope == SCOPE_READ && is_near && !bearer))
+    /* Loopback earns no trust: a proxy, or any user of the host, connects from there. */
+    if (route->scope == SCOPE_NONE || request->scope == SCOPE_ADMIN || request->scope == route->scope)
         return true;
     if (request->scope == SCOPE_NONE)
         return refuse(request, response, 401,
-                      hash ? "this token is not known" : "this needs a token; `leaklab token` makes one");
+                      bearer ? "this token is not known" : "this needs a token; `leaklab token` makes one");
     AUTO_FREE char *reason = string_format("this needs a token with the scope %s", SCOPE_NAMES[route->scope]);
     return refuse(request, response, 403, reason);
 }

@@ -24,7 +24,7 @@ enum {
 
 static Page page_for(const Request *request, Response *response) {
     response->type = DASHBOARD_TYPE;
-    return (Page){&response->body, request->path, request->scope == SCOPE_ADMIN};
+    return (Page){&response->body, request->path, request->scope == SCOPE_ADMIN, request->scope != SCOPE_NONE};
 }
 
 static Error *add_news(Service *service, json_t *plan) {
@@ -231,6 +231,7 @@ const Endpoint PAGE_ROUTES[] = {
     {"GET", "/lab", SCOPE_READ, lab},
     {"GET", "/jobs/{id}", SCOPE_READ, job},
     {"GET", "/login", SCOPE_NONE, sign_in_page},
+    {"GET", "/login/{code}", SCOPE_NONE, form_follow_link},
     {"GET", "/assets/style.css", SCOPE_NONE, asset},
     {"GET", "/assets/script.js", SCOPE_NONE, asset},
     {"POST", "/login", SCOPE_NONE, form_sign_in, FORM_BYTES},

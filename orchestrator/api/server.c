@@ -62,8 +62,7 @@ static void refuse_size(Exchange *exchange) {
 static void begin(Server *server, struct MHD_Connection *connection, const char *method, Exchange *exchange) {
     Credentials credentials = {header(connection, "Host"), header(connection, "Origin"),
                                header(connection, "Authorization"),
-                               MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, GUARD_COOKIE),
-                               header(connection, "X-Forwarded-For") || header(connection, "Forwarded")};
+                               MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, GUARD_COOKIE)};
     const char *length = header(connection, "Content-Length");
     exchange->has_begun = true;
     exchange->request.method = method;

@@ -2,6 +2,7 @@
 #include "base/crypto.h"
 #include "base/files.h"
 #include "base/secrets.h"
+#include "orchestrator/api/guard.h"
 #include "orchestrator/api/server.h"
 #include "orchestrator/cli/client.h"
 #include "reports/documents.h"
@@ -84,7 +85,17 @@ static Error *open_service(const Arguments *arguments, Daemon *daemon) {
                         &daemon->server, &daemon->url);
 }
 
-static Error *announce(const Arguments *arguments, const Daemon *daemon) {
+static Error *invite(Daemon *daemon, json_t *document) {
+    AUTO_FREE char *code = NULL;
+    TRY(guard_invite(&daemon->service, &code));
+    AUTO_FREE char *link =
+        string_format("%s/login/%s", daemon->lab.public_url ? daemon->lab.public_url : daemon->url, code);
+    json_put_text(document, "sign_in", link);
+    progress_log("this link signs in, once and within an hour: %s", link);
+    return NULL;
+}
+
+static Error *announce(const Arguments *arguments, Daemon *daemon) {
     AUTO_FREE char *address = path_join(store_home(daemon->store), SERVICE_ADDRESS);
     AUTO_JSON json_t *document = document_new();
     AUTO_TEXT Text text = {0};
@@ -95,9 +106,8 @@ static Error *announce(const Arguments *arguments, const Daemon *daemon) {
     if (daemon->url) {
         TRY(file_replace(address, &text));
         progress_log("listening on %s%s", daemon->url,
-                     daemon->service.is_loopback
-                         ? ""
-                         : "; it is open to the network, without TLS, and reading needs a token too");
+                     daemon->service.is_loopback ? "" : "; it is open to the network, without TLS");
+        TRY(invite(daemon, document));
     }
     progress_log("the worker %s is ready, with %lld slots", daemon->options.name, (long long)daemon->lab.queue.slots);
     return arguments->json ? print_document(json_incref(document)) : NULL;
@@ -147,6 +157,7 @@ static Error *run_daemon(const Arguments *arguments, bool is_service) {
     store_close(&daemon.store);
     lab_free(&daemon.lab);
     file_close_at(&daemon.lock);
+    free(daemon.service.invitation);
     free(daemon.token);
     free(daemon.url);
     return error;

@@ -10,6 +10,7 @@ typedef struct {
     Text *out;
     const char *path;
     bool may_act; /* the visitor has signed in as an admin */
+    bool is_signed_in;
 } Page;
 
 /* `plans` as the API lists them, each with its "digest" and its live "job", where it has them. */

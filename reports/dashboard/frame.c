@@ -43,7 +43,7 @@ void page_begin(const Page *page, const char *title, bool is_live) {
         markup(page->out, "<a href=\"%s\" data-key=\"%zu\"%s>%s</a>", SECTIONS[i].path, i + 1,
                is_current ? " aria-current=page" : "", SECTIONS[i].title);
     }
-    if (page->may_act)
+    if (page->is_signed_in)
         markup(
             page->out,
             "<form class=\"last\" method=\"post\" action=\"/logout\"><button class=\"plain\">Sign out</button></form>");

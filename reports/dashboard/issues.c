@@ -51,7 +51,7 @@ static void add_actions(const Page *page, const json_t *issue, const Finding *fi
     Text *out = page->out;
     bool can_rerun = json_get_integer(issue, "last_run") && !string_equal(finding->rule, RULE_PACKAGED_IMAGE);
     if (!page->may_act) {
-        markup(out, "<p class=\"quiet\"><a href=\"/login?next=/issues/%s\">Sign in</a> to %smute it.</p>",
+        markup(out, "<p class=\"quiet\"><a href=\"/login?next=/issues/%s\">Sign in</a> as an admin to %smute it.</p>",
                json_view_text(issue, "fingerprint"),
                !can_rerun       ? ""
                : finding->image ? "rerun or "

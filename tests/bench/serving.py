@@ -80,7 +80,7 @@ class Queue(ServiceCase):
         while self.sql("SELECT count(*) FROM attempts WHERE ended_at > ?", began)[0][0] < self.MEASURED:
             time.sleep(2)
             for path in paths:
-                self.assertEqual(self.request("GET", path).status, 200)
+                self.assertEqual(self.request("GET", path, token=self.token).status, 200)
         handovers = self.sql(
             "SELECT next_claimed - ended, next_running - ended FROM (SELECT json_extract(result, '$.until') AS ended,"
             " lead(started_at) OVER seats AS next_claimed, lead(json_extract(result, '$.from')) OVER seats AS"
@@ -157,7 +157,7 @@ class Pages(PlanCase):
             times = []
             for _ in range(20):
                 began = time.perf_counter()
-                response = self.request("GET", path)
+                response = self.request("GET", path, token=self.token)
                 times.append((time.perf_counter() - began) * 1000)
                 self.assertEqual(response.status, 200, response.text)
             size = len(response.text) >> 10
@@ -194,7 +194,7 @@ class Field(ServiceCase):
         print(f"meanwhile {len(scans)} scans ended as {set(job['verdict'] for job in scans)}")
         print(f"{compare(self, reports)} figures match; the service peaked at {peak_megabytes(service):.0f} MB")
         began = time.monotonic()
-        self.assertEqual(self.request("GET", "/memory?app=com.example.music").status, 200)
+        self.assertEqual(self.request("GET", "/memory?app=com.example.music", token=self.token).status, 200)
         print(f"the page takes {1000 * (time.monotonic() - began):.0f} ms")
 
     def test_sqlite(self):

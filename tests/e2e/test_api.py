@@ -52,11 +52,9 @@ class ApiTest(ServiceCase):
                     self.assertEqual(self.request("POST", target, body).status, 401)
         sources = "".join(path.read_text() for path in (PROJECT / "orchestrator/api").glob("*_routes.c"))
         self.assertEqual(routes, set(re.findall(r'\{"(GET|POST)", "(/api/[^"]*|/healthz|/metrics)"', sources)))
-        self.assertIn('leaklab_issues{state="fixed"} 1\n', self.request("GET", "/metrics").text)
+        self.assertIn('leaklab_issues{state="fixed"} 1\n', self.request("GET", "/metrics", token=self.token).text)
 
     def test_scopes(self):
-        """A lab behind a proxy is as open as one on another address, and needs no socket beyond loopback."""
-        self.lab(service={"url": "http://lab.example.com"})
         self.serve()
         tokens = {
             "none": None,
@@ -66,7 +64,7 @@ class ApiTest(ServiceCase):
         report = {"id": "1", "source": "ci", "findings": []}
         statuses = {
             name: [
-                self.request(*asked, token=token, Host="lab.example.com").status
+                self.request(*asked, token=token).status
                 for asked in (
                     ("GET", "/healthz"),
                     ("GET", "/api/jobs"),
@@ -96,6 +94,24 @@ class ApiTest(ServiceCase):
         self.assertEqual((self.home / "token").stat().st_mode & 0o077, 0)
         stored = b"".join(path.read_bytes() for path in self.home.glob("leaklab.db*")) + self.log().encode()
         self.assertEqual([token for token in (self.token, tokens["admin"]) if token.encode() in stored], [])
+
+    def test_the_printed_link_signs_in_once_and_signing_out_ends_the_session(self):
+        link = urlsplit(self.serve().announcement["sign_in"]).path
+        self.assertIn(link, self.log())
+        self.assertEqual(self.request("GET", link[:-1]).status, 401)
+        first = self.request("GET", link).getheader("Set-Cookie").split(";")[0]
+        self.assertEqual(self.request("GET", link).status, 401)
+        signed_in = self.request("POST", "/login", f"token={self.make_token('read')}", Origin=self.url)
+        second = signed_in.getheader("Set-Cookie").split(";")[0]
+
+        def statuses():
+            return [self.request("GET", "/issues", Cookie=cookie).status for cookie in (first, second)]
+
+        self.assertEqual(statuses(), [200, 200])
+        self.request("POST", "/logout", Cookie=first, Origin=self.url)
+        self.assertEqual(statuses(), [401, 200])
+        self.leaklab("token", "read", "--revoke", code=0)
+        self.assertEqual(statuses(), [401, 401])
 
     def test_other_sites_names_and_sizes(self):
         self.lab(service={"url": "https://lab.example.com"})

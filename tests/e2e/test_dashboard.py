@@ -13,14 +13,14 @@ class DashboardTest(NoticeCase):
         self.tracker = self.standin(GitHub)
         self.repository()
         self.lab(plans={"daily": self.plan()}, tickets=self.tickets(self.tracker))
-        self.serve()
+        link = self.serve().announcement["sign_in"]
         self.run_plan(0)
         self.good = self.push("Harmless")
         self.culprit = self.push(HOSTILE, {"service.c": c_service("")}, author="Second Author")
         self.run_plan(1)
         self.deliver_all()
         self.browser = Browser(self)
-        self.browser.open(self.url)
+        self.browser.open(link)
 
     def arrives(self, path):
         eventually(lambda: self.browser.script("document.readyState + location.pathname") == "complete" + path)
@@ -57,7 +57,11 @@ class DashboardTest(NoticeCase):
 
     def test_the_buttons_need_a_token_and_their_jobs_show_live(self):
         browser, page = self.browser, f"/issues/{self.issues()[0]['fingerprint']}"
+        browser.click("Sign out")
+        browser.shows("this needs a token")
         browser.open(self.url + page)
+        browser.fill("Sign in", self.document("token", "reader", "--scope", "read", code=0)["token"])
+        browser.shows("as an admin")
         self.assertEqual(browser.script("document.querySelectorAll('main button').length"), 0)
         browser.click("Sign in")
         browser.fill("Sign in", "wrong")

@@ -41,7 +41,7 @@ class FiguresTest(FieldCase):
         [one] = self.rows("by=model&page=player&version=2.4.0&model=Mate+60")
         wanted = [report for report in reports if (report["version"], report["model"]) == ("2.4.0", "Mate 60")]
         self.assertEqual(one["samples"], sum(s["page"] == "player" for report in wanted for s in report["samples"]))
-        self.assertIn("Redmi Note 12", self.request("GET", "/memory").text)
+        self.assertIn("Redmi Note 12", self.request("GET", "/memory", token=self.token).text)
         self.leaklab("prune", code=0)
         self.assertTrue(self.api("/api/reports", reports[0])["repeated"])
 
@@ -142,8 +142,8 @@ class SpikeTest(FieldCase):
         [alert, digest] = chats.posted["slack"]
         self.assertRegex(digest, r"(?s)only the page com.example.PlayerActivity, after a spike.*New \(1\)")
         self.assertIn("5 of 15 users of music on the page com.example.PlayerActivity", alert)
-        self.assertIn("It has not run yet", self.request("GET", "/").text)
-        self.assertIn("5 of 15 users", self.request("GET", "/").text)
+        self.assertIn("It has not run yet", self.request("GET", "/", token=self.token).text)
+        self.assertIn("5 of 15 users", self.request("GET", "/", token=self.token).text)
 
 
 def koom_report(*steps):

@@ -212,5 +212,5 @@ class ChatsTest(NoticeCase):
         self.assertNotIn("<", server.posted["feishu"][0])
         self.assertNotIn(
             "<at",
-            self.request("GET", "/").text + self.request("GET", f"/issues/{self.issues()[0]['fingerprint']}").text,
+            self.request("GET", "/", token=self.token).text + self.request("GET", f"/issues/{self.issues()[0]['fingerprint']}", token=self.token).text,
         )
