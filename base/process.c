@@ -231,7 +231,7 @@ bool process_said(const Process *process, const char *text) {
 
 char *process_last_lines(const Process *process, int count) {
     AUTO_FREE char *all = string_copy(text_string(&process->recent));
-    secrets_redact(&all); /* before cutting, so that no half of a secret is left */
+    secrets_redact_log(&all); /* before cutting, so that no half of a secret is left */
     const char *end = all + strlen(all);
     while (end > all && end[-1] == '\n')
         end--;

@@ -45,18 +45,19 @@ static void redact_dump(Dump *dump) {
 void scan_redact(Scan *scan) {
     secrets_redact(&scan->rerun);
     secrets_redact(&scan->variant);
-    secrets_redact(&scan->reason);
-    secrets_redact(&scan->output);
-    secrets_redact(&scan->gap);
-    secrets_redact(&scan->probe);
+    secrets_redact_log(&scan->reason);
+    secrets_redact_log(&scan->output);
+    secrets_redact_log(&scan->gap);
+    secrets_redact_log(&scan->probe);
     secrets_redact(&scan->gate.reason);
     vector_each (row, &scan->classes)
         secrets_redact(&row->name);
-    secrets_redact(&scan->hierarchy);
+    secrets_redact_log(&scan->hierarchy);
     redact_all(&scan->arguments);
     redact_all(&scan->work);
     redact_all(&scan->unmeasured);
-    redact_all(&scan->warnings);
+    vector_each (warning, &scan->warnings)
+        secrets_redact_log(warning);
     vector_each (finding, &scan->findings)
         redact_finding(finding);
     vector_each (row, &scan->images)

@@ -33,7 +33,7 @@ static Error *make_headers(const HttpStep *step, const Variables *variables, Str
 
 static Error *unexpected(const HttpResponse *response, const char *problem) {
     AUTO_FREE char *start = string_copy_bytes(text_string(&response->body), MIN(response->body.length, REDACTED_BYTES));
-    secrets_redact(&start); /* before cutting, so that no half of a secret is left */
+    secrets_redact_log(&start); /* before cutting, so that no half of a secret is left */
     for (char *line_break = start; (line_break = strpbrk(line_break, "\r\n"));)
         *line_break = ' ';
     return error_new(ERROR_FAILED, "%s%s%.*s", problem, *start ? "; the body starts: " : "", SHOWN_BYTES, start);
@@ -111,6 +111,8 @@ static Error *exchange(HttpClient *client, const HttpStep *step, Variables *vari
         if (!value) /* without the body, which may hold other tokens */
             return error_new(ERROR_FAILED, "the response has nothing at \"%s\" to capture as %s", capture->from,
                              capture->name);
+        if (!string_equal(value, variables_get(variables, capture->name)))
+            secrets_add_captured(value);
         variables_set(variables, capture->name, value);
     }
     return NULL;

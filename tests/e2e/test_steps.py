@@ -130,6 +130,18 @@ class SecretsTest(LabCase):
         )
         self.assertIn("s3cr3tvalue", (self.folder / "requests.log").read_text())
 
+    def test_a_secret_in_base64_and_a_captured_token_are_masked_in_logs(self):
+        secrets = {"TOKEN": {"env": "API_TOKEN"}}
+        shout = {"run": "printf me:%s ${TOKEN} | base64; false"}
+        failed = self.scenario(secrets=secrets, target=server(), setup=[shout], loop=[get("/")])
+        done = self.leaklab("run", failed, env={"API_TOKEN": "s3cr3tvalue1"}, code=3)
+        self.assertIn("bWU6***", done.stdout)
+        self.write("www/index.html", "<p>session-of-ada</p>")
+        site = {"kind": "native", "command": "exec python3 -m http.server -b 127.0.0.1 -d www ${PORT}"}
+        log_in = get("/", capture={"SESSION": {"regex": "<p>(.*)</p>"}})
+        scan = self.scan("not_measured", target=site, setup=[log_in], loop=[get("/gone?as=${SESSION}")])
+        self.assertIn("/gone?as=***", scan["output"])
+
     def test_a_secret_from_a_file(self):
         self.write("token.txt", "from-a-file\n")
         self.assert_nowhere(

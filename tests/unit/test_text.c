@@ -52,6 +52,19 @@ TEST(secrets_are_hidden_in_every_spelling_and_when_they_overlap) {
     assert_made(text, "1 *** 2 *** 3 *** 4 ***");
 }
 
+TEST(base64_and_captured_values_are_hidden) {
+    secrets_add("hunter2-secret");
+    secrets_add_captured("confirmed");
+    secrets_add_captured("7");
+    char *text = string_copy("aHVudGVyMi1zZWNyZXQ= Ym9iOmh1bnRlcjItc2VjcmV0 YWRhbTpodW50ZXIyLXNlY3JldA== confirmed 7"),
+         *log = string_copy("confirmed 7 Y29uZmlybWVk");
+    secrets_redact(&text);
+    secrets_redact_log(&log);
+    secrets_forget();
+    assert_made(text, "*** Ym9iOm*** YWRhbTp***A== confirmed 7");
+    assert_made(log, "*** 7 ***");
+}
+
 TEST(units_are_parsed_strictly) {
     double value;
     assert_true(units_parse_bytes("1.5 MB", &value) && value == 1572864);
@@ -121,7 +134,7 @@ TEST(a_number_too_large_to_hold_is_unknown) {
 RUN_TESTS(CASE(a_fence_is_longer_than_any_run_of_backticks_in_its_block), CASE(a_number_too_large_to_hold_is_unknown),
           CASE(markup_escapes_every_text_argument), CASE(malformed_utf8_is_replaced),
           CASE(text_cannot_steer_a_terminal), CASE(shell_words_are_quoted_when_needed),
-          CASE(secrets_are_hidden_in_every_spelling_and_when_they_overlap), CASE(units_are_parsed_strictly),
-          CASE(units_are_spelt_for_people), CASE(the_nearest_word_survives_typos),
+          CASE(secrets_are_hidden_in_every_spelling_and_when_they_overlap), CASE(base64_and_captured_values_are_hidden),
+          CASE(units_are_parsed_strictly), CASE(units_are_spelt_for_people), CASE(the_nearest_word_survives_typos),
           CASE(json_accepts_lone_surrogates_and_keeps_pairs), CASE(sha1_matches_the_published_vectors),
           CASE(names_keep_their_numbers_as_the_table_grows))
