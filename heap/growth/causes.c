@@ -367,6 +367,16 @@ Causes causes_find(const Series *series, const Evidence *evidence) {
     return causes;
 }
 
+Trend causes_remainder(const Causes *causes) {
+    Trend bytes = empty_trend(causes);
+    for (size_t i = 0; i < bytes.count; i++)
+        bytes.value[i] = causes->series->censuses.items[causes->evidence->census[i]].ungrouped_bytes;
+    for (uint32_t index = 1; index < causes->series->groups.count; index++)
+        if (!causes->state[index].is_leaked && !causes->state[index].is_spare)
+            add_group(causes, index, NULL, &bytes);
+    return bytes;
+}
+
 void causes_free(Causes *causes) {
     free(causes->state);
     vector_free(&causes->causes);

@@ -48,4 +48,6 @@ Causes causes_find(const Series *series, const Evidence *evidence);
 bool causes_add_wanderer(Causes *causes);
 /* The same cause, named after the next other class that its collection also gains. False when there is none. */
 bool causes_next_class(const Causes *causes, const Cause *cause, Cause *variant);
+/* The bytes of the whole heap that belong to no cause. */
+Trend causes_remainder(const Causes *causes);
 void causes_free(Causes *causes);

@@ -6,6 +6,7 @@
 #include "heap/growth/company.h"
 #include "heap/growth/siblings.h"
 #include "heap/v8/snapshot.h"
+#include "model/metric.h"
 
 enum {
     MOST_FINDINGS = 64,
@@ -15,6 +16,7 @@ enum {
     FEWEST_SHARED_OBJECTS = 2,
     LARGEST_WATCHER = 200
 };
+static const double LARGEST_BOOKKEEPING = 0.25;
 
 typedef struct {
     uint32_t cause;
@@ -367,6 +369,37 @@ static void build_suspects(Judge *judge) {
     }
 }
 
+/* Clean means that the totals agree, so growth that no group explains is a finding of its own. */
+static void judge_remainder(const Judge *judge, Findings *out) {
+    Trend bytes = causes_remainder(&judge->causes);
+    size_t last = bytes.count - 1;
+    if (bytes.count < 3 || judge->options->iterations_unknown || !trend_grows(&bytes, (Floor)GROWTH_HEAP_FLOOR))
+        return;
+    /* What is that small beside the leaks that have a holder is likely their bookkeeping. */
+    double explained = 0;
+    vector_each (suspect, &judge->suspects)
+        explained += suspect->bytes_rate;
+    if (trend_rate(&bytes, 0) < explained * LARGEST_BOOKKEEPING)
+        return;
+    Finding finding = finding_new(METRIC_NAMES[METRIC_HEAP], metric_title(METRIC_HEAP));
+    for (size_t i = 0; i <= last; i++)
+        vector_push(&finding.curve, (GrowthPoint){bytes.iteration[i], 1, bytes.value[i]});
+    finding.count = 1;
+    finding.retained_bytes = bytes.value[last] - bytes.value[0];
+    finding.bytes_per_iteration = trend_rate(&bytes, 0);
+    finding.by_minute = judge->options->by_minute;
+    finding.confidence = growth_is_long_enough(bytes.iteration[last], finding.by_minute) && trend_keeps_pace(&bytes)
+                             ? CONFIDENCE_CONFIRMED
+                             : CONFIDENCE_SUSPECTED;
+    AUTO_FREE char *gain = string_format("+%s", units_bytes(finding.bytes_per_iteration).text);
+    finding_tell_growth(&finding, gain);
+    strings_add(&finding.notes, "the heap's total grows by this much more than any holder explains");
+    finding_seal(&finding);
+    if (judge->options->ignore)
+        finding.ignored = string_copy(judge->options->ignore(&finding, judge->options->context));
+    vector_push(out, finding);
+}
+
 bool growth_judge(Series *series, const GrowthOptions *options, Findings *out) {
     Judge judge = {series, options, causes_find(series, &options->evidence), {0}};
     build_suspects(&judge);
@@ -384,6 +417,7 @@ bool growth_judge(Series *series, const GrowthOptions *options, Findings *out) {
         else
             finding_free(&judge.suspects.items[i].finding);
     }
+    judge_remainder(&judge, out);
     findings_sort(out);
     causes_free(&judge.causes);
     vector_free(&judge.suspects);

@@ -22,5 +22,9 @@ typedef struct {
     void *context;
 } GrowthOptions;
 
+/* The least growth of a whole heap that counts: it adds up many small warm-ups. */
+#define GROWTH_HEAP_FLOOR \
+    { 1024, 256 << 10 }
+
 /* Returns whether something else gained only in the last interval, so that another dump would be worth taking. */
 bool growth_judge(Series *series, const GrowthOptions *options, Findings *out);

@@ -103,6 +103,24 @@ static void count_classes(Grouper *grouper) {
     }
 }
 
+/* Compiled code, a browser's records and what a debugger keeps grow in healthy programs too. */
+static double ungrouped_bytes(const Series *series) {
+    const Graph *graph = series->graph;
+    AUTO_PAGES uint64_t *grows_by_itself = bits_new(series->walk.count);
+    double bytes = 0;
+    for (uint32_t index = series->grouped; index < series->walk.count; index++) {
+        const Visit *visit = &series->walk.visits[index];
+        const NodeType *type = graph_type(graph, visit->node),
+                       *holder = graph_type(graph, series->walk.visits[visit->holder].node);
+        if (bits_get(grows_by_itself, visit->holder) || (type->rank == RANK_ENGINE && !(type->traits & TYPE_ROOTS)) ||
+            (edge_kind(graph, visit->edge) == EDGE_ENGINE && holder->rank != RANK_RUNTIME))
+            bits_set(grows_by_itself, index);
+        else
+            bytes += (double)graph_size(graph, visit->node);
+    }
+    return bytes;
+}
+
 void series_add(Series *series, Graph *graph, double iteration, double seconds) {
     series_release(series);
     if (!series->groups.count)
@@ -116,7 +134,7 @@ void series_add(Series *series, Graph *graph, double iteration, double seconds) 
     Grouper grouper = {
         series, shared_name, names_intern(&series->names, "[]"), names_intern(&series->names, "(link)"), {0}};
     count_classes(&grouper);
-    Census census = {.iteration = iteration, .seconds = seconds};
+    Census census = {.iteration = iteration, .seconds = seconds, .ungrouped_bytes = ungrouped_bytes(series)};
     for (uint32_t index = 1; index < series->grouped; index++) {
         const Visit *visit = &series->walk.visits[index];
         bool is_piece;

@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     double iteration, seconds;
-    VECTOR(Tally) tallies; /* by group; groups that appeared later have none */
+    VECTOR(Tally) tallies;  /* by group; groups that appeared later have none */
+    double ungrouped_bytes; /* that only the engine holds, without its code and its records */
 } Census;
 
 typedef struct {

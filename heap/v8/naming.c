@@ -281,6 +281,24 @@ static void promote_global_handles(Graph *graph) {
             type->rank = RANK_APP;
 }
 
+/* Of all that the engine's strong roots hold, only the symbols of Symbol.for() are the program's. */
+static void promote_symbol_registry(Graph *graph) {
+    uint32_t registry = names_find(&graph->names, "public_symbol_table");
+    for (Node node = 0; registry != NONE && node < graph->node_count; node++) {
+        if (!graph_is(graph, node, TYPE_ROOTS) || !string_equal(graph_name(graph, node), "(Strong roots)"))
+            continue;
+        graph->types.items[graph->type[node]].rank = RANK_RUNTIME;
+        graph_each_edge (edge, graph, node) {
+            if (edge_kind(graph, edge) == EDGE_INTERNAL && edge_name(graph, edge) == registry)
+                graph->label[edge] = label_make(EDGE_ROOT, names_intern(&graph->names, "Symbol.for"));
+            else if (edge_kind(graph, edge) != EDGE_WEAK)
+                graph->label[edge] =
+                    label_make(EDGE_ENGINE, edge_is_indexed(edge_kind(graph, edge)) ? 0 : edge_name(graph, edge));
+        }
+        return;
+    }
+}
+
 void snapshot_name(Snapshot *snapshot) {
     Graph *graph = snapshot->graph;
     size_t name_count = graph->names.texts.count;
@@ -303,6 +321,7 @@ void snapshot_name(Snapshot *snapshot) {
         graph->size_model = "as in Chrome DevTools: a backing store counts towards its only owner";
         graph->settle = devtools_settle;
         mark_weak_tables(graph);
+        promote_symbol_registry(graph);
         if (!devtools_has_user_roots(graph))
             promote_global_handles(graph);
     }

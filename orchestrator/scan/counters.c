@@ -5,7 +5,7 @@
 /* Runtimes start a few threads and open a few files as they warm up, and allocators work in large steps. A metric
  * without a floor is not judged. */
 static const Floor FLOORS[METRIC_COUNT] = {
-    [METRIC_HEAP] = {1024, 256 << 10},      [METRIC_THREADS] = {0.005, 5},        [METRIC_FDS] = {0.005, 5},
+    [METRIC_HEAP] = GROWTH_HEAP_FLOOR,      [METRIC_THREADS] = {0.005, 5},        [METRIC_FDS] = {0.005, 5},
     [METRIC_NATIVE_HEAP] = {4096, 1 << 20}, [METRIC_GRAPHICS] = {16384, 4 << 20}, [METRIC_VIEWS] = {0.1, 5},
     [METRIC_ACTIVITIES] = {0.005, 2},       [METRIC_DOM_NODES] = {0.1, 5},        [METRIC_LISTENERS] = {0.1, 5},
 };

@@ -46,6 +46,10 @@ class NeverCleanTest(LabCase):
     def test_an_agent_that_had_nothing_to_watch(self):
         self.assertIn("saw no addon", self.reason(target=node(agents=["handles"]), loop=do("0")))
 
+    def test_what_only_the_engine_holds(self):
+        scan = self.scan("leak", target=node(), loop=do("Symbol.for('k${ITERATION}')"), iterations=1000)
+        self.assertEqual([finding["holder"] for finding in scan["findings"]], ["(Strong roots) Symbol.for"])
+
     def test_too_few_iterations(self):
         self.assertIn("fewer than 5 iterations", self.reason(target=node(), loop=LEAK, iterations=2))
 

@@ -363,7 +363,23 @@ TEST(a_leak_in_a_timer_grows_with_the_clock) {
     assert_false(grows(values, NULL));
 }
 
-RUN_TESTS(CASE(spare_capacity_is_no_leak), CASE(a_short_backlog_of_references_is_no_leak),
+/* Each iteration's object has a class and a field of its own, so that no group and no class grows. */
+static void scatter(HeapBuilder *heap, Node app, uint32_t iteration) {
+    for (uint32_t i = 0; i < iteration; i++) {
+        AUTO_FREE char *name = string_format("generated%u", i);
+        heap_field(heap, app, name, name, 2000);
+    }
+}
+
+TEST(a_total_that_no_group_explains_is_a_finding) {
+    CLEANUP(findings_free) Findings findings = judge(scatter);
+    assert_int_equal(findings.count, 1);
+    assert_string_equal(findings.items[0].rule, "heap");
+    assert_int_equal(findings.items[0].bytes_per_iteration, 2000);
+}
+
+RUN_TESTS(CASE(a_total_that_no_group_explains_is_a_finding), CASE(spare_capacity_is_no_leak),
+          CASE(a_short_backlog_of_references_is_no_leak),
           CASE(a_reference_is_cut_in_every_object_that_leaks_through_it), CASE(a_leak_and_all_below_it_are_one_finding),
           CASE(a_fingerprint_follows_the_holder_not_the_way_to_it),
           CASE(separate_leaks_are_separate_findings_largest_first),
