@@ -65,7 +65,7 @@ static void list_references(const Study *study, Node node, Analysis *out) {
     vector_sort(&all, most_retained_first);
     for (size_t i = 0; i < MIN(all.count, study->options->top_count); i++) {
         Edge edge = all.items[i].edge;
-        vector_push(&out->references, (Reference){graph_edge_text(graph, edge),
+        vector_push(&out->references, (Reference){graph_edge_text(graph, node, edge),
                                                   summarise_object(graph, &study->tree, graph->target[edge]),
                                                   edge_kind(graph, edge) == EDGE_WEAK});
     }

@@ -1,4 +1,4 @@
-/* A dump without the contents of its strings and arrays. Objects, references, sizes and names stay. */
+/* A dump without the program's data. Objects, references, sizes and the code's names stay. */
 #pragma once
 
 #include "base/packer.h"
@@ -9,4 +9,4 @@ Error *trim_dump(const char *input, const DumpFile *file, const char *output);
 
 /* The input must have been read as a graph before, which checks it. */
 Error *trim_hprof(const DumpFile *file, const Graph *graph, Packer *out);
-Error *trim_snapshot(const DumpFile *file, const Graph *graph, Packer *out);
+Error *trim_snapshot(const DumpFile *file, Packer *out);

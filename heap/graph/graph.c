@@ -1,5 +1,7 @@
 #include "heap/graph/graph.h"
 
+#include "model/keys.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -89,18 +91,46 @@ Node graph_follow(const Graph *graph, Node node, const char *name) {
     return NONE;
 }
 
-const char *graph_short_name(const Graph *graph, Node node) {
-    return graph_is(graph, node, TYPE_BROWSER) ? graph_text(graph, graph_type(graph, node)->class_name)
-                                               : graph_name(graph, node);
-}
-
 const char *graph_name(const Graph *graph, Node node) {
     return graph_text(graph, graph_type(graph, node)->name);
 }
 
-char *graph_edge_text(const Graph *graph, Edge edge) {
+static uint32_t count_edges(const Graph *graph, Node node) {
+    return graph->first_edge[node + 1] - graph->first_edge[node];
+}
+
+bool graph_is_map(const Graph *graph, Node node) {
+    return count_edges(graph, node) > MOST_KEYS_OF_A_RECORD && graph_is(graph, node, TYPE_PLAIN);
+}
+
+static uint8_t trust_in(const Graph *graph, Edge edge) {
+    return graph->name_trust ? graph->name_trust[edge_name(graph, edge)] : NAME_IN_CODE;
+}
+
+bool graph_is_key(const Graph *graph, Node holder, Edge edge) {
+    if (edge_kind(graph, edge) != EDGE_FIELD)
+        return false;
+    uint8_t trust = trust_in(graph, edge);
+    return !trust || graph_is_map(graph, holder) || ((graph->marks[holder] & MARK_MAP) && !(trust & NAME_IN_CODE));
+}
+
+/* Node keeps its timers by their delay. */
+bool graph_index_is_data(const Graph *graph, Node holder, Edge edge) {
+    enum { MOST_GAPS = 1000 };
+    EdgeKind kind = edge_kind(graph, edge);
+    return graph->name_trust && (kind == EDGE_ELEMENT || kind == EDGE_SLOT) &&
+           edge_name(graph, edge) > count_edges(graph, holder) + MOST_GAPS &&
+           !graph_is(graph, holder, TYPE_PLUMBING | TYPE_ROOTS) &&
+           !string_equal(graph_name(graph, graph->target[edge]), "TimersList");
+}
+
+char *graph_edge_text(const Graph *graph, Node holder, Edge edge) {
     uint32_t name = edge_name(graph, edge);
-    return edge_is_indexed(edge_kind(graph, edge)) ? string_format("%u", name) : string_copy(graph_text(graph, name));
+    if (edge_is_indexed(edge_kind(graph, edge)))
+        return graph_index_is_data(graph, holder, edge) ? string_copy(KEY_HIDDEN) : string_format("%u", name);
+    if (edge_kind(graph, edge) != EDGE_FIELD || (trust_in(graph, edge) & NAME_IN_CODE))
+        return string_copy(graph_text(graph, name));
+    return graph_is_key(graph, holder, edge) ? string_copy(KEY_HIDDEN) : key_alias(graph_text(graph, name));
 }
 
 const char *graph_format_name(const Graph *graph) {
@@ -129,8 +159,8 @@ void graph_free(Graph *graph) {
         return;
     if (graph->close_source)
         graph->close_source(graph);
-    void *arrays[] = {graph->id,          graph->type,       graph->size,   graph->marks,
-                      graph->native_size, graph->first_edge, graph->target, graph->label};
+    void *arrays[] = {graph->id,         graph->type,   graph->size,  graph->marks,     graph->native_size,
+                      graph->first_edge, graph->target, graph->label, graph->name_trust};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         pages_free(arrays[i]);
     vector_free(&graph->types);

@@ -9,7 +9,7 @@
 typedef uint32_t Node;
 typedef uint32_t Edge;
 
-enum { ROOT = 0 };
+enum { ROOT = 0, MOST_KEYS_OF_A_RECORD = 64 };
 #define GRAPH_MOST_NODES 0x7FFFFFFFU
 #define GRAPH_MOST_EDGES 0xFFFFFFF0U
 
@@ -69,7 +69,14 @@ typedef struct {
 
 enum {
     MARK_DETACHED = 1 << 0,
-    MARK_ARTIFACT = 1 << 1 /* exists only because a dump was taken */
+    MARK_ARTIFACT = 1 << 1, /* exists only because a dump was taken */
+    MARK_MAP = 1 << 2       /* an instance of a class, or an array, that serves as a map */
+};
+
+/* A JavaScript property may be named by the code, or by a user's data. */
+enum {
+    NAME_IN_CODE = 1 << 0, /* the dump's own code has it, so it may be shown */
+    NAME_IS_WORD = 1 << 1  /* it is spelt as a field would be */
 };
 
 typedef enum { FORMAT_HPROF, FORMAT_V8, FORMAT_ARKTS } Format;
@@ -91,6 +98,7 @@ struct Graph {
 
     VECTOR(NodeType) types;
     Names names;
+    uint8_t *name_trust; /* by the name of a field; NULL where only code can name one */
     IntMap large_size_index;
     VECTOR(uint64_t) large_sizes;
     uint64_t extra_bytes; /* counted in the total, but belonging to no node */
@@ -184,10 +192,14 @@ void graph_warn(Graph *graph, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The target of the node's first edge with this name; NONE when there is none, or when `node` is NONE. */
 Node graph_follow(const Graph *graph, Node node, const char *name);
 const char *graph_name(const Graph *graph, Node node);
-/* The same, but a DOM element goes without its attributes. */
-const char *graph_short_name(const Graph *graph, Node node);
-/* Its name or index, as in the dump. */
-char *graph_edge_text(const Graph *graph, Edge edge);
+/* Whether it is a plain object with too many properties for a record. */
+bool graph_is_map(const Graph *graph, Node node);
+/* Whether this is a property that serves as the key of an entry, rather than as a field. */
+bool graph_is_key(const Graph *graph, Node holder, Edge edge);
+/* Whether the index of this element may be data, such as a user's number, rather than a position. */
+bool graph_index_is_data(const Graph *graph, Node holder, Edge edge);
+/* Its name or index, or a stand-in where that may be a user's data. All output goes through here. */
+char *graph_edge_text(const Graph *graph, Node holder, Edge edge);
 const char *graph_format_name(const Graph *graph);
 /* Spelt as the format's own tools do. */
 char *graph_id_text(const Graph *graph, Node node);

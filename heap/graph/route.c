@@ -4,16 +4,8 @@
 
 #include <ctype.h>
 
-enum { MOST_KEYS_OF_A_RECORD = 64 };
-
-bool route_is_map(const Graph *graph, Node holder) {
-    return graph->first_edge[holder + 1] - graph->first_edge[holder] > MOST_KEYS_OF_A_RECORD &&
-           graph_is(graph, holder, TYPE_PLAIN);
-}
-
 bool route_is_named(const Graph *graph, Node holder, Edge edge) {
-    EdgeKind kind = edge_kind(graph, edge);
-    return edge_is_named(kind) && edge_name(graph, edge) && !(kind == EDGE_FIELD && route_is_map(graph, holder));
+    return edge_is_named(edge_kind(graph, edge)) && edge_name(graph, edge) && !graph_is_key(graph, holder, edge);
 }
 
 static bool same_link(const Graph *graph, const Link *a, const Link *b) {
@@ -79,7 +71,7 @@ static HoldKind step_kind(const Graph *graph, const Link *link) {
     EdgeKind kind = edge_kind(graph, link->edge);
     if (graph_is(graph, link->holder, TYPE_ROOTS))
         return HOLD_ROOT;
-    if (kind == EDGE_ELEMENT || (kind == EDGE_FIELD && route_is_map(graph, link->holder)))
+    if (kind == EDGE_ELEMENT || graph_is_key(graph, link->holder, link->edge))
         return HOLD_ELEMENT;
     if (!edge_is_named(kind))
         return HOLD_INTERNAL;
@@ -129,7 +121,7 @@ Path route_path(const Graph *graph, const Route *route) {
     vector_each (link, route) {
         PathStep step = {
             .holder = string_copy(link->holder == ROOT ? "(root)" : graph_name(graph, link->holder)),
-            .via = graph_edge_text(graph, link->edge),
+            .via = graph_edge_text(graph, link->holder, link->edge),
             .note = string_copy(note_on(graph, link)),
             .repeats = link->repeats,
             .kind = step_kind(graph, link),

@@ -25,7 +25,6 @@ Path route_path(const Graph *graph, const Route *route);
 Path route_path_to(const Walk *walk, uint32_t visit);
 /* Whether a programmer named this reference. The keys of an object used as a map do not count. */
 bool route_is_named(const Graph *graph, Node holder, Edge edge);
-bool route_is_map(const Graph *graph, Node holder);
 /* Where a V8 function is defined, or NULL. */
 const char *route_script(const Graph *graph, Node function);
 /* The suspect steps as one name, such as "Player.listeners". NULL when there are none. */

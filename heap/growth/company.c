@@ -47,7 +47,7 @@ void company_note(const Causes *causes, const bool *belongs, Finding *finding) {
     size_t classes = 0, scripts = 0;
     vector_each (companion, &companions) {
         bool is_function = graph_is(graph, companion->example, TYPE_FUNCTION);
-        const char *name = graph_short_name(graph, companion->example),
+        const char *name = graph_name(graph, companion->example),
                    *script = is_function && graph->format == FORMAT_V8 ? route_script(graph, companion->example) : NULL;
         if (is_function && (!script || string_starts(script, "node:")))
             continue;

@@ -169,9 +169,9 @@ static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspe
     finding->by_minute = judge->options->by_minute;
     choose_examples(judge, cause, suspect);
     Node example = judge->series->walk.visits[suspect->example].node;
-    string_replace(&finding->class_name, string_copy(graph_short_name(graph, example)));
+    string_replace(&finding->class_name, string_copy(graph_name(graph, example)));
     add_measurements(judge, cause, suspect);
-    if (graph_is(graph, example, TYPE_PLAIN) && !route_is_map(graph, example)) {
+    if (graph_is(graph, example, TYPE_PLAIN) && !graph_is_map(graph, example)) {
         AUTO_FREE char *shape = shapes_describe(graph, example);
         if (!string_equal(shape, "{}"))
             vector_push(&finding->notes, string_format("the objects look like %s", shape));

@@ -1,6 +1,8 @@
-/* Primitive arrays and the hash codes of strings are zeroed, and texts that name nothing are dropped: HotSpot lists
+/* Primitive arrays and the numbers in fields are zeroed, and texts that name nothing are dropped: HotSpot lists
  * every string literal among them. Arrays that another tool emptied get zeros again, so that any reader accepts it. */
 #include "heap/trim.h"
+
+#include "heap/hprof/numbers.h"
 
 enum { SEGMENT_BYTES = 1 << 20, BLOCK = 64 << 10, TAG_START_THREAD = 0x0A };
 
@@ -9,9 +11,11 @@ typedef struct {
     Records records;
     Cursor copier;
     IntMap used_texts;
-    uint64_t string_class, hash_offset;
     Text segment;
     Snapshots snapshots;
+    const DumpFile *file;
+    uint32_t snapshots_met;
+    Graph *later; /* of the snapshot being trimmed, if it is not the first */
     bool owes_an_end;
     Packer *out;
 } Trimmer;
@@ -57,7 +61,7 @@ static Error *trim_item(Trimmer *trimmer) {
     if (header + body > UINT32_MAX)
         return error_new(ERROR_INPUT, "the array at byte %zu is too large for a record of its own",
                          (size_t)item.offset);
-    bool buffered = body < SEGMENT_BYTES;
+    bool buffered = body < SEGMENT_BYTES || item.tag == ITEM_INSTANCE || item.tag == ITEM_CLASS;
     if (!buffered) {
         flush_segment(trimmer);
         write_header(trimmer->out, TAG_SEGMENT, header + body);
@@ -66,9 +70,10 @@ static Error *trim_item(Trimmer *trimmer) {
     copy(trimmer, buffered, item.offset + 1, header - 1 + (is_primitive ? 0 : body));
     for (uint64_t left = is_primitive ? body : 0; left; left -= MIN(left, BLOCK))
         put(trimmer, buffered, zeros, MIN(left, BLOCK));
-    if (buffered && item.tag == ITEM_INSTANCE && item.class_id == trimmer->string_class &&
-        trimmer->hash_offset + 4 <= body)
-        memset(trimmer->segment.data + trimmer->segment.length - body + trimmer->hash_offset, 0, 4);
+    if (item.tag == ITEM_INSTANCE || item.tag == ITEM_CLASS) {
+        uint8_t *values = (uint8_t *)trimmer->segment.data + trimmer->segment.length - body;
+        (item.tag == ITEM_CLASS ? numbers_clear_statics : numbers_clear_fields)(trimmer->hprof, &item, values);
+    }
     cursor_skip(&trimmer->records.cursor, item.body);
     return NULL;
 }
@@ -91,11 +96,24 @@ static void end_snapshot(Trimmer *trimmer) {
     trimmer->owes_an_end = false;
 }
 
+/* Each snapshot in a file has classes of its own. */
+static Error *begin_snapshot(Trimmer *trimmer) {
+    uint32_t number = trimmer->snapshots_met++;
+    if (!number)
+        return NULL;
+    graph_free_at(&trimmer->later);
+    trimmer->later = NULL;
+    TRY(hprof_read(trimmer->file->fd, trimmer->file->size, (HprofOptions){.snapshot = number}, &trimmer->later));
+    trimmer->hprof = trimmer->later->hprof;
+    return NULL;
+}
+
 /* However a snapshot was split, it comes out as segments with one end. */
 static Error *trim_record(Trimmer *trimmer, const Record *record) {
     bool is_heap = record->tag == TAG_HEAP || record->tag == TAG_SEGMENT;
-    if (snapshots_follow(&trimmer->snapshots, record->tag) ||
-        !(is_heap || trimmer->snapshots.in_segments || trimmer->snapshots.goes_on))
+    bool begins = snapshots_follow(&trimmer->snapshots, record->tag);
+    TRY(begins ? begin_snapshot(trimmer) : NULL);
+    if (begins || !(is_heap || trimmer->snapshots.in_segments || trimmer->snapshots.goes_on))
         end_snapshot(trimmer);
     if (is_heap)
         return trim_heap(trimmer);
@@ -168,17 +186,6 @@ static Error *each_record(Trimmer *trimmer, uint64_t start, Error *(*visit)(Trim
     return NULL;
 }
 
-static void find_string_hash(Trimmer *trimmer) {
-    const Class *string = hprof_class_named(trimmer->hprof, "java.lang.String");
-    for (size_t i = 0; string && i < string->fields.count && !trimmer->string_class; i++) {
-        const Field *field = &string->fields.items[i];
-        if (field->type == VALUE_INT && string_starts(graph_text(trimmer->hprof->graph, field->name), "hash"))
-            trimmer->string_class = string->id;
-        else
-            trimmer->hash_offset += value_size(field->type, trimmer->records.id_size);
-    }
-}
-
 static Error *trim_all(Trimmer *trimmer) {
     enum { SIZE_AND_TIME = 12 };
     bool is_android = false;
@@ -187,7 +194,6 @@ static Error *trim_all(Trimmer *trimmer) {
     const char *version = is_android ? "JAVA PROFILE 1.0.3" : "JAVA PROFILE 1.0.2"; /* older ones have no segments */
     packer_write(trimmer->out, version, strlen(version) + 1);
     copy(trimmer, false, start - SIZE_AND_TIME, SIZE_AND_TIME);
-    find_string_hash(trimmer);
     TRY(each_record(trimmer, start, survey_record));
     TRY(each_record(trimmer, start, trim_record));
     end_snapshot(trimmer);
@@ -195,7 +201,8 @@ static Error *trim_all(Trimmer *trimmer) {
 }
 
 Error *trim_hprof(const DumpFile *file, const Graph *graph, Packer *out) {
-    Trimmer trimmer = {graph->hprof, .records.arrays_emptied = graph->hprof->records.arrays_emptied, .out = out};
+    Trimmer trimmer = {graph->hprof, .records.arrays_emptied = graph->hprof->records.arrays_emptied, .file = file,
+                       .out = out};
     cursor_open(&trimmer.records.cursor, file->fd, file->size, HPROF_WINDOW);
     cursor_open(&trimmer.copier, file->fd, file->size, HPROF_WINDOW);
     Error *error = trim_all(&trimmer);
@@ -203,5 +210,6 @@ Error *trim_hprof(const DumpFile *file, const Graph *graph, Packer *out) {
     cursor_close(&trimmer.copier);
     intmap_free(&trimmer.used_texts);
     text_free(&trimmer.segment);
+    graph_free(trimmer.later);
     return error;
 }

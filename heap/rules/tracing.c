@@ -169,7 +169,7 @@ static Draft *draft_for(Tracer *tracer, const Hit *hit, Edge *to_cut) {
         tracer->traced_links += link->repeats;
     Stretch stretch = find_stretch(tracer, &route, rule);
     *to_cut = route.items[stretch.cut].edge;
-    Finding finding = finding_new(rule->name, graph_short_name(graph, hit->node));
+    Finding finding = finding_new(rule->name, graph_name(graph, hit->node));
     finding.severity = rule->severity;
     finding.path = route_path(graph, &route);
     sign_stretch(graph, &route, stretch, &finding);
@@ -195,9 +195,9 @@ static void add_hit(Tracer *tracer, const Hit *hit) {
     Finding *finding = &draft->finding;
     vector_push(&draft->objects, hit->node);
     vector_push(&draft->references, to_cut);
-    if (draft->rule != &RULES[hit->rule] || !string_equal(finding->class_name, graph_short_name(graph, hit->node))) {
-        AUTO_FREE char *also = string_format("the same reference also leaks %s (%s)",
-                                             graph_short_name(graph, hit->node), RULES[hit->rule].name);
+    if (draft->rule != &RULES[hit->rule] || !string_equal(finding->class_name, graph_name(graph, hit->node))) {
+        AUTO_FREE char *also =
+            string_format("the same reference also leaks %s (%s)", graph_name(graph, hit->node), RULES[hit->rule].name);
         note_once(finding, also);
     }
     if (draft->rule != &RULES[hit->rule])

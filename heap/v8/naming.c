@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "heap/graph/bits.h"
+#include "heap/v8/vocabulary.h"
 
 #include <ctype.h>
 
@@ -66,13 +67,6 @@ typedef struct {
     size_t workers;
 } Namer;
 
-/* `<div class="a">` is a `<div>`. */
-static char *class_of_object(const char *name) {
-    const char *tag = string_starts(name, "Detached <") ? strchr(name, '<') : name;
-    const char *space = *tag == '<' ? strchr(tag, ' ') : NULL;
-    return space ? string_format("%.*s>", (int)(space - name), name) : string_copy(name);
-}
-
 /* Drops a URL or an id at the end, and C++ template arguments. */
 static char *stable_name(const char *class_name) {
     size_t length = strlen(class_name);
@@ -100,8 +94,7 @@ static bool is_browser_record(NodeKind kind, const char *name) {
 }
 
 static uint32_t add_object_type(Graph *graph, NodeKind kind, const char *name) {
-    AUTO_FREE char *class_name = class_of_object(name);
-    AUTO_FREE char *stable = stable_name(class_name);
+    AUTO_FREE char *stable = stable_name(name);
     uint32_t traits = (kind == NODE_NATIVE ? TYPE_NATIVE : 0) | (is_of_browser(kind, name) ? TYPE_BROWSER : 0);
     if (string_starts(name, "system / ") || string_among(name, INNER_OBJECTS) || string_starts(stable, "blink::") ||
         string_starts(stable, "cppgc::"))
@@ -116,7 +109,7 @@ static uint32_t add_object_type(Graph *graph, NodeKind kind, const char *name) {
         traits |= TYPE_WEAK_TABLE | TYPE_GENERIC;
     if (kind == NODE_NATIVE && string_equal(name, "system / ExternalStringData"))
         traits |= TYPE_OWNABLE;
-    return graph_add_type(graph, string_ends(name, " / ") ? stable : name, class_name, stable, traits);
+    return graph_add_type(graph, string_ends(name, " / ") ? stable : name, name, stable, traits);
 }
 
 static uint32_t add_v8_type(Graph *graph, NodeKind kind, const char *type_name, const char *name) {
@@ -313,7 +306,9 @@ void snapshot_name(Snapshot *snapshot) {
     parallel_for(namer.workers, name_edges, &namer);
     spread_state(snapshot, STATE_ATTACHED);
     spread_state(snapshot, STATE_DETACHED);
+    bool has_code = vocabulary_find_in_code(snapshot);
     name_nodes(&namer);
+    vocabulary_settle(graph, has_code);
     if (graph->format == FORMAT_ARKTS) {
         graph->size_model = "as in the file; native sizes are counted apart";
         arkts_classify_roots(graph);

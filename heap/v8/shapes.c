@@ -16,8 +16,10 @@ typedef struct {
 
 typedef VECTOR(Shape) Shapes;
 
-static bool is_property(const Graph *graph, Edge edge, uint32_t proto) {
-    return edge_kind(graph, edge) == EDGE_FIELD && edge_name(graph, edge) != proto;
+/* A key that may be a user's data is no part of a class. */
+static bool is_property(const Graph *graph, Node node, Edge edge, uint32_t proto) {
+    return edge_kind(graph, edge) == EDGE_FIELD && edge_name(graph, edge) != proto &&
+           (!graph_is_key(graph, node, edge) || (graph->name_trust[edge_name(graph, edge)] & NAME_IN_CODE));
 }
 
 static void spell_property(Text *out, const char *name) {
@@ -35,10 +37,11 @@ static char *spell_shape(const Graph *graph, Node node, Properties *listed) {
     Text name = {0};
     text_add_char(&name, '{');
     graph_each_edge (edge, graph, node) {
-        if (!is_property(graph, edge, proto))
+        if (!is_property(graph, node, edge, proto))
             continue;
         AUTO_TEXT Text property = {0};
-        spell_property(&property, graph_text(graph, edge_name(graph, edge)));
+        AUTO_FREE char *shown = graph_edge_text(graph, node, edge);
+        spell_property(&property, shown);
         if (name.length > 1 && name.length + property.length > LONGEST_NAME)
             break;
         text_addf(&name, "%s%s", name.length > 1 ? ", " : "", text_string(&property));
@@ -59,7 +62,7 @@ char *shapes_describe(const Graph *graph, Node node) {
 static uint64_t layout_key(const Graph *graph, Node node, uint32_t proto) {
     uint64_t key = 0;
     graph_each_edge (edge, graph, node)
-        if (is_property(graph, edge, proto))
+        if (is_property(graph, node, edge, proto))
             key = hash_integer(key + edge_name(graph, edge) + 1);
     return key;
 }

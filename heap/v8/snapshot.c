@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "heap/v8/table.h"
 #include "heap/v8/tokens.h"
+#include "heap/v8/vocabulary.h"
 
 #include <inttypes.h>
 
@@ -28,6 +29,7 @@ typedef struct {
     uint64_t nodes_at, edges_at, strings_at; /* to come back to a part that came too early */
     uint8_t *is_name;                        /* by string index */
     uint64_t most_strings;
+    uint32_t edges_before_root;
 } Reader;
 
 static int column(const json_t *fields, const char *name) {
@@ -50,6 +52,7 @@ static NodeKind node_kind_named(const char *name) {
         {"number", NODE_NUMBER},        {"bigint", NODE_NUMBER},
         {"native", NODE_NATIVE},        {"synthetic", NODE_SYNTHETIC},
         {"handle", NODE_SYNTHETIC},     {"object shape", NODE_SHAPE},
+        {"symbol", NODE_SYMBOL},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (string_equal(kinds[i].name, name))
@@ -117,13 +120,11 @@ static Error *read_header(Reader *reader) {
     return error_prefix(error ? error : learn_columns(reader), "the header at byte %" PRIu64, start);
 }
 
-static Error *meet_table(Reader *reader, Table *table, uint64_t *put_off_at) {
+static Error *meet_table(Reader *reader, Table *table, uint64_t *starts_at) {
     if (table->pieces.count)
         return token_unexpected(&reader->cursor, "each table only once");
-    if (reader->header)
-        return table_measure(&reader->cursor, table);
-    *put_off_at = cursor_offset(&reader->cursor);
-    return token_skip_value(&reader->cursor);
+    *starts_at = cursor_offset(&reader->cursor);
+    return reader->header ? table_measure(&reader->cursor, table) : token_skip_value(&reader->cursor);
 }
 
 static Error *check_count(const Reader *reader, const Table *table, const char *key, uint64_t most) {
@@ -151,11 +152,11 @@ static const char *take_nodes(void *context, uint64_t first_row, const uint64_t 
             return "a node has an impossible name, size or edge count";
         uint8_t file_type = (uint8_t)MIN(row[at.type], MOST_FILE_TYPES - 1);
         NodeKind kind = reader->snapshot.kinds[file_type];
-        bool keeps_name = kind != NODE_STRING && kind != NODE_NUMBER && kind != NODE_REGEXP;
+        bool keeps_name = kind != NODE_STRING && kind != NODE_NUMBER && kind != NODE_REGEXP && kind != NODE_SYMBOL;
         if (keeps_name)
             mark_name(reader, row[at.name]);
         graph->id[node] = row[at.id];
-        graph->type[node] = keeps_name ? (uint32_t)row[at.name] : 0;
+        graph->type[node] = keeps_name || kind == NODE_STRING ? (uint32_t)row[at.name] : 0;
         graph->marks[node] =
             (uint8_t)(file_type | (at.detachedness == ABSENT ? 0 : row[at.detachedness] & 3) << STATE_SHIFT);
         graph->first_edge[node + 1] = (Edge)row[at.edge_count];
@@ -214,21 +215,25 @@ static Error *read_tables(Reader *reader) {
     return NULL;
 }
 
-static uint32_t keep_name(Graph *graph, const Text *name) {
+static uint32_t keep_name(Graph *graph, Text *name) {
     enum { MOST_DIGITS = 8 };
     uint32_t number = 0;
     size_t digits = 0;
     for (; digits < MIN(name->length, MOST_DIGITS) && name->data[digits] >= '0' && name->data[digits] <= '9'; digits++)
         number = number * 10 + (uint32_t)(name->data[digits] - '0');
     bool is_number = digits && digits == name->length && (digits == 1 || name->data[0] != '0');
-    return is_number ? number | NUMBER_NAME : names_intern(&graph->names, text_string(name));
+    if (is_number)
+        return number | NUMBER_NAME;
+    vocabulary_scrub(name);
+    return names_intern(&graph->names, text_string(name));
 }
 
-static Error *put_root_first(const Reader *reader) {
+static Error *put_root_first(Reader *reader) {
     uint64_t offset = (uint64_t)json_integer_value(json_object_get(reader->header, "root_index"));
     if (offset % reader->nodes.width || offset / reader->nodes.width >= reader->nodes.rows)
         return error_new(ERROR_INPUT, "the header's root_index names none of the nodes from byte %" PRIu64,
                          reader->nodes.pieces.items[0].offset);
+    reader->edges_before_root = reader->snapshot.graph->first_edge[offset / reader->nodes.width];
     if (offset)
         graph_rotate(reader->snapshot.graph, (Node)(offset / reader->nodes.width));
     return NULL;
@@ -324,20 +329,21 @@ static void reader_free(Reader *reader) {
     pages_free(reader->snapshot.name_of_string);
 }
 
-Error *snapshot_read(int fd, uint64_t size, Graph **out) {
+Error *snapshot_read_with_layout(int fd, uint64_t size, Graph **out, SnapshotLayout *layout) {
     CLEANUP(reader_free) Reader reader = {0};
     TRY(read_file(&reader, fd, size));
     snapshot_name(&reader.snapshot);
     *out = reader.snapshot.graph;
+    *layout = (SnapshotLayout){reader.edges_at,          reader.strings_at,        reader.edges.width,
+                               (size_t)reader.edge.name, reader.edges_before_root, reader.snapshot.name_of_string};
     reader.snapshot.graph = NULL;
+    reader.snapshot.name_of_string = NULL;
     return NULL;
 }
 
-Error *snapshot_find_names(int fd, uint64_t size, uint64_t *strings_at, uint8_t **is_name) {
-    CLEANUP(reader_free) Reader reader = {0};
-    TRY(read_file(&reader, fd, size));
-    *strings_at = reader.strings_at;
-    *is_name = reader.is_name;
-    reader.is_name = NULL;
+Error *snapshot_read(int fd, uint64_t size, Graph **out) {
+    SnapshotLayout layout = {0};
+    TRY(snapshot_read_with_layout(fd, size, out, &layout));
+    pages_free(layout.name_of_string);
     return NULL;
 }

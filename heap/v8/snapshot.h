@@ -18,6 +18,7 @@ typedef enum {
     NODE_NATIVE,
     NODE_SYNTHETIC,
     NODE_SHAPE,
+    NODE_SYMBOL,
 } NodeKind;
 
 enum { MOST_FILE_TYPES = 64, STATE_SHIFT = 6, STATE_ATTACHED = 1, STATE_DETACHED = 2 };
@@ -43,8 +44,16 @@ typedef struct {
 enum { TYPE_OWNABLE = 1 << 16, TYPE_NATIVE = 1 << 17 };
 
 Error *snapshot_read(int fd, uint64_t size, Graph **out);
-/* Checks the file, and tells where its strings start and which of them are names. Free `is_name` with pages_free. */
-Error *snapshot_find_names(int fd, uint64_t size, uint64_t *strings_at, uint8_t **is_name);
+
+/* Where the parts of a file are that a trimmed copy changes. */
+typedef struct {
+    uint64_t edges_at, strings_at;
+    size_t edge_width, name_column;
+    uint32_t edges_before_root; /* in the file; the graph has them last */
+    uint32_t *name_of_string;   /* free it with pages_free */
+} SnapshotLayout;
+
+Error *snapshot_read_with_layout(int fd, uint64_t size, Graph **out, SnapshotLayout *layout);
 
 /* Gives every node its type and every edge its name. */
 void snapshot_name(Snapshot *snapshot);

@@ -1,0 +1,11 @@
+/* Which names in a snapshot are the code's. Any other may be a user's data, such as an address or a session's id. */
+#pragma once
+
+#include "heap/v8/snapshot.h"
+
+/* Takes out what engines add to a name: an element's attributes, a URL's query, and a WeakMap's keys and values. */
+void vocabulary_scrub(Text *name);
+/* Fills `name_trust`, once the edges are named and before the nodes are. Returns whether the dump shows its code. */
+bool vocabulary_find_in_code(const Snapshot *snapshot);
+/* Finds the objects that serve as maps, once the nodes are named. */
+void vocabulary_settle(Graph *graph, bool has_code);
