@@ -17,6 +17,9 @@ struct Process {
     int input, output, control;
     Text unread, recent, heard;
     size_t consumed, searched; /* offsets into `unread` */
+    void (*listener)(void *context, const char *line);
+    void *context;
+    Text line; /* as much as has come of it */
     char *ending;
     bool succeeded;
 };
@@ -26,9 +29,28 @@ static void unwatch_and_close(int *fd) {
     file_close_at(fd);
 }
 
+static void tell_lines(Process *process, const char *bytes, const char *end) {
+    while (bytes < end) {
+        const char *line_break = memchr(bytes, '\n', (size_t)(end - bytes)), *stop = line_break ? line_break : end;
+        text_add_bytes(&process->line, bytes, MIN((size_t)(stop - bytes), BLOCK - process->line.length));
+        if (!line_break)
+            return;
+        process->listener(process->context, text_string(&process->line));
+        text_cut(&process->line, 0);
+        bytes = line_break + 1;
+    }
+}
+
+void process_listen(Process *process, void (*listener)(void *context, const char *line), void *context) {
+    process->listener = listener;
+    process->context = context;
+}
+
 static void keep_output(Process *process, char *bytes, size_t length) {
     for (char *nul = bytes; (nul = memchr(nul, '\0', length - (size_t)(nul - bytes)));)
         *nul = ' ';
+    if (process->listener)
+        tell_lines(process, bytes, bytes + length);
     text_add_bytes(&process->unread, bytes, length);
     text_add_bytes(&process->recent, bytes, length);
     if (process->recent.length > RECENT_LIMIT)
@@ -134,6 +156,7 @@ void process_stop(Process *process) {
     text_free(&process->unread);
     text_free(&process->recent);
     text_free(&process->heard);
+    text_free(&process->line);
     free(process->ending);
     free(process);
 }

@@ -11,6 +11,9 @@ Error *process_start(const Command *command, Process **out);
 /* Ends every process that is left (SIGTERM, then SIGKILL after 3 s) and frees. Accepts NULL. */
 void process_stop(Process *process);
 
+/* From now on gives each whole line of output to the listener, which must not wait. */
+void process_listen(Process *process, void (*listener)(void *context, const char *line), void *context);
+
 Error *process_send(Process *process, const char *text, Deadline deadline);
 /* Waits until it has read all that was sent. */
 Error *process_await_reading(Process *process, Deadline deadline);

@@ -4,6 +4,7 @@
 #include "base/http.h"
 #include "device-pool/pool/pool.h"
 #include "device-pool/ui/screen.h"
+#include "model/conduct.h"
 
 /* What a verdict on this target leaves out. */
 typedef struct {
@@ -62,6 +63,8 @@ typedef struct {
     /* Where the system itself records handles: the clock of its events, and ending the recording to fetch it. */
     Error *(*read_clock)(Driver *driver, double *seconds);
     Error *(*fetch_recording)(Driver *driver, const char *path, Text *log);
+    /* After the loop: adds to `conduct` what the target has kept count of by itself. May be NULL. */
+    void (*recount)(Driver *driver);
     void (*coverage)(Driver *driver, Coverage *coverage);
     void (*autopsy)(Driver *driver, Autopsy *autopsy);
     /* Ends what `start` launched, and leaves an attached process as it was found. Safe at any stage. */
@@ -75,6 +78,7 @@ struct Driver {
     HttpClient *http;
     Claim *claim;
     Strings *warnings;
+    Conduct conduct;
 
     const ScreenType *screen;     /* NULL until it has one to drive */
     double heap_limit;            /* bytes; 0 when unknown */

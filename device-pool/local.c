@@ -19,6 +19,10 @@ Error *local_environment(const Local *local, const char *name, char **value) {
     return NULL;
 }
 
+static void note_line(void *conduct, const char *line) {
+    conduct_note_line(conduct, line);
+}
+
 static Error *launch(Local *local, const Strings *environment) {
     const Scenario *scenario = local->driver.scenario;
     AUTO_STRINGS Strings settings = {0};
@@ -32,7 +36,9 @@ static Error *launch(Local *local, const Strings *environment) {
     AUTO_FREE char *preloads = NULL;
     TRY(local_environment(local, "LD_PRELOAD", &preloads));
     TRY(preload_prepare(&scenario->target.agents, preloads, &local->agent_folder, &settings));
-    return launch_command(scenario, &scenario->target.command, local->driver.variables, &settings, &local->process);
+    TRY(launch_command(scenario, &scenario->target.command, local->driver.variables, &settings, &local->process));
+    process_listen(local->process, note_line, &local->driver.conduct);
+    return NULL;
 }
 
 static Error *attach(Local *local) {

@@ -175,6 +175,32 @@ static Error *learn_heap_limit(NodeDriver *node) {
     return NULL;
 }
 
+/* A program that handles its own uncaught errors may say nothing of them. Listening for rejections where the program
+ * does not would keep it from ending. */
+static Error *count_uncaught(const NodeDriver *node) {
+    static const char script[] =
+        "{ const counts = process[Symbol.for('leaklab.uncaught')] = new Map();"
+        "  const count = (error) => {"
+        "    const name = error instanceof Error ? error.name : '';"
+        "    counts.set(name, (counts.get(name) ?? 0) + 1); };"
+        "  process.on('uncaughtExceptionMonitor', count);"
+        "  if (process.listenerCount('unhandledRejection')) process.on('unhandledRejection', count); } 0";
+    AUTO_JSON json_t *nothing = NULL;
+    return node->local.process ? error_forgive(inspector_evaluate(node->inspector, script, CALL_SECONDS, &nothing))
+                               : NULL;
+}
+
+static void node_recount(Driver *driver) {
+    const NodeDriver *node = (NodeDriver *)driver;
+    AUTO_JSON json_t *rows = NULL;
+    if (node->inspector)
+        error_free(inspector_evaluate(node->inspector, "[...process[Symbol.for('leaklab.uncaught')] ?? []]",
+                                      driver->scenario->step_timeout, &rows));
+    json_each (row, rows)
+        conduct_note_error(&driver->conduct, DEED_FAILURE, "threw", json_string_value(json_array_get(row, 0)))->count +=
+            json_number_value(json_array_get(row, 1)) - 1;
+}
+
 static Error *node_connect(Driver *driver) {
     NodeDriver *node = (NodeDriver *)driver;
     TRY(local_find_process(&node->local));
@@ -189,6 +215,7 @@ static Error *node_connect(Driver *driver) {
                        json_pack("{s:b}", "enabled", true), driver->scenario->step_timeout, NULL));
     TRY(inspector_call(node->inspector, "NodeWorker.enable", json_pack("{s:b}", "waitForDebuggerOnStart", false),
                        CALL_SECONDS, NULL));
+    TRY(count_uncaught(node));
     return learn_heap_limit(node);
 }
 
@@ -293,6 +320,7 @@ const DriverType NODE_DRIVER = {
     .sample = node_sample,
     .collect = node_collect,
     .dump = node_dump,
+    .recount = node_recount,
     .coverage = node_coverage,
     .autopsy = local_autopsy,
     .stop = node_stop,

@@ -55,6 +55,10 @@ void scan_redact(Scan *scan) {
     secrets_redact_log(&scan->hierarchy);
     redact_all(&scan->arguments);
     redact_all(&scan->work);
+    vector_each (deed, &scan->conduct.deeds) {
+        secrets_redact(&deed->what);
+        secrets_redact_log(&deed->example);
+    }
     redact_all(&scan->unmeasured);
     vector_each (warning, &scan->warnings)
         secrets_redact_log(warning);

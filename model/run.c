@@ -21,6 +21,13 @@ Verdict scan_outcome(const Scan *scan) {
     return scan->gate.baseline ? scan->gate.verdict : scan->verdict;
 }
 
+bool scan_is_of(const Scan *scan, const char *place) {
+    if (scan->place || !place)
+        return string_equal(scan->place, place);
+    AUTO_FREE char *ending = string_format("%s%s", *place == '/' ? "" : "/", place);
+    return string_ends(scan->scenario_file, ending);
+}
+
 Verdict run_outcome(const Run *run) {
     Verdict verdict = run->finished && run->scans.count ? VERDICT_CLEAN : VERDICT_NOT_MEASURED;
     vector_each (scan, &run->scans)
@@ -58,6 +65,7 @@ void scan_free(Scan *scan) {
     free(scan->folder);
     free(scan->app);
     strings_free(&scan->arguments);
+    conduct_free(&scan->conduct);
     strings_free(&scan->work);
     strings_free(&scan->labels);
     strings_free(&scan->unmeasured);

@@ -1,16 +1,17 @@
 /* A run is one `leaklab run`; it holds one scan for each scenario. */
 #pragma once
 
+#include "model/conduct.h"
 #include "model/image.h"
 #include "model/metric.h"
 #include "model/summary.h"
 
-/* In rising order of weight: the heaviest scan decides a run. */
 /* A warning. Such a scan is clean, but no proof that a known leak is gone. */
 #define SCAN_UNSETTLED \
     "something grew between the last two dumps, but not steadily: lazy set-up, a cache that has just filled, or a " \
     "leak that starts late or slows down; a longer run would tell"
 
+/* In rising order of weight: the heaviest scan decides a run. */
 typedef enum { VERDICT_CLEAN, VERDICT_NOT_MEASURED, VERDICT_LEAK } Verdict;
 
 typedef struct {
@@ -64,6 +65,7 @@ typedef struct {
     Gate gate;
     int64_t iterations;
     double seconds;
+    Conduct conduct;
     Strings work;       /* what the steps were seen to do */
     Strings labels;     /* the pages and processes that samples name */
     Strings unmeasured; /* kinds of memory that the verdict does not cover */
@@ -92,6 +94,8 @@ Verdict run_verdict(const Run *run);
 /* The same, with each scan's gate in place of its verdict where it has one. */
 Verdict run_outcome(const Run *run);
 Verdict scan_outcome(const Scan *scan);
+/* Whether it is of the scenario at this place. Scans in database 6 have only their file's absolute path. */
+bool scan_is_of(const Scan *scan, const char *place);
 /* What is stored of a scan, but never queried. */
 json_t *scan_details_to_json(const Scan *scan);
 /* The scan must already have its verdict, reason and iterations. */

@@ -41,6 +41,7 @@ json_t *scan_details_to_json(const Scan *scan) {
                   scan->is_modified, "ran_out", scan->ran_out, "lab_fault", scan->is_lab_fault);
     json_object_set_new(details, "images", image_counts_to_json(&scan->images));
     json_object_set_new(details, "image_coverage", coverage_to_json(&scan->image_coverage));
+    json_object_set_new(details, "conduct", conduct_to_json(&scan->conduct));
     json_put_text(details, "hierarchy", scan->hierarchy);
     json_put_text(details, "app", scan->app);
     json_object_set_new(details, "starts", json_integer(scan->starts));
@@ -67,6 +68,7 @@ void scan_details_from_json(const json_t *details, Scan *scan) {
     classes_from_json(json_object_get(details, "classes"), &scan->classes);
     image_counts_from_json(json_object_get(details, "images"), &scan->images);
     coverage_from_json(json_object_get(details, "image_coverage"), &scan->image_coverage);
+    scan->conduct = conduct_from_json(json_object_get(details, "conduct"));
     scan->rerun = json_require_text(details, "rerun");
     json_copy_texts(details, "arguments", &scan->arguments);
     scan->app = json_copy_text(details, "app");

@@ -74,6 +74,36 @@ static void note_used_overrides(const Reading *reading, const Yaml *root, const 
     }
 }
 
+/* ARTIFACT names the build that a plan scans. */
+static bool is_setting(const Scenario *scenario, const char *name) {
+    return !scenario_has_secret(scenario, name) && !string_equal(name, "ARTIFACT");
+}
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void note_variant(Scenario *scenario, const Yaml *root, const Variables *overrides) {
+    AUTO_STRINGS Strings changes = {0};
+    vector_each (name, &scenario->used_overrides) {
+        const Yaml *usual = yaml_get(yaml_get(root, "variables"), *name);
+        if (is_setting(scenario, *name) && !(usual && string_equal(usual->text, variables_get(overrides, *name))))
+            strings_addf(&changes, "%s=%s", *name, variables_get(overrides, *name));
+    }
+    vector_sort(&changes, by_text);
+    scenario->variant = changes.count ? strings_join(&changes, " ") : NULL;
+}
+
+static void digest_setting(Scenario *scenario, const Yaml *root) {
+    AUTO_TEXT Text text = {0};
+    vector_each (entry, &yaml_get(root, "target")->entries)
+        if (entry->key && !string_among(entry->key->text, WORDS("install", "mapping", "symbols", "device", "pid")))
+            digest_add_node(&text, entry->value);
+    if (yaml_get(root, "variables"))
+        digest_add_node(&text, yaml_get(root, "variables"));
+    scenario->setting_digest = sha1_brief(text_string(&text), text.length);
+}
+
 void digest_scenario(const Reading *reading, const Yaml *root, const Variables *overrides) {
     Scenario *scenario = reading->scenario;
     AUTO_TEXT Text steps = {0}, files = {0}, whole = {0};
@@ -88,4 +118,6 @@ void digest_scenario(const Reading *reading, const Yaml *root, const Variables *
     add_values(&whole, scenario, overrides, NULL);
     scenario->digest = sha1_brief(whole.data, whole.length);
     note_used_overrides(reading, root, overrides);
+    note_variant(scenario, root, overrides);
+    digest_setting(scenario, root);
 }

@@ -213,6 +213,9 @@ void scenario_free(Scenario *scenario) {
     free(scenario->fetch);
     strings_free(&scenario->used_overrides);
     free(scenario->digest);
+    free(scenario->setting_digest);
+    free(scenario->variant);
+    free(scenario->place);
     free(scenario->files_digest);
     free(scenario->steps_digest);
     steps_free(&scenario->probe);

@@ -75,11 +75,14 @@ typedef struct {
     char *fetch;                 /* gets a commit's ready build, in place of `build` */
     Steps probe;                 /* none, or one with a ProbeKind; a `send` may come before it */
     char *digest, *steps_digest; /* of all that makes the scenario what it is, and of its steps alone */
-    Strings used_overrides;      /* the names from the command line that reach the target, its build or a step */
-    char *files_digest;          /* of the programs and sources that it names by their absolute path */
-    char *app;                   /* its name in field reports, where that is not the target's */
-    char *account;               /* the name of a pool in lab.yaml */
-    char *page;                  /* where the target is until a step says otherwise */
+    char *setting_digest;        /* of its target and variables, without what names a build or a device */
+    char *variant;          /* the variables that the command line changed, as "A=1 B=2"; NULL when there are none */
+    char *place;            /* its file in its repository, or outside one its absolute path; set by the command */
+    Strings used_overrides; /* the names from the command line that reach the target, its build or a step */
+    char *files_digest;     /* of the programs and sources that it names by their absolute path */
+    char *app;              /* its name in field reports, where that is not the target's */
+    char *account;          /* the name of a pool in lab.yaml */
+    char *page;             /* where the target is until a step says otherwise */
     bool measures_startup;
     VECTOR(Popup) popups;
     Steps setup, loop, teardown;

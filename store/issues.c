@@ -184,11 +184,6 @@ Error *issues_clear_blame(Store *store, const char *issue) {
                     BINDS(TEXT(issue)));
 }
 
-Error *issues_close_everywhere(Store *store, const char *issue) {
-    TRY(store_do(store, "UPDATE sightings SET is_open = 0 WHERE issue = ?", BINDS(TEXT(issue))));
-    return issues_set_state(store, issue, "fixed", "");
-}
-
 Error *issues_mute(Store *store, const char *issue, const char *reason, double until) {
     return store_do(store, "UPDATE issues SET muted_reason = ?, muted_until = ? WHERE fingerprint = ?",
                     BINDS(TEXT(reason), REAL(reason ? until : NAN), TEXT(issue)));
@@ -240,9 +235,10 @@ Error *sightings_open(Store *store, const char *issue, const Venue *venue, int64
 }
 
 Error *sightings_close(Store *store, const char *issue, const Venue *venue, int64_t *still_open) {
-    TRY(store_do(
-        store, "UPDATE sightings SET is_open = 0, good_commit = NULL, bad_commit = NULL WHERE issue = ? AND " AT_VENUE,
-        BINDS(TEXT(issue), VENUE(venue))));
+    TRY(store_do(store,
+                 "UPDATE sightings SET is_open = 0, good_commit = NULL, bad_commit = NULL WHERE issue = ? AND plan = ? "
+                 "AND scenario = ? AND device = coalesce(?, device)",
+                 BINDS(TEXT(issue), VENUE(venue))));
     return store_integer(store,
                          "SELECT count(*) FROM sightings JOIN issues ON issues.fingerprint = issue WHERE issue = ? AND "
                          "is_open = 1 AND (plan <> '' OR is_watched = 0)",

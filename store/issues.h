@@ -37,8 +37,6 @@ Error *issues_set_blame(Store *store, const char *issue, const json_t *culprit, 
 Error *issues_clear_blame(Store *store, const char *issue);
 /* A person's choice, which outranks any blame. */
 Error *issues_assign(Store *store, const char *issue, const char *owner);
-/* Marks it as fixed. */
-Error *issues_close_everywhere(Store *store, const char *issue);
 /* No reason ends the mute. */
 Error *issues_mute(Store *store, const char *issue, const char *reason, double until);
 /* `is_new` may be NULL. */
@@ -51,7 +49,8 @@ Error *issues_add_user(Store *store, const char *issue, const char *user);
 Error *issues_of_round(Store *store, const char *round, json_t **events);
 
 Error *sightings_open(Store *store, const char *issue, const Venue *venue, int64_t run_id, const char *fingerprint);
-/* `still_open` counts the issue's other sightings: those of plans, if it is watched. */
+/* On every device, if the venue's is NULL. `still_open` counts the issue's other sightings: those of plans, if it is
+ * watched. */
 Error *sightings_close(Store *store, const char *issue, const Venue *venue, int64_t *still_open);
 /* The open ones: "issue", "run_id", "fingerprint", "good_commit" and "bad_commit". */
 Error *sightings_at(Store *store, const Venue *venue, json_t **rows);

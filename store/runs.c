@@ -233,11 +233,13 @@ Error *store_find_runs(Store *store, const char *reuse_key, RunIds *ids) {
                                                BINDS(TEXT(reuse_key)), add_id, ids));
 }
 
-Error *store_find_last_leak(Store *store, const char *scenario, int64_t *run_id) {
-    return store_located(
-        store, database_integer(store->database,
-                                "SELECT run_id FROM scans WHERE name = ? AND verdict = 'leak' ORDER BY id DESC LIMIT 1",
-                                BINDS(TEXT(scenario)), run_id));
+Error *store_find_last_leak(Store *store, const char *place, int64_t *run_id) {
+    AUTO_FREE char *ending = string_format("%s%s", *place == '/' ? "" : "/", place);
+    return store_located(store,
+                         database_integer(store->database,
+                                          "SELECT run_id FROM scans WHERE verdict = 'leak' AND substr(scenario_file, 1 "
+                                          "+ length(scenario_file) - length(?1)) = ?1 ORDER BY id DESC LIMIT 1",
+                                          BINDS(TEXT(ending)), run_id));
 }
 
 Error *store_list_scans(Store *store, int64_t before, int64_t most, json_t **rows) {

@@ -39,8 +39,8 @@ Error *store_finish_run(Store *store, int64_t run_id);
 Error *store_load_run(Store *store, int64_t run_id, Run *run);
 /* The runs with a scan of this key, oldest first. */
 Error *store_find_runs(Store *store, const char *reuse_key, RunIds *ids);
-/* The latest run in which a scenario of this name leaked. Leaves `run_id` as it is when there is none. */
-Error *store_find_last_leak(Store *store, const char *scenario, int64_t *run_id);
+/* The latest run in which a scenario whose path ends so leaked. Leaves `run_id` as it is when there is none. */
+Error *store_find_last_leak(Store *store, const char *place, int64_t *run_id);
 /* The scans of the newest runs before this one (0 for all), a row each. */
 Error *store_list_scans(Store *store, int64_t before, int64_t most, json_t **rows);
 

@@ -92,6 +92,7 @@ const DriverType ANDROID_DRIVER = {
     .collect = android_collect,
     .dump = phone_dump,
     .coverage = phone_coverage,
+    .recount = phone_recount,
     .autopsy = phone_autopsy,
     .stop = phone_stop,
 };

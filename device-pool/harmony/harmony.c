@@ -151,6 +151,7 @@ const DriverType HARMONY_DRIVER = {
     .read_clock = profiler_read_clock,
     .fetch_recording = profiler_fetch,
     .coverage = harmony_coverage,
+    .recount = phone_recount,
     .autopsy = phone_autopsy,
     .stop = harmony_stop,
 };

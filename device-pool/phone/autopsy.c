@@ -1,4 +1,4 @@
-/* Why a process on a phone ended, from the system's log. */
+/* What the system's log says of an app: its errors, and why one of its processes ended. */
 #include "device-pool/phone/phone.h"
 
 enum { LAST_LINES = 25 };
@@ -41,6 +41,16 @@ static size_t find_ending(const Strings *lines, size_t *line) {
                 (!ENDINGS[ending].tag || strstr(lines->items[*line], ENDINGS[ending].tag)))
                 return ending;
     return ending;
+}
+
+void phone_recount(Driver *driver) {
+    AUTO_STRINGS Strings lines = {0};
+    vector_each (process, &driver->processes) {
+        AUTO_FREE char *word = string_format("%d", process->pid);
+        read_log((Phone *)driver, word, &lines);
+    }
+    vector_each (line, &lines)
+        conduct_note_line(&driver->conduct, *line);
 }
 
 void phone_autopsy(Driver *driver, Autopsy *autopsy) {

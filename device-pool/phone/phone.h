@@ -56,6 +56,7 @@ Error *phone_check(Driver *driver);
 Error *phone_sample(Driver *driver, Sample *sample);
 Error *phone_dump(Driver *driver, size_t process, const char *path);
 void phone_coverage(Driver *driver, Coverage *coverage);
+void phone_recount(Driver *driver);
 void phone_autopsy(Driver *driver, Autopsy *autopsy);
 void phone_stop(Driver *driver);
 Error *phone_ask(Driver *driver, ProbeKind kind, const char *text, Deadline deadline, char **answer, bool *holds);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { KEPT_ERRORS = 10, LAST_LINES = 15 };
+enum { LAST_LINES = 15 };
 static const double SAMPLE_SECONDS = 0.5, COLLECT_SECONDS = 120;
 
 static const Runtime SERVER = {.name = "server", .out_of_memory_signs = (const char *const[]){NULL}};
@@ -34,12 +34,30 @@ Error *web_evaluate(Web *web, const char *expression, json_t **value) {
     return NULL;
 }
 
-static void keep_error(Web *web, const json_t *details) {
+static void note_exception(Web *web, const json_t *details) {
     const char *description = json_get_text(json_object_get(details, "exception"), "description");
-    AUTO_FREE char *line = string_until(description ? description : json_get_text(details, "text"), "\n");
     web->errors_thrown++;
-    if (web->errors.count < KEPT_ERRORS)
-        strings_add_once(&web->errors, line);
+    conduct_note_error(&web->server.driver.conduct, DEED_FAILURE, "threw",
+                       description ? description : json_get_text(details, "text"));
+}
+
+/* A framework catches what its components throw, and logs it. */
+static void note_console(Web *web, const json_t *call) {
+    if (!string_equal(json_get_text(call, "type"), "error"))
+        return;
+    const char *message = json_get_text(json_array_get(json_object_get(call, "args"), 0), "value");
+    json_each (argument, json_object_get(call, "args"))
+        if (string_equal(json_get_text(argument, "subtype"), "error"))
+            message = json_get_text(argument, "description");
+    conduct_note_error(&web->server.driver.conduct, DEED_COMPLAINT, "logged", message);
+}
+
+static void note_log(Web *web, const json_t *entry) {
+    if (!string_equal(json_get_text(entry, "level"), "error") ||
+        !string_equal(json_get_text(entry, "source"), "network"))
+        return;
+    AUTO_FREE char *address = conduct_plain_address(json_view_text(entry, "url"));
+    conduct_note(&web->server.driver.conduct, DEED_COMPLAINT, "failed to load %s", address);
 }
 
 static void on_event(void *context, const char *method, const json_t *parameters) {
@@ -51,7 +69,13 @@ static void on_event(void *context, const char *method, const json_t *parameters
     else if (string_equal(method, "Page.javascriptDialogOpening")) /* it would block every other command */
         inspector_notify(web->inspector, "Page.handleJavaScriptDialog", json_pack("{s:b}", "accept", true));
     else if (string_equal(method, "Runtime.exceptionThrown"))
-        keep_error(web, json_object_get(parameters, "exceptionDetails"));
+        note_exception(web, json_object_get(parameters, "exceptionDetails"));
+    else if (string_equal(method, "Runtime.consoleAPICalled"))
+        note_console(web, parameters);
+    else if (string_equal(method, "Log.entryAdded"))
+        note_log(web, json_object_get(parameters, "entry"));
+    else if (string_equal(method, "Page.navigatedWithinDocument"))
+        conduct_note_place(&web->server.driver.conduct, json_get_text(parameters, "url"));
     else if (string_starts(method, "Network."))
         web_note_request(web, method, parameters);
     else if (string_equal(method, "Inspector.targetCrashed")) {
@@ -81,6 +105,7 @@ static Error *attach(Web *web, int port) {
     AUTO_FREE char *word = string_until(id, " \r\n"), *path = string_format("/devtools/page/%s", word);
     TRY(inspector_open("127.0.0.1", port, path, on_event, web, &web->inspector));
     TRY(web_call(web, "Page.enable", NULL, NULL));
+    TRY(web_call(web, "Log.enable", NULL, NULL));
     return web_call(web, "Runtime.enable", NULL, NULL);
 }
 
@@ -291,8 +316,6 @@ static void web_coverage(Driver *driver, Coverage *coverage) {
                 string_copy("the page does not leak, but its workers have heaps of their own; to judge it "
                             "alone, set \"workers: ignore\" under \"target\"");
     }
-    vector_each (error, &web->errors)
-        strings_addf(driver->warnings, "the page threw %s", *error);
 }
 
 static void web_autopsy(Driver *driver, Autopsy *autopsy) {
@@ -316,7 +339,6 @@ static void web_stop(Driver *driver) {
     local_stop(driver);
     free(web->url);
     free(web->replaced_by);
-    strings_free(&web->errors);
     json_decref(web->requests);
 }
 

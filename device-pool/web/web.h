@@ -15,7 +15,6 @@ typedef struct {
     bool is_pinned;  /* from here on a new document ends the scan */
     double document; /* its time origin */
     char *replaced_by;
-    Strings errors; /* the first few that the page threw */
     size_t errors_thrown, navigations;
     bool follows_requests; /* from the first look for images to the last */
     json_t *requests;      /* an object of those that began since the latest look, and are open */

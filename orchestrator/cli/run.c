@@ -212,7 +212,9 @@ static Error *run_scenarios(const Arguments *arguments, ExitCode *exit_code) {
     AUTO_FREE char *folder = store_run_file(setting.store, batch.run_id, "");
     TRY(publish_finish_run(setting.store, batch.run_id, &run));
     TRY(copies_write(folder, arguments));
-    TRY(arguments_option(arguments, "no-issues") ? NULL : triage_run(setting.store, &run, arguments->job_id));
+    TRY(arguments_option(arguments, "no-issues")
+            ? NULL
+            : triage_run(setting.store, &run, arguments->job_id, repository_history(&setting.repository)));
     vector_each (scan, &run.scans)
         TRY(arguments_option(arguments, "no-issues")
                 ? NULL

@@ -43,6 +43,8 @@ void setting_close(Setting *setting) {
 
 Error *setting_prepare(Setting *setting, Scenario *scenario) {
     const char *fetch = arguments_option(setting->arguments, "fetch");
+    scenario->place =
+        setting->source.root ? string_copy(setting_name_scenario(setting, scenario)) : work_tree_place(scenario->file);
     if (string_equal(arguments_option(setting->arguments, "iterations"), "auto"))
         scenario->iterations = 0;
     else

@@ -240,7 +240,7 @@ static Error *find_evidence(Bisector *bisector, Trials *found, Trials *of_good) 
     TRY(run_id ? NULL : workbench_recall(bisector->bench, &order, true, found));
     if (found->count)
         return NULL;
-    TRY(run_id ? NULL : store_find_last_leak(bisector->bench->store, request->scenario->name, &run_id));
+    TRY(run_id ? NULL : store_find_last_leak(bisector->bench->store, request->scenario->place, &run_id));
     if (!run_id && (request->scenario->build || request->scenario->fetch))
         return NULL;
     vector_push(found, (Trial){0});

@@ -45,6 +45,11 @@ static json_t *test_to_json(const Bisector *bisector, size_t commit) {
                   (json_int_t)record->order, "position",
                   (json_int_t)(commit < bisector->range.first_inside ? 0 : commit + 1 - bisector->range.first_inside),
                   "scans", (json_int_t)record->trials.count));
+    AUTO_FREE char *shortfall = witness && standing == STANDING_SKIPPED && !witness->scan.gap
+                                    ? quarry_shortfall(&bisector->quarry, &witness->scan)
+                                    : NULL,
+                   *reason = shortfall ? string_format("it did less than both ends: %s", shortfall) : NULL;
+    json_put_text(object, "reason", reason);
     if (standing == STANDING_CLEAN || standing == STANDING_LEAKS) {
         json_object_set_new(object, "objects_per_iteration", json_measure(found ? found->objects_per_iteration : 0));
         json_object_set_new(object, "bytes_per_iteration", json_measure(found ? found->bytes_per_iteration : 0));

@@ -56,11 +56,18 @@ static void conclude(Scan *scan, const Scan *old, bool is_unsure) {
         renamed += string_equal(leak->standing, "known") && !likeness_find(&old->findings, leak);
     }
     Gate *gate = &scan->gate;
-    gate->verdict = fresh || faster ? VERDICT_LEAK : is_unsure || scan->gap ? VERDICT_NOT_MEASURED : VERDICT_CLEAN;
+    AUTO_FREE char *shortfall = old->judged_at > 0 ? conduct_shortfall(&old->conduct, &scan->conduct) : NULL;
+    gate->verdict = fresh || faster                       ? VERDICT_LEAK
+                    : is_unsure || scan->gap || shortfall ? VERDICT_NOT_MEASURED
+                                                          : VERDICT_CLEAN;
     AUTO_FREE char *aside = string_format(", of which %zu had another name there", renamed);
-    if (gate->verdict != VERDICT_NOT_MEASURED)
+    if (gate->verdict == VERDICT_CLEAN && !known)
+        gate->reason = string_copy("no leak at all");
+    else if (gate->verdict != VERDICT_NOT_MEASURED)
         gate->reason =
             string_format("%zu new, %zu clearly faster, %zu known%s", fresh, faster, known, renamed ? aside : "");
+    else if (shortfall)
+        gate->reason = string_format("this build did less than the baseline: %s", shortfall);
     else if (is_unsure)
         gate->reason = string_format("the baseline cannot tell whether a leak is new: %s",
                                      old->gap ? old->gap : "its scan was shorter, or covered less");
@@ -70,8 +77,8 @@ static void conclude(Scan *scan, const Scan *old, bool is_unsure) {
 
 void gate_judge(Workbench *bench, const Baseline *baseline, const Scenario *scenario, Scan *scan) {
     scan->gate = (Gate){string_copy(baseline->label), NULL, scan->verdict};
-    if (scan->verdict != VERDICT_LEAK) {
-        scan->gate.reason = string_copy(scan->verdict == VERDICT_CLEAN ? "no leak at all" : "the scan is not complete");
+    if (scan->verdict == VERDICT_NOT_MEASURED) {
+        scan->gate.reason = string_copy("the scan is not complete");
         return;
     }
     CLEANUP(trial_free) Trial old = {0};

@@ -9,8 +9,8 @@ typedef struct {
     int64_t run_id;
 } Baseline;
 
-/* Fills in the scan's gate and each leak's standing. The baseline is measured only if the scan has a leak, and no
- * stored run will do. A baseline that cannot be measured makes the gate "not measured". */
+/* Fills in the scan's gate and each leak's standing. The baseline is measured unless a stored run will do. The gate is
+ * "not measured" when the scan did less than the baseline, or has a leak and the baseline cannot be measured. */
 void gate_judge(Workbench *bench, const Baseline *baseline, const Scenario *scenario, Scan *scan);
 /* Fails when a scan of another revision would only measure the same build again. */
 Error *gate_check(const Scenario *scenario, const Repository *repository);

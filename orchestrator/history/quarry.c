@@ -43,6 +43,8 @@ bool quarry_choose(const Scan *bad, const Scan *good, const char *name, const St
         return false;
     vector_push(&quarry->names, finding_copy(best));
     quarry->seen_in = (Scan){.judged_at = bad->judged_at, .iterations = bad->iterations};
+    quarry->seen_in.conduct = conduct_copy(&bad->conduct);
+    quarry->of_good = conduct_copy(good ? &good->conduct : &bad->conduct);
     vector_each (kind, &bad->unmeasured)
         strings_add(&quarry->seen_in.unmeasured, *kind);
     const Scan *ends[] = {bad, good ? good : bad};
@@ -79,6 +81,11 @@ static bool is_another_leak(const Quarry *quarry, const Finding *finding, const 
            !string_equal(finding->class_name, name->class_name) && likeness_is_faster(name, finding);
 }
 
+char *quarry_shortfall(const Quarry *quarry, const Scan *scan) {
+    AUTO_FREE char *beside_good = conduct_shortfall(&quarry->of_good, &scan->conduct);
+    return beside_good ? conduct_shortfall(&quarry->seen_in.conduct, &scan->conduct) : NULL;
+}
+
 Sign quarry_read(const Quarry *quarry, const Scan *scan, const Finding **found) {
     const Finding *first = quarry->names.items;
     if (found)
@@ -91,7 +98,8 @@ Sign quarry_read(const Quarry *quarry, const Scan *scan, const Finding **found) 
             continue;
         return finding->confidence > first->confidence || likeness_is_faster(name, finding) ? SIGN_FAINT : SIGN_PRESENT;
     }
-    return evidence_would_show(scan, first, &quarry->seen_in) ? SIGN_ABSENT : SIGN_UNUSABLE;
+    AUTO_FREE char *shortfall = quarry_shortfall(quarry, scan);
+    return !shortfall && evidence_would_show(scan, first, &quarry->seen_in) ? SIGN_ABSENT : SIGN_UNUSABLE;
 }
 
 void quarry_recognise(Quarry *quarry, const Scan *scan) {
@@ -117,5 +125,6 @@ void quarry_free(Quarry *quarry) {
     findings_free(&quarry->names);
     findings_free(&quarry->of_ends);
     scan_free(&quarry->seen_in);
+    conduct_free(&quarry->of_good);
     finding_free(&quarry->slower);
 }

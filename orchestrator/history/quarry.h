@@ -7,6 +7,7 @@ typedef struct {
     Findings names;   /* the leak as the bad end has it, then under each older name */
     Findings of_ends; /* all that the two ends have */
     Scan seen_in;     /* the bad end's; only what tells its length and coverage */
+    Conduct of_good;  /* what the good end did; `seen_in` has the bad end's */
     Finding slower;   /* the good end's, when it has the leak too and the question is what sped it up; else zeroed */
 } Quarry;
 
@@ -20,6 +21,8 @@ typedef enum {
 /* Of the bad end's leaks, not yet `tried`: the largest that the good end lacks, else the largest that it has clearly
  * slower. `good` and `name` may be NULL. Returns whether there is one. */
 bool quarry_choose(const Scan *bad, const Scan *good, const char *name, const Strings *tried, Quarry *quarry);
+/* What the scan did less than both ends, or NULL. A commit that breaks the feature is not clean. */
+char *quarry_shortfall(const Quarry *quarry, const Scan *scan);
 /* `found` may be NULL. It is set to the scan's finding, or NULL. */
 Sign quarry_read(const Quarry *quarry, const Scan *scan, const Finding **found);
 /* Adds the name of a leak that neither end has, and that differs only in the name of its holder's class or file. */

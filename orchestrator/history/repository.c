@@ -82,8 +82,7 @@ void repository_free(Repository *repository) {
 
 static Error *resolve(const Repository *repository, const char *revision, char **commit) {
     AUTO_FREE char *wanted = string_format("%s^{commit}", revision);
-    *commit = vcs_try(repository->git_dir ? repository->source : repository->mirror,
-                      WORDS("rev-parse", "--verify", "--end-of-options", wanted));
+    *commit = vcs_try(repository_history(repository), WORDS("rev-parse", "--verify", "--end-of-options", wanted));
     if (*commit && **commit != '^')
         return NULL;
     return error_new(ERROR_INPUT, "%s has no revision \"%s\"%s", repository->source, revision,
@@ -183,6 +182,12 @@ char *repository_describe(const Repository *repository, const char *commit) {
     AUTO_FREE char *subject =
         vcs_try(repository->mirror, WORDS("log", "-1", "--no-show-signature", "--format=%s", commit, "--"));
     return subject ? string_format("%.10s (%.72s)", commit, subject) : string_format("%.10s", commit);
+}
+
+char *work_tree_place(const char *file) {
+    AUTO_FREE char *absolute = path_absolute(file), *folder = path_folder(absolute),
+                   *root = vcs_try(folder, WORDS("rev-parse", "--show-toplevel"));
+    return string_copy(root && path_inside(absolute, root) ? path_inside(absolute, root) : absolute);
 }
 
 char *work_tree_commit(const char *folder, const char *const *unrelated, bool *is_modified) {

@@ -3,6 +3,8 @@
 #include "base/waiting.h"
 #include "orchestrator/history/comparison.h"
 #include "orchestrator/history/evidence.h"
+#include "orchestrator/history/likeness.h"
+#include "orchestrator/history/lineage.h"
 #include "reports/progress.h"
 
 #include <inttypes.h>
@@ -63,6 +65,9 @@ static char *find_doubt(const VerifyRequest *request, const Trial *old, const Sc
     if (!string_equal(or_nothing(before->probe), or_nothing(after->probe)))
         return string_format("the probe read \"%s\" before and \"%s\" after, so the builds did not do the same",
                              or_nothing(before->probe), or_nothing(after->probe));
+    AUTO_FREE char *shortfall = conduct_shortfall(&before->conduct, &after->conduct);
+    if (shortfall)
+        return string_format("the new build did less than the old one: %s", shortfall);
     if (evidence_uncovered(after, before))
         return string_format("the new build's scan does not cover %s", evidence_uncovered(after, before));
     if (after->judged_at < before->judged_at * (is_timed ? SAME_MINUTES : 1))
@@ -135,11 +140,48 @@ static char *describe(const Tallies *tallies, bool is_proven) {
     return strings_join(&phrases, "; ");
 }
 
-static void compare(const VerifyRequest *request, const Trial *old, const Scan *after, json_t *document) {
+static Error *measure_fork(Workbench *bench, const VerifyRequest *request, const char *fork, const Scan *before,
+                           Trial *trial) {
+    AUTO_FREE char *commit = NULL;
+    if (!bench->repository->mirror)
+        return error_new(ERROR_FAILED, "verify with --before %.10s", fork);
+    TRY(repository_fetch(bench->repository, fork, &commit));
+    progress_line("Scanning %.10s, where the new build branches off", fork);
+    return workbench_measure(bench, &(Order){&request->before.scenario, commit, before->iterations}, trial);
+}
+
+/* Why the new build may never have had the leaks that it lacks, or NULL. */
+static char *doubt_descent(Workbench *bench, const VerifyRequest *request, const Pairs *pairs, const Scan *before,
+                           const Scan *after) {
+    const char *history = repository_history(bench->repository);
+    AUTO_FREE char *fork = NULL;
+    if (lineage_of(history ? history : request->after.scenario.folder, before->commit, after->commit, &fork) !=
+        LINEAGE_FORKS)
+        return NULL;
+    if (string_equal(fork, after->commit) && !after->is_modified)
+        return string_format("%.10s is older than %.10s: it predates the leak, so it is no fix", fork, before->commit);
+    CLEANUP(trial_free) Trial base = {0};
+    AUTO_ERROR Error *error = measure_fork(bench, request, fork, before, &base);
+    vector_each (pair, pairs) {
+        if (!pair->is_target || pair->after || likeness_find(&base.scan.findings, pair->before))
+            continue;
+        return error || base.scan.gap
+                   ? string_format("the new build branches off at %.10s, which may predate the leak: %s", fork,
+                                   error ? error->message : base.scan.gap)
+                   : string_format("the new build branches off at %.10s, which predates the leak, so it is no fix",
+                                   fork);
+    }
+    return NULL;
+}
+
+static void compare(Workbench *bench, const VerifyRequest *request, const Trial *old, const Scan *after,
+                    json_t *document) {
     AUTO_FREE char *mismatch = evidence_mismatch(&old->scan, after, request->before.run_id || request->after.run_id),
                    *doubt = find_doubt(request, old, after);
     Pairs pairs = comparison_pair(&old->scan.findings, mismatch ? &(Findings){0} : &after->findings, request->finding);
     Tallies tallies = tally(&pairs, &old->scan);
+    if (!mismatch && !doubt && tallies.gone)
+        doubt = doubt_descent(bench, request, &pairs, &old->scan, after);
     bool is_proven = !mismatch && !doubt;
     if (tallies.moved || tallies.fresh)
         conclude(document, "regressed", describe(&tallies, is_proven));
@@ -179,7 +221,7 @@ Error *verify_fix(Workbench *bench, const VerifyRequest *request, json_t *docume
                              : before.scan.gap ? before.scan.gap
                                                : "interrupted"));
     else if (leaks)
-        compare(request, &before, &after.scan, document);
+        compare(bench, request, &before, &after.scan, document);
     else
         conclude_without_leak(request, &before, document);
     error_free(error);

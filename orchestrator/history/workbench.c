@@ -123,13 +123,11 @@ Error *workbench_load(Workbench *bench, int64_t run_id, const Scenario *scenario
     TRY(store_load_run(bench->store, run_id, &run));
     Scan *found = NULL;
     vector_each (scan, &run.scans) {
-        bool is_same = string_equal(scan->name, scenario->name) ||
-                       (run.scans.count == 1 && string_equal(scan->steps_digest, scenario->steps_digest));
-        if (is_same && (!found || (!is_on_device(bench, found) && is_on_device(bench, scan))))
+        if (scan_is_of(scan, scenario->place) && (!found || (!is_on_device(bench, found) && is_on_device(bench, scan))))
             found = scan;
     }
     if (!found)
-        return error_new(ERROR_INPUT, "run %" PRId64 " has no scan of the scenario \"%s\"", run_id, scenario->name);
+        return error_new(ERROR_INPUT, "run %" PRId64 " has no scan of the scenario %s", run_id, scenario->place);
     workbench_adopt(bench, found);
     *trial = take_scan(&run, found);
     return NULL;
@@ -146,6 +144,8 @@ json_t *trial_to_json(const Workbench *bench, const Trial *trial) {
                   json_texts(&scan->warnings), "unmeasured", json_texts(&scan->unmeasured));
     json_object_set_new(object, "lab_fault", json_boolean(scan->is_lab_fault));
     json_put_text(object, "device", scan->device);
+    json_put_text(object, "place", scan->place);
+    json_put_text(object, "variant", scan->variant);
     json_put_text(object, "probe", scan->probe);
     json_put_text(object, "output", scan->gap ? scan->output : NULL);
     json_put_text(object, "report", report);

@@ -40,7 +40,7 @@ Error *workbench_measure(Workbench *bench, const Order *order, Trial *trial);
 /* Adds the stored scans of this commit and scenario that ran to their end, oldest first. Those of a work tree may have
  * measured files that git ignores, so they count only `with_work_trees`. */
 Error *workbench_recall(Workbench *bench, const Order *order, bool with_work_trees, Trials *trials);
-/* The scan of a stored run that has the scenario's name, on the bench's device if it has one. */
+/* The scan of a stored run that is of this scenario, on the bench's device if it has one. */
 Error *workbench_load(Workbench *bench, int64_t run_id, const Scenario *scenario, Trial *trial);
 /* Later scans go to this scan's device. */
 void workbench_adopt(Workbench *bench, const Scan *scan);

@@ -87,10 +87,9 @@ Error *planner_collect(Planner *planner, json_t *cell, int64_t id) {
 Error *planner_sight(const Planner *planner, const json_t *cell, Run *run, Sighting *sighting) {
     int64_t run_id = json_get_integer(cell, "run");
     TRY(run_id ? store_load_run(planner->store, run_id, run) : NULL);
-    *sighting = (Sighting){planner->store,
-                           {planner->plan->name, json_view_text(cell, "file"), json_view_text(cell, "device")},
-                           planner->round,
-                           run_id,
-                           run->scans.items};
+    *sighting = (Sighting){
+        planner->store,   {planner->plan->name, json_view_text(cell, "file"), json_view_text(cell, "device")},
+        planner->round,   run_id,
+        run->scans.items, repository_history(&planner->repository)};
     return NULL;
 }

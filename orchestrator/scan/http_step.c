@@ -2,6 +2,7 @@
 
 #include "base/secrets.h"
 
+#include <math.h>
 #include <regex.h>
 #include <strings.h>
 
@@ -118,11 +119,30 @@ static Error *exchange(HttpClient *client, const HttpStep *step, Variables *vari
     return NULL;
 }
 
+/* What the step itself checks needs no comparing: every status that it lists is as good as another. */
+static void note_answer(const HttpStep *step, const HttpResponse *response, Conduct *conduct) {
+    AUTO_FREE char *location = http_header(&response->headers, "Location"), *url = conduct_plain_address(step->url);
+    if (!step->statuses.count && response->status >= 300) {
+        AUTO_FREE char *goal = location ? conduct_plain_address(location) : NULL;
+        conduct_note(conduct, DEED_COMPLAINT, "%s %s got %ld%s%s", step->method, url, response->status,
+                     goal ? " to " : "", goal ? goal : "");
+        return;
+    }
+    Deed *deed = conduct_note(conduct, DEED_WORK, "%s %s succeeded", step->method, url);
+    if (step->contains)
+        return;
+    deed->least_bytes = fmin(deed->least_bytes, (double)response->body.length);
+    if (string_starts(text_string(&response->body), "{\"error"))
+        conduct_note(conduct, DEED_COMPLAINT, "%s %s got an error in its body", step->method, url);
+}
+
 Error *http_step_perform(HttpClient *client, const HttpStep *step, Variables *variables, Deadline deadline,
-                         bool *refused, char **body) {
+                         Conduct *conduct, bool *refused, char **body) {
     CLEANUP(http_response_free) HttpResponse response = {0};
     Error *error = exchange(client, step, variables, deadline, &response);
     *refused = response.refused;
+    if (!error)
+        note_answer(step, &response, conduct);
     if (body && !error)
         *body = text_take(&response.body);
     return error_prefix(error, "%s %s", step->method,

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "base/http.h"
+#include "model/conduct.h"
 #include "scenarios/scenario.h"
 
 /* `refused` is set when nothing listens at the address. `body` may be NULL. */
 Error *http_step_perform(HttpClient *client, const HttpStep *step, Variables *variables, Deadline deadline,
-                         bool *refused, char **body);
+                         Conduct *conduct, bool *refused, char **body);

@@ -6,6 +6,8 @@
 #include "orchestrator/scan/scanner.h"
 #include "reports/progress.h"
 
+#include <math.h>
+
 static const double BUILD_SECONDS = 3600;
 
 static Error *prepare_variables(Scanner *scanner) {
@@ -97,6 +99,19 @@ static Error *set_up_and_measure(Scanner *scanner) {
     return failure;
 }
 
+static void take_conduct(Scanner *scanner, bool has_failed) {
+    Driver *driver = scanner->driver;
+    Scan *scan = scanner->scan;
+    if (!has_failed && driver->type->recount)
+        driver->type->recount(driver);
+    scan->conduct = driver->conduct;
+    scan->conduct.rounds = scanner->by_minute ? ceil(scanner->judged_at) : (double)scanner->plan.done;
+    driver->conduct = (Conduct){0};
+    vector_each (deed, &scan->conduct.deeds)
+        if (deed->kind == DEED_FAILURE && deed->example)
+            strings_addf(&scan->warnings, "the target threw %s", deed->example);
+}
+
 static void release(Scanner *scanner, const char *failure) {
     http_client_free(scanner->http); /* first, since a server may wait for its connections before it exits */
     driver_free(scanner->driver);
@@ -126,6 +141,9 @@ Scan scan_skipped(const Scenario *scenario, const char *reason) {
         .app = string_copy(scenario->app ? scenario->app : scenario->target.app),
         .starts = scenario->measures_startup ? INT32_MAX : !scenario->target.pid && !scenario->target.pidfile,
         .steps_digest = string_copy(scenario->steps_digest),
+        .setting_digest = string_copy(scenario->setting_digest),
+        .variant = string_copy(scenario->variant),
+        .place = string_copy(scenario->place),
         .gap = string_copy(reason),
         .verdict = VERDICT_NOT_MEASURED,
         .reason = string_copy(reason),
@@ -171,6 +189,8 @@ Scan scan_scenario(const Scenario *scenario, const ScanOptions *options) {
         driver->type->coverage(driver, &coverage);
     if (!failure && driver && recording_is_wanted(&scanner))
         recording_judge(&scanner, &coverage);
+    if (driver)
+        take_conduct(&scanner, failure != NULL);
     Proof of_loop = scanner.proof; /* the teardown's work is no evidence */
     scanner.proof = (Proof){0};
     waiting_set_tick(started ? monitor_tick : NULL, &scanner);

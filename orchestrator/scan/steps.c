@@ -4,6 +4,7 @@
 #include "orchestrator/scan/scanner.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { LAST_LINES = 25, MOST_STEP_DUMPS = 20, MOST_ROUNDS = 1000 };
 static const double RETRY_SECONDS = 0.05;
@@ -19,6 +20,13 @@ static void reap_helpers(Scanner *scanner) {
     scanner->helpers.count = kept;
 }
 
+/* curl, for one, exits with 0 whatever the answer. */
+static void note_output(const Scanner *scanner, const CommandLine *command, const Process *process) {
+    AUTO_FREE char *line = command->shell ? string_copy(command->shell) : strings_join(&command->words, " ");
+    Deed *deed = conduct_note(&scanner->driver->conduct, DEED_WORK, "\"%.80s\" answered", line);
+    deed->least_bytes = fmin(deed->least_bytes, (double)strlen(process_unread(process)));
+}
+
 Error *scanner_run_command(Scanner *scanner, const CommandLine *command, double timeout) {
     Process *process = NULL;
     reap_helpers(scanner);
@@ -27,6 +35,8 @@ Error *scanner_run_command(Scanner *scanner, const CommandLine *command, double 
     Error *error = process_finish(process, deadline_in(timeout));
     if (!error) {
         vector_push(&scanner->helpers, process);
+        if (scanner->measuring_from > 0)
+            note_output(scanner, command, process);
         return NULL;
     }
     if (!scanner->scan->output)
@@ -39,7 +49,8 @@ Error *scanner_run_command(Scanner *scanner, const CommandLine *command, double 
 Error *scanner_request(Scanner *scanner, const HttpStep *http, Deadline deadline, char **body) {
     for (;;) {
         bool refused = false;
-        Error *error = http_step_perform(scanner->http, http, &scanner->variables, deadline, &refused, body);
+        Error *error = http_step_perform(scanner->http, http, &scanner->variables, deadline, &scanner->driver->conduct,
+                                         &refused, body);
         if (!refused || scanner->server_answered || scanner->scenario->target.ready != READY_AT_ONCE ||
             deadline_passed(deadline)) {
             scanner->server_answered = true;
@@ -115,6 +126,16 @@ static Error *condition_holds(Scanner *scanner, const Step *step, bool *holds) {
                         "%s at %s", step->name, step->place);
 }
 
+/* A step that depends on the screen is passed over in silence when a build no longer shows its element. */
+static void note_choice(const Scanner *scanner, const Step *step) {
+    const json_t *selector = step->condition.visible       ? step->condition.visible
+                             : step->condition.not_visible ? step->condition.not_visible
+                                                           : step->screen.selector;
+    AUTO_FREE char *spelt = selector ? json_spell(selector) : NULL;
+    if (spelt)
+        conduct_note(&scanner->driver->conduct, DEED_WORK, "%s %s ran", step->name, spelt);
+}
+
 static Error *run_repeat(Scanner *scanner, const Step *step) {
     for (int64_t round = 0; !step->times || round < step->times; round++) {
         bool holds;
@@ -124,6 +145,7 @@ static Error *run_repeat(Scanner *scanner, const Step *step) {
         if (!step->times && round == MOST_ROUNDS)
             return error_new(ERROR_FAILED, "repeat at %s: its condition still holds after %d rounds", step->place,
                              MOST_ROUNDS);
+        note_choice(scanner, step);
         TRY(scanner_run_steps(scanner, &step->steps));
     }
     return NULL;
@@ -158,6 +180,8 @@ static Error *run_step(Scanner *scanner, const Step *step) {
     } else {
         TRY(error_prefix(run_single_step(scanner, step), "%s at %s", step->name, step->place));
     }
+    if (holds && (step->optional || step->kind == STEP_RUN_FLOW))
+        note_choice(scanner, step);
     scanner->proof.round.vouched |= step->kind == STEP_EXPECT || step->screen.expected || step->http.contains;
     if (!step->page || !holds)
         return NULL;

@@ -37,17 +37,23 @@ Error *triage_change(Store *store, const char *name, const IssueChange *change) 
  * merged. */
 Error *triage_verified(Store *store, const json_t *verification) {
     const json_t *after = json_object_get(verification, "after");
+    const json_t *before = json_object_get(verification, "before");
     int64_t inquiry = json_get_integer(verification, "inquiry");
+    AUTO_FREE char *scenario = triage_scenario(json_view_text(after, "place"), json_get_text(after, "variant"));
+    if (!string_equal(json_view_text(before, "variant"), json_view_text(after, "variant")))
+        return NULL; /* other variables are an experiment */
     json_each (finding, json_object_get(verification, "fixed")) {
         AUTO_JSON json_t *issue = NULL;
         TRY(issues_get(store, json_view_text(finding, "fingerprint"), &issue));
         if (!issue || string_equal(json_get_text(issue, "state"), "fixed"))
             continue;
         const char *name = json_view_text(issue, "fingerprint");
-        bool closes = !triage_needs_plan(issue);
+        int64_t still_open = 0;
+        TRY(sightings_close(store, name, &(Venue){"", scenario, NULL}, &still_open));
+        bool closes = !still_open && !triage_needs_plan(issue);
         AUTO_FREE char *detail = closes ? json_require_text(verification, "scenario")
                                         : string_format("it is gone at %s", json_view_text(after, "label"));
-        TRY(closes ? issues_close_everywhere(store, name) : NULL);
+        TRY(closes ? issues_set_state(store, name, "fixed", "") : NULL);
         TRY(issues_add_event(store,
                              &(IssueEvent){name, closes ? "fixed" : "verified", .detail = detail,
                                            .commit = json_get_text(after, "commit"), .inquiry = inquiry},

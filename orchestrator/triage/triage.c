@@ -1,7 +1,9 @@
 #include "orchestrator/triage/triage.h"
 
+#include "base/files.h"
 #include "orchestrator/history/evidence.h"
 #include "orchestrator/history/likeness.h"
+#include "orchestrator/history/lineage.h"
 #include "orchestrator/triage/images.h"
 #include "reports/wording.h"
 
@@ -38,7 +40,7 @@ static Error *load_earlier(Triage *triage) {
         TRY(store_load_run(triage->sighting->store, json_get_integer(row, "run_id"), &earlier->run));
         vector_each (scan, &earlier->run.scans) {
             const Finding *finding = findings_find(&scan->findings, json_view_text(row, "fingerprint"));
-            if (finding && (!earlier->finding || string_equal(scan->name, triage->sighting->scan->name))) {
+            if (finding && (!earlier->finding || scan_is_of(scan, triage->sighting->scan->place))) {
                 earlier->scan = scan;
                 earlier->finding = finding;
             }
@@ -142,12 +144,29 @@ static Error *record(Triage *triage, const Finding *finding) {
     return sightings_open(store, name, &sighting->venue, sighting->run_id, finding->fingerprint);
 }
 
-static bool would_show(const Scan *scan, const Earlier *earlier) {
+static bool is_same_experiment(const Scan *scan, const Scan *old) {
+    return string_equal(old->steps_digest, scan->steps_digest) &&
+           (!old->setting_digest || string_equal(old->setting_digest, scan->setting_digest)) &&
+           string_equal(old->probe ? old->probe : "", scan->probe ? scan->probe : "");
+}
+
+/* Another repository may have a scenario at the same place. */
+static bool is_newer_build(const Sighting *sighting, const Scan *old) {
+    const Scan *scan = sighting->scan;
+    AUTO_FREE char *fork = NULL;
+    Lineage lineage = lineage_of(sighting->history, old->commit, scan->commit, &fork);
+    return !string_equal(old->reuse_key, scan->reuse_key) &&
+           (lineage == LINEAGE_UNKNOWN ? string_equal(old->scenario_file, scan->scenario_file)
+                                       : lineage == LINEAGE_FOLLOWS);
+}
+
+static bool would_show(const Sighting *sighting, const Earlier *earlier) {
+    const Scan *scan = sighting->scan;
     if (earlier->finding->image)
         return image_would_show(scan, earlier->finding, earlier->scan);
-    return string_equal(earlier->scan->steps_digest, scan->steps_digest) &&
-           string_equal(earlier->scan->probe ? earlier->scan->probe : "", scan->probe ? scan->probe : "") &&
-           evidence_would_show(scan, earlier->finding, earlier->scan);
+    AUTO_FREE char *shortfall = conduct_shortfall(&earlier->scan->conduct, &scan->conduct);
+    return !shortfall && is_same_experiment(scan, earlier->scan) &&
+           evidence_would_show(scan, earlier->finding, earlier->scan) && is_newer_build(sighting, earlier->scan);
 }
 
 static Error *record_all(void *context) {
@@ -155,21 +174,26 @@ static Error *record_all(void *context) {
     const Scan *scan = triage->sighting->scan;
     vector_each (finding, &scan->findings)
         TRY(triage_follows(finding) ? record(triage, finding) : NULL);
+    return NULL;
+}
+
+static void list_missing(const Triage *triage) {
     vector_each (earlier, &triage->earlier) {
-        if (earlier->is_seen || !earlier->finding || scan->gap)
+        if (earlier->is_seen || !earlier->finding || triage->sighting->scan->gap)
             continue;
-        json_object_update_new(earlier->row,
-                               json_pack("{s:o, s:b, s:b}", "commit", json_text(earlier->scan->commit), "is_image",
-                                         earlier->finding->image != NULL, "would_show", would_show(scan, earlier)));
+        json_object_update_new(earlier->row, json_pack("{s:o, s:b, s:b}", "commit", json_text(earlier->scan->commit),
+                                                       "is_image", earlier->finding->image != NULL, "would_show",
+                                                       would_show(triage->sighting, earlier)));
         json_array_append(triage->missing, earlier->row);
     }
-    return NULL;
 }
 
 Error *triage_scan(const Sighting *sighting, json_t **missing) {
     Triage triage = {sighting, .missing = *missing = json_array()};
     Error *error = load_earlier(&triage);
     error = error ? error : store_atomically(sighting->store, record_all, &triage);
+    if (!error)
+        list_missing(&triage);
     vector_each (earlier, &triage.earlier)
         run_free(&earlier->run);
     vector_free(&triage.earlier);
@@ -211,11 +235,18 @@ Error *triage_scan_alone(const Sighting *sighting) {
     return NULL;
 }
 
-Error *triage_run(Store *store, const Run *run, int64_t job_id) {
+char *triage_scenario(const char *place, const char *variant) {
+    return variant ? string_format("%s with %s", place, variant) : string_copy(place);
+}
+
+Error *triage_run(Store *store, const Run *run, int64_t job_id, const char *history) {
     AUTO_FREE char *round = string_format("%s:%lld", job_id ? "job" : "run", (long long)(job_id ? job_id : run->id));
     vector_each (scan, &run->scans) {
         const char *device = scan->device_model ? scan->device_model : scan->device;
-        TRY(triage_scan_alone(&(Sighting){store, {"", scan->name, device ? device : ""}, round, run->id, scan}));
+        AUTO_FREE char *scenario = triage_scenario(scan->place, scan->variant),
+                       *folder = path_folder(scan->scenario_file);
+        TRY(triage_scan_alone(&(Sighting){
+            store, {"", scenario, device ? device : ""}, round, run->id, scan, history ? history : folder}));
     }
     return NULL;
 }

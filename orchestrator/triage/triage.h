@@ -12,6 +12,7 @@ typedef struct {
     const char *round; /* one run, or one job; counting it twice changes nothing */
     int64_t run_id;
     const Scan *scan;
+    const char *history; /* a folder in which git knows the commits; may be NULL */
 } Sighting;
 
 /* Whether it becomes an issue. */
@@ -36,7 +37,10 @@ Error *triage_scan(const Sighting *sighting, json_t **missing);
 Error *triage_close(const Sighting *sighting, const char *issue, int64_t inquiry);
 /* For a scan outside a daily plan, which is its own proof that a leak is gone. */
 Error *triage_scan_alone(const Sighting *sighting);
-Error *triage_run(Store *store, const Run *run, int64_t job_id);
+/* `history` may be NULL for the scenarios' own folders. */
+Error *triage_run(Store *store, const Run *run, int64_t job_id, const char *history);
+/* What a scenario is called in a venue without a plan. Each set of variables is a venue of its own. */
+char *triage_scenario(const char *place, const char *variant);
 
 /* tending.c */
 typedef struct {

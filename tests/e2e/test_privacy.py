@@ -69,7 +69,7 @@ class OutputsTest(LabCase, Canaries):
             if path.is_file() and path not in dumps:
                 self.assert_private(path.name, path.read_bytes())
         self.assert_private("the difference", self.leaklab("diff", *dumps[-3:], "--json").stdout)
-        self.assert_dump_is_private(dumps[-1])
+        self.assertNotIn(b"profile-of-ada", self.assert_dump_is_private(dumps[-1]))
         return done.stdout
 
     def test_node(self):
@@ -78,15 +78,16 @@ class OutputsTest(LabCase, Canaries):
         self.assertIn("Visit, held by byUser > visits in canaries.js", shown)
 
     def test_a_page(self):
-        self.write("site/CANARYpath/index.html", PAGE)
+        self.write("site/profile-of-ada/index.html", PAGE)
         self.write("site/canaries.js", (APPS / "canaries.js").read_text())
         target = {
             "kind": "web",
             "command": "exec python3 -m http.server -b 127.0.0.1 -d site ${PORT}",
             "ready": {"port": "${PORT}"},
-            "url": "http://127.0.0.1:${PORT}/CANARYpath/?token=CANARYquery#CANARYfragment",
+            "url": "http://127.0.0.1:${PORT}/profile-of-ada/?token=CANARYquery#CANARYfragment",
         }
-        self.assertIn("gone", self.assert_scan_is_private(target=target, loop=[{"evaluate": "leakInPage()"}], iterations=20))
+        loop = [{"evaluate": "leakInPage()"}]
+        self.assertIn("gone", self.assert_scan_is_private(target=target, loop=loop, iterations=20))
 
     def test_a_jvm(self):
         jvm = self.start("java", self.write("Canaries.java", JAVA), stdin=subprocess.PIPE, stdout=subprocess.PIPE)

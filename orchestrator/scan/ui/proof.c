@@ -38,6 +38,10 @@ Error *proof_end_iteration(Proof *proof, Sight *sight) {
     sight->changed |= round->scrolled;
     double patience = sight->driver->screen->patience;
     TRY(sight_settle(sight, &sight->changed, round->handled || round->vouched ? 0 : patience));
+    if (sight->changed)
+        conduct_note(&sight->driver->conduct, DEED_WORK, "the screen changed");
+    if (round->scrolled)
+        conduct_note(&sight->driver->conduct, DEED_WORK, "a row came into view")->count += round->rows - 1;
     proof->shown += sight->changed;
     proof->unseen += !sight->changed && round->handled && !round->vouched;
     proof->unproven += !sight->changed && !round->handled && !round->vouched;

@@ -67,6 +67,7 @@ static Error *look_again(Sight *sight) {
     TRY(dismiss_popups(sight));
     if (sight->trouble)
         return NULL;
+    conduct_note_place(&sight->driver->conduct, sight->view.place);
     Digest digest = view_digest(&sight->view);
     if (sight->digest.content &&
         (sight->ticks ? digest.layout != sight->digest.layout : digest.content != sight->digest.content))
@@ -101,6 +102,7 @@ static Error *locate(Sight *sight, bool counts) {
         TRY(sight->driver->screen->locate(sight->driver, &place, &is_app));
     if (counts && place && sight->place && !string_equal(place, sight->place))
         note_change(sight, is_app, true);
+    conduct_note_place(&sight->driver->conduct, is_app ? place : NULL);
     if (place)
         string_replace(&sight->place, string_copy(place));
     return NULL;

@@ -247,8 +247,10 @@ Error *ui_enter_page(Scanner *scanner, const Step *step) {
         TRY(sight_settle(sight, &sight->moved, step->timeout > 0 ? step->timeout : scanner->scenario->step_timeout));
     if (is_claim && !sight->moved)
         return error_new(ERROR_FAILED, "the page \"%s\" was not entered: the app's screen did not change", step->page);
-    if (is_claim && scanner->measuring_from > 0)
+    if (is_claim && scanner->measuring_from > 0) {
         proof_count_page(&scanner->proof, step->page, 1);
+        conduct_note(&scanner->driver->conduct, DEED_WORK, "entered %s", step->page);
+    }
     sight->moved = scanner->has_navigated = false;
     return NULL;
 }
