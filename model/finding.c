@@ -3,6 +3,7 @@
 #include "base/sha1.h"
 #include "base/units.h"
 #include "model/image.h"
+#include "model/keys.h"
 
 #include <math.h>
 
@@ -53,12 +54,41 @@ void finding_tell_growth(Finding *finding, const char *gain) {
                                  units_count(vector_last(&finding->curve)->iteration).text, finding_unit(finding)));
 }
 
+static void add_part(Text *hashed, const char *part) {
+    text_add_bytes(hashed, part, strlen(part) + 1);
+}
+
+/* A property counts by its alias, so that it does not matter whether a dump shows its name. */
 void finding_seal(Finding *finding) {
     AUTO_TEXT Text hashed = {0};
-    text_add_bytes(&hashed, finding->rule, strlen(finding->rule) + 1);
-    vector_each (part, &finding->signature)
-        text_add_bytes(&hashed, *part, strlen(*part) + 1);
+    add_part(&hashed, finding->rule);
+    vector_each (part, &finding->signature) {
+        AUTO_FREE char *alias = **part == '.' ? key_alias(*part + 1) : NULL;
+        add_part(&hashed, alias ? alias : *part);
+    }
+    vector_each (mark, &finding->marks)
+        add_part(&hashed, *mark);
     string_replace(&finding->fingerprint, sha1_brief(hashed.data, hashed.length));
+}
+
+void finding_add_former(Finding *finding, const Strings *signature) {
+    AUTO_TEXT Text hashed = {0};
+    add_part(&hashed, finding->rule);
+    vector_each (part, signature)
+        add_part(&hashed, *part);
+    AUTO_FREE char *former = sha1_brief(hashed.data, hashed.length);
+    strings_add_once(&finding->formers, string_equal(former, finding->fingerprint) ? NULL : former);
+}
+
+bool finding_answers_to(const Finding *finding, const char *fingerprint) {
+    return string_equal(finding->fingerprint, fingerprint) || strings_contain(&finding->formers, fingerprint);
+}
+
+const char *finding_mark(const Finding *finding, const char *kind) {
+    vector_each (mark, &finding->marks)
+        if (string_starts(*mark, kind))
+            return *mark + strlen(kind);
+    return NULL;
 }
 
 void finding_free(Finding *finding) {
@@ -72,6 +102,10 @@ void finding_free(Finding *finding) {
     free(finding->handle);
     free(finding->standing);
     strings_free(&finding->signature);
+    strings_free(&finding->marks);
+    strings_free(&finding->formers);
+    strings_free(&finding->joined);
+    strings_free(&finding->former_signature);
     strings_free(&finding->object_ids);
     strings_free(&finding->notes);
     stack_free(&finding->stack);
@@ -134,6 +168,9 @@ json_t *finding_to_json(const Finding *finding) {
     put_measure(object, "bytes_per_iteration", finding->bytes_per_iteration);
     put_evidence(object, finding);
     json_object_set_new(object, "signature", json_texts(&finding->signature));
+    json_object_set_new(object, "marks", json_texts(&finding->marks));
+    json_object_set_new(object, "former_fingerprints", json_texts(&finding->formers));
+    json_object_set_new(object, "joined_fingerprints", json_texts(&finding->joined));
     return object;
 }
 
@@ -166,6 +203,9 @@ Finding finding_from_json(const json_t *object) {
         .script_stack = stack_from_json(json_object_get(object, "js_stack")),
     };
     json_copy_texts(object, "signature", &finding.signature);
+    json_copy_texts(object, "marks", &finding.marks);
+    json_copy_texts(object, "former_fingerprints", &finding.formers);
+    json_copy_texts(object, "joined_fingerprints", &finding.joined);
     json_copy_texts(object, "object_ids", &finding.object_ids);
     json_copy_texts(object, "notes", &finding.notes);
     if (json_is_object(json_object_get(object, "image"))) {
@@ -187,8 +227,29 @@ Finding finding_copy(const Finding *finding) {
     return finding_from_json(document);
 }
 
+/* Whether the script that a mark names, by its last folder and its name, is on the path. */
+static bool passes_file(const Finding *finding, const char *marked) {
+    const char *name = strrchr(marked, '/'), *folder = name ? memrchr(marked, '/', (size_t)(name - marked)) : NULL;
+    bool has_file = false;
+    vector_each (step, &finding->path) {
+        if (!step->suspect || step->kind != HOLD_VARIABLE || !step->file)
+            continue;
+        if (strstr(step->file, folder ? folder : marked))
+            return true;
+        has_file = true;
+    }
+    return !has_file;
+}
+
+/* Several leaks could share a fingerprint of version 1, so the rest of the old finding must fit too. */
+static bool succeeds(const Finding *finding, const Finding *old) {
+    const char *file = finding_mark(finding, MARK_FILE);
+    return strings_contain(&finding->formers, old->fingerprint) && !old->marks.count &&
+           string_equal(finding->class_name, old->class_name) && (!file || passes_file(old, file));
+}
+
 bool finding_is_same(const Finding *a, const Finding *b) {
-    return string_equal(a->fingerprint, b->fingerprint);
+    return string_equal(a->fingerprint, b->fingerprint) || succeeds(a, b) || succeeds(b, a);
 }
 
 bool finding_counts(const Finding *finding) {

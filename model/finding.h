@@ -5,7 +5,13 @@
 #include "model/stack.h"
 
 /* Rises whenever the same leak would get another fingerprint. */
-enum { FINGERPRINT_VERSION = 1 };
+enum { FINGERPRINT_VERSION = 2 };
+
+/* How each kind of mark starts. */
+#define MARK_FILE "in "
+#define MARK_PAYLOAD "of "
+#define MARK_NEIGHBOURS "beside "
+#define MARK_SHAPE "shaped "
 
 typedef enum { SEVERITY_LEAK, SEVERITY_ADVICE } Severity;
 typedef enum { CONFIDENCE_CONFIRMED, CONFIDENCE_SUSPECTED } Confidence;
@@ -16,7 +22,11 @@ typedef struct {
 
 typedef struct {
     char *fingerprint;
-    Strings signature; /* what the fingerprint is the hash of */
+    Strings signature;        /* the holder's names; a JavaScript property's starts with a dot */
+    Strings marks;            /* what tells it from other leaks with that signature */
+    Strings formers;          /* what its fingerprint was in version 1, where that differs */
+    Strings former_signature; /* while it is being signed; not stored */
+    Strings joined;           /* the fingerprints of other causes that hold the same objects */
     char *rule, *class_name;
     char *holder;          /* the suspect reference, as a short name; NULL without a path */
     char *message;         /* what was seen, in a sentence */
@@ -65,8 +75,14 @@ bool finding_is_same(const Finding *a, const Finding *b);
 bool finding_counts(const Finding *finding);
 /* Whether several names are minified, from the suspect on, a class or a function among them. */
 bool finding_looks_minified(const Finding *finding);
-/* Hashes the rule and the signature. */
+/* Hashes the rule, the signature and the marks. */
 void finding_seal(Finding *finding);
+/* Notes the fingerprint of version 1 that this signature gave. */
+void finding_add_former(Finding *finding, const Strings *signature);
+/* Whether it has this fingerprint now, or had it in version 1. */
+bool finding_answers_to(const Finding *finding, const char *fingerprint);
+/* The rest of its first mark of this kind, or NULL. */
+const char *finding_mark(const Finding *finding, const char *kind);
 void finding_free(Finding *finding);
 json_t *finding_to_json(const Finding *finding);
 Finding finding_from_json(const json_t *object);

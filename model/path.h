@@ -28,6 +28,12 @@ static inline bool path_step_is_named(const PathStep *step) {
     return step->kind != HOLD_ELEMENT && step->kind != HOLD_INTERNAL;
 }
 
+/* Whether the step only leads to the next of its own class, as in a queue. Such steps come and go with the position. */
+static inline bool path_is_queueing(const Path *path, const PathStep *step) {
+    return step->kind == HOLD_FIELD && step != vector_last(path) && string_equal(step->holder, step[1].holder) &&
+           !string_among(step->holder, WORDS("Object", "JSObject"));
+}
+
 /* NULL when no step is a suspect. */
 const PathStep *path_last_suspect(const Path *path);
 Path path_copy(const Path *path);

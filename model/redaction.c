@@ -20,6 +20,7 @@ static void redact_finding(Finding *finding) {
     secrets_redact(&finding->holder);
     secrets_redact(&finding->message);
     redact_all(&finding->signature);
+    redact_all(&finding->marks);
     redact_all(&finding->notes);
     redact_path(&finding->path);
     vector_each (path, &finding->other_paths)

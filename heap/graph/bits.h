@@ -17,3 +17,7 @@ static inline bool bits_get(const uint64_t *bits, size_t index) {
 static inline void bits_set(uint64_t *bits, size_t index) {
     bits[index / 64] |= (uint64_t)1 << index % 64;
 }
+
+static inline void bits_clear(uint64_t *bits, size_t index) {
+    bits[index / 64] &= ~((uint64_t)1 << index % 64);
+}

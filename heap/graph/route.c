@@ -1,6 +1,7 @@
 #include "heap/graph/route.h"
 
 #include "base/files.h"
+#include "heap/graph/scripts.h"
 
 #include <ctype.h>
 
@@ -80,18 +81,6 @@ static HoldKind step_kind(const Graph *graph, const Link *link) {
     return graph_is(graph, link->holder, TYPE_CLASS) ? HOLD_STATIC : HOLD_FIELD;
 }
 
-const char *route_script(const Graph *graph, Node function) {
-    static const char prefix[] = "system / Script / ";
-    Node shared = graph_follow(graph, function, "shared");
-    Node script = graph_follow(graph, shared, "script");
-    if (script == NONE)
-        script = graph_follow(graph, shared, "script_or_debug_info");
-    const char *name = script == NONE ? "" : graph_name(graph, script);
-    if (string_starts(name, prefix))
-        return name + strlen(prefix);
-    return *name && !string_starts(name, "system /") ? name : NULL;
-}
-
 /* ArkTS names read "<file>#<Name>(line:<n>)[<module>]". */
 static void locate_by_name(PathStep *step) {
     static const char marker[] = "(line:";
@@ -127,7 +116,7 @@ Path route_path(const Graph *graph, const Route *route) {
             .kind = step_kind(graph, link),
         };
         if (graph_is(graph, link->holder, TYPE_FUNCTION))
-            script = route_script(graph, link->holder);
+            script = script_of(graph, link->holder);
         else if (!graph_is(graph, link->holder, TYPE_PLUMBING))
             script = NULL;
         if (graph->format == FORMAT_ARKTS)
@@ -153,7 +142,7 @@ char *route_suspect_name(const Path *path) {
     Text name = {0};
     const char *file = NULL;
     vector_each (step, path) {
-        if (!step->suspect || (name.length && !path_step_is_named(step)))
+        if (!step->suspect || (name.length && (!path_step_is_named(step) || path_is_queueing(path, step))))
             continue;
         if (name.length) {
             text_addf(&name, " > %s", step->via);
@@ -180,27 +169,4 @@ char *route_suspect_name(const Path *path) {
 char *route_nameless_name(const char *holder, const char *held) {
     const char *address = strstr(holder, " / ");
     return string_format("%.*s > %s", (int)(address ? (size_t)(address - holder) : strlen(holder)), holder, held);
-}
-
-/* Bundlers put a hash of the content after a dot or a dash. */
-static char *stable_file_name(const char *path) {
-    enum { SHORTEST_HASH = 8 };
-    const char *name = path_name(path);
-    size_t length = strcspn(name, ".?");
-    const char *dash = memrchr(name, '-', length);
-    const char *early = length > SHORTEST_HASH + 1 ? name + length - SHORTEST_HASH - 1 : "";
-    if (*early == '-' && strcspn(early, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") <= SHORTEST_HASH)
-        dash = early; /* Vite's hash can have dashes of its own */
-    size_t tail = dash ? length - (size_t)(dash - name) - 1 : 0;
-    bool is_hash = tail >= SHORTEST_HASH && strcspn(dash, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") <= tail;
-    return string_copy_bytes(name, is_hash ? length - tail - 1 : length);
-}
-
-void route_sign(const Graph *graph, const Link *link, const PathStep *step, bool with_name, Strings *signature) {
-    bool in_script = step->kind == HOLD_VARIABLE && step->file && graph->format == FORMAT_V8;
-    vector_push(signature, in_script ? stable_file_name(step->file)
-                                     : string_copy(graph_text(graph, graph_type(graph, link->holder)->stable)));
-    bool has_random_end = string_starts(step->via, "__react"); /* as in "__reactFiber$k3j9" */
-    if (with_name && route_is_named(graph, link->holder, link->edge))
-        vector_push(signature, has_random_end ? string_until(step->via, "$") : string_copy(step->via));
 }

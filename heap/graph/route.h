@@ -25,11 +25,7 @@ Path route_path(const Graph *graph, const Route *route);
 Path route_path_to(const Walk *walk, uint32_t visit);
 /* Whether a programmer named this reference. The keys of an object used as a map do not count. */
 bool route_is_named(const Graph *graph, Node holder, Edge edge);
-/* Where a V8 function is defined, or NULL. */
-const char *route_script(const Graph *graph, Node function);
 /* The suspect steps as one name, such as "Player.listeners". NULL when there are none. */
 char *route_suspect_name(const Path *path);
 /* For a reference without a name, such as "Window > DOMTimer". */
 char *route_nameless_name(const char *holder, const char *held);
-/* Adds what identifies a link across runs and builds. */
-void route_sign(const Graph *graph, const Link *link, const PathStep *step, bool with_name, Strings *signature);

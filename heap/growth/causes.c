@@ -12,7 +12,7 @@ static const Floor LATE_OBJECT_FLOOR = {0.05, 20};
 static const double MOST_BYTES_OF_A_SLOT = 128;
 enum { DEEPEST_CAPTURE = 3, DEEPEST_CALLBACK = 4, FEW_MEMBERS = 2, LARGE_GAIN = 256 << 10, NARROWEST_LIST = 8 };
 
-static Trend empty_trend(const Causes *causes) {
+Trend causes_empty_trend(const Causes *causes) {
     Trend trend = {.count = causes->evidence->count};
     for (size_t i = 0; i < trend.count; i++) {
         const Census *census = &causes->series->censuses.items[causes->evidence->census[i]];
@@ -72,7 +72,7 @@ static bool rises_late(const Trend *count, const Trend *bytes, Tally of_class) {
 
 static void judge_counts(Causes *causes) {
     const Series *series = causes->series;
-    const Trend empty = empty_trend(causes);
+    const Trend empty = causes_empty_trend(causes);
     for (uint32_t index = 1; index < series->groups.count; index++) {
         const Group *group = &series->groups.items[index];
         GroupState *state = &causes->state[index];
@@ -105,7 +105,7 @@ static bool is_spare_capacity(const Group *group, const GroupState *state, const
 static void judge_groups(Causes *causes) {
     const Series *series = causes->series;
     AUTO_FREE Tally *gains = gains_of_classes(causes);
-    const Trend empty = empty_trend(causes);
+    const Trend empty = causes_empty_trend(causes);
     for (uint32_t index = 1; index < series->groups.count; index++) {
         const Group *group = &series->groups.items[index];
         GroupState *state = &causes->state[index];
@@ -154,7 +154,7 @@ static uint32_t list_in_tree(const Causes *causes, uint32_t top) {
         uint32_t at = index;
         while (at > top && groups[at].in_chain)
             at = groups[at].parent;
-        Trend count = empty_trend(causes);
+        Trend count = causes_empty_trend(causes);
         add_group(causes, index, &count, NULL);
         if (at == top &&
             causes->state[index].widest >= MAX(NARROWEST_LIST, (count.value[count.count - 1] - count.value[0]) * 0.9))
@@ -240,8 +240,7 @@ static uint32_t best_below(const Causes *causes, uint32_t above, int depth, uint
     return best;
 }
 
-/* A map's entry, a closure, a timer or a thread says less than the object that it carries. */
-static uint32_t group_to_show(const Causes *causes, uint32_t group) {
+uint32_t causes_group_to_show(const Causes *causes, uint32_t group) {
     const Group *groups = causes->series->groups.items;
     if (!causes->state[group].count_grows) {
         while ((groups[group].traits & TYPE_PLUMBING) && !groups[group].named &&
@@ -274,8 +273,8 @@ static bool counts_as_shown(const Causes *causes, const Cause *cause, uint32_t i
 static void measure_causes(Causes *causes) {
     const Series *series = causes->series;
     vector_each (cause, &causes->causes) {
-        cause->shown = group_to_show(causes, cause->top);
-        cause->count = cause->bytes = empty_trend(causes);
+        cause->shown = causes_group_to_show(causes, cause->top);
+        cause->count = cause->bytes = causes_empty_trend(causes);
     }
     causes->state[0].cause = NONE;
     for (uint32_t index = 1; index < series->groups.count; index++) {
@@ -302,7 +301,7 @@ bool causes_add_wanderer(Causes *causes) {
         uint32_t *total = intmap_slot(&index_of_type, series->groups.items[index].type);
         if (*total >= totals.count) {
             *total = (uint32_t)totals.count;
-            vector_push(&totals, (ClassTrend){empty_trend(causes), empty_trend(causes)});
+            vector_push(&totals, (ClassTrend){causes_empty_trend(causes), causes_empty_trend(causes)});
         }
         if (causes->state[index].cause == NONE)
             add_group(causes, index, &totals.items[*total].count,
@@ -312,7 +311,7 @@ bool causes_add_wanderer(Causes *causes) {
     const ClassTrend *best_total = NULL;
     for (uint32_t index = 1; totals.items && index < series->groups.count; index++) {
         const ClassTrend *total = &totals.items[intmap_get(&index_of_type, series->groups.items[index].type)];
-        Trend bytes = empty_trend(causes);
+        Trend bytes = causes_empty_trend(causes);
         add_group(causes, index, NULL, &bytes);
         bool grows = trend_grows(&total->count, CLASS_OBJECT_FLOOR) ||
                      bytes_grow(&total->count, &total->bytes, CLASS_BYTE_FLOOR);
@@ -346,9 +345,13 @@ bool causes_next_class(const Causes *causes, const Cause *cause, Cause *variant)
         if (index == member || group->parent != groups[member].parent || group->label != groups[member].label ||
             (group->traits & TYPE_VALUE) || !causes->state[index].count_grows)
             continue;
-        *variant = (Cause){cause->anchor,       index, group_to_show(causes, index),
-                           cause->enters_chain, false, empty_trend(causes),
-                           empty_trend(causes)};
+        *variant = (Cause){cause->anchor,
+                           index,
+                           causes_group_to_show(causes, index),
+                           cause->enters_chain,
+                           false,
+                           causes_empty_trend(causes),
+                           causes_empty_trend(causes)};
         add_group(causes, variant->shown, &variant->count, &variant->bytes);
         return true;
     }
@@ -368,7 +371,7 @@ Causes causes_find(const Series *series, const Evidence *evidence) {
 }
 
 Trend causes_remainder(const Causes *causes) {
-    Trend bytes = empty_trend(causes);
+    Trend bytes = causes_empty_trend(causes);
     for (size_t i = 0; i < bytes.count; i++)
         bytes.value[i] = causes->series->censuses.items[causes->evidence->census[i]].ungrouped_bytes;
     for (uint32_t index = 1; index < causes->series->groups.count; index++)

@@ -48,6 +48,10 @@ Causes causes_find(const Series *series, const Evidence *evidence);
 bool causes_add_wanderer(Causes *causes);
 /* The same cause, named after the next other class that its collection also gains. False when there is none. */
 bool causes_next_class(const Causes *causes, const Cause *cause, Cause *variant);
+/* A map's entry, a closure, a timer or a thread says less than the object that it carries. */
+uint32_t causes_group_to_show(const Causes *causes, uint32_t group);
+/* With the iterations and times of the evidence, and zeros. */
+Trend causes_empty_trend(const Causes *causes);
 /* The bytes of the whole heap that belong to no cause. */
 Trend causes_remainder(const Causes *causes);
 void causes_free(Causes *causes);

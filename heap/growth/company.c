@@ -1,7 +1,7 @@
 #include "heap/growth/company.h"
 
 #include "base/files.h"
-#include "heap/graph/route.h"
+#include "heap/graph/scripts.h"
 
 enum { MOST_CLASSES = 4, MOST_SCRIPTS = 3 };
 
@@ -18,7 +18,8 @@ static int largest_first(const void *first, const void *second) {
 }
 
 /* One for each group that multiplies and whose class says whose code made it. */
-static Companions find_companions(const Causes *causes, const bool *belongs) {
+static Companions find_companions(const Parts *parts, const bool *belongs) {
+    const Causes *causes = parts->causes;
     const Series *series = causes->series;
     AUTO_PAGES uint64_t *is_taken = bits_new(series->groups.count);
     Companions companions = {0};
@@ -26,7 +27,7 @@ static Companions find_companions(const Causes *causes, const bool *belongs) {
         uint32_t group = series->group_of[visit];
         const GroupState *state = &causes->state[group];
         if (bits_get(is_taken, group) || !state->is_leaked || !state->count_grows || state->cause == NONE ||
-            !belongs[state->cause] ||
+            !belongs[parts_of_visit(parts, visit)] || parts_share(parts, visit) ||
             (series->groups.items[group].traits & (TYPE_GENERIC | TYPE_PLUMBING | TYPE_BROWSER | TYPE_VALUE)))
             continue;
         bits_set(is_taken, group);
@@ -36,19 +37,19 @@ static Companions find_companions(const Causes *causes, const bool *belongs) {
     return companions;
 }
 
-void company_note(const Causes *causes, const bool *belongs, Finding *finding) {
-    const Graph *graph = causes->series->graph;
+void company_note(const Parts *parts, const bool *belongs, Finding *finding) {
+    const Graph *graph = parts->causes->series->graph;
     CLEANUP(strings_free) Strings named = {0};
     AUTO_TEXT Text list = {0};
     strings_add(&named, finding->class_name);
     vector_each (step, &finding->path)
         strings_add(&named, step->file ? path_name(step->file) : step->holder);
-    Companions companions = find_companions(causes, belongs);
+    Companions companions = find_companions(parts, belongs);
     size_t classes = 0, scripts = 0;
     vector_each (companion, &companions) {
         bool is_function = graph_is(graph, companion->example, TYPE_FUNCTION);
         const char *name = graph_name(graph, companion->example),
-                   *script = is_function && graph->format == FORMAT_V8 ? route_script(graph, companion->example) : NULL;
+                   *script = is_function && graph->format == FORMAT_V8 ? script_of(graph, companion->example) : NULL;
         if (is_function && (!script || string_starts(script, "node:")))
             continue;
         const char *key = script ? path_name(script) : name;

@@ -2,8 +2,8 @@
  * there to the program's code. */
 #pragma once
 
-#include "heap/growth/causes.h"
+#include "heap/growth/parts.h"
 #include "model/finding.h"
 
-/* Adds a note, unless the finding names them all. `belongs` is by cause. */
-void company_note(const Causes *causes, const bool *belongs, Finding *finding);
+/* Adds a note, unless the finding names them all. `belongs` is by part. */
+void company_note(const Parts *parts, const bool *belongs, Finding *finding);

@@ -2,8 +2,9 @@
 
 #include "base/units.h"
 #include "heap/graph/cut.h"
-#include "heap/graph/route.h"
+#include "heap/graph/signing.h"
 #include "heap/growth/company.h"
+#include "heap/growth/parts.h"
 #include "heap/growth/siblings.h"
 #include "heap/v8/snapshot.h"
 #include "model/metric.h"
@@ -19,7 +20,7 @@ enum {
 static const double LARGEST_BOOKKEEPING = 0.25;
 
 typedef struct {
-    uint32_t cause;
+    uint32_t part;
     double bytes_rate;
     uint32_t example; /* a visit */
     size_t merged_into;
@@ -30,11 +31,16 @@ typedef struct {
     Series *series;
     const GrowthOptions *options;
     Causes causes;
+    Parts parts;
     VECTOR(Suspect) suspects;
 } Judge;
 
 static const GroupState *state_of_visit(const Judge *judge, uint32_t visit) {
     return &judge->causes.state[judge->series->group_of[visit]];
+}
+
+static const Part *part_of(const Judge *judge, const Suspect *suspect) {
+    return &judge->parts.parts.items[suspect->part];
 }
 
 /* The middle member is likely a leaked one even in a group that also has others. Of a fixed number, the largest grew.
@@ -44,7 +50,9 @@ static void choose_examples(const Judge *judge, const Cause *cause, Suspect *sus
     bool by_size = !judge->causes.state[cause->top].count_grows;
     VECTOR(uint32_t) members = {0};
     for (uint32_t visit = 1; visit < series->grouped; visit++)
-        if (series->group_of[visit] == (by_size ? cause->top : cause->shown))
+        if (series->group_of[visit] == (by_size ? cause->top : cause->shown) &&
+            (!part_of(judge, suspect)->is_split ||
+             (parts_of_visit(&judge->parts, visit) == suspect->part && !parts_share(&judge->parts, visit))))
             vector_push(&members, visit);
     size_t chosen = by_size ? 0 : members.count / 2;
     for (size_t i = 0; by_size && i < members.count; i++)
@@ -83,8 +91,12 @@ static void name_nameless_holder(const Graph *graph, const Route *route, size_t 
     const char *holder = graph_name(graph, route->items[anchor].holder);
     const char *kind = graph_text(graph, graph_type(graph, graph->target[route->items[held].edge])->stable);
     string_replace(vector_last(&finding->signature), string_copy(kind));
-    strings_add(&finding->signature,
+    string_replace(vector_last(&finding->former_signature), string_copy(kind));
+    /* What a callback captures may be another class in the next scan. */
+    strings_add(&finding->former_signature,
                 graph_text(graph, graph_type(graph, graph->target[vector_last(route)->edge])->stable));
+    if (!finding_mark(finding, MARK_PAYLOAD))
+        strings_add(&finding->signature, *vector_last(&finding->former_signature));
     string_replace(&finding->holder, route_nameless_name(holder, kind));
 }
 
@@ -103,12 +115,11 @@ static void mark_suspects(const Judge *judge, const Route *route, size_t anchor,
         const Link *link = &route->items[i];
         finding->path.items[i].suspect = true;
         if (i == anchor || route_is_named(graph, link->holder, link->edge))
-            route_sign(graph, link, &finding->path.items[i], true, &finding->signature);
+            sign_link(graph, route, i, true, finding);
     }
     if (!route_is_named(graph, route->items[anchor].holder, route->items[anchor].edge))
-        vector_push(
-            &finding->signature,
-            string_copy(graph_text(graph, graph_type(graph, graph->target[route->items[anchor].edge])->stable)));
+        sign_class(graph, graph->target[route->items[anchor].edge], finding);
+    sign_holder(graph, route, first, finding);
     for (size_t i = 0; i < anchor; i++)
         if (state_of_visit(judge, route->items[i].visit)->is_leaked)
             finding->own_steps_from = i + 1;
@@ -162,6 +173,25 @@ static void add_measurements(const Judge *judge, const Cause *cause, Suspect *su
             string_copy("its class grows, but the path differs between dumps; this is the path in the last one"));
 }
 
+static void mark_payload(const Judge *judge, const Suspect *suspect, Finding *finding) {
+    const Part *part = part_of(judge, suspect);
+    const Graph *graph = judge->series->graph;
+    if (!part->name)
+        return;
+    strings_addf(&finding->marks, MARK_PAYLOAD "%s", part->name);
+    Node member = judge->series->walk.visits[part->member].node;
+    if (payload_is_callback(&judge->series->payloads, member) && !string_equal(part->name, graph_name(graph, member)))
+        strings_addf(&finding->notes, "the callback is %s", part->name);
+}
+
+static void mark_shape(const Graph *graph, Node example, Finding *finding) {
+    if (graph->format != FORMAT_V8 || graph_is(graph, example, TYPE_FUNCTION) ||
+        !(name_looks_minified(finding->class_name) || finding_mark(finding, MARK_NEIGHBOURS)))
+        return;
+    AUTO_FREE char *shape = payload_shape(graph, example);
+    strings_addf(&finding->marks, MARK_SHAPE "%s", shape);
+}
+
 static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspect) {
     const Graph *graph = judge->series->graph;
     Finding *finding = &suspect->finding;
@@ -181,14 +211,16 @@ static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspe
     if (cause->parent && route.count && route.items[anchor].holder != cause->parent)
         siblings_reroute(judge->series, cause->top, cause->parent, &route, &anchor);
     finding->path = route_path(graph, &route);
+    mark_payload(judge, suspect, finding);
     if (route.count)
         mark_suspects(judge, &route, anchor, finding);
+    mark_shape(graph, example, finding);
     if (cause->parent)
         strings_addf(&finding->notes, "%s has ever more children, which stay until they are removed from it",
                      graph_name(graph, cause->parent));
     if (graph->format == FORMAT_ARKTS)
         arkts_name_handle(finding);
-    finding_seal(finding);
+    sign_off(finding);
     if (judge->options->ignore)
         finding->ignored = string_copy(judge->options->ignore(finding, judge->options->context));
 }
@@ -203,25 +235,29 @@ static Links *count_links(const Judge *judge) {
     const Series *series = judge->series;
     const Graph *graph = series->graph;
     size_t count = judge->suspects.count;
-    AUTO_FREE uint8_t *suspect_of_cause = memory_zeroed(judge->causes.causes.count, 1);
+    AUTO_FREE uint8_t *suspect_of_part = memory_zeroed(judge->parts.parts.count, 1);
     AUTO_PAGES uint8_t *leaked_by = pages_new(graph->node_count, 1); /* both count from 1 */
     for (size_t i = 0; i < count; i++)
-        suspect_of_cause[judge->suspects.items[i].cause] = (uint8_t)(i + 1);
+        suspect_of_part[judge->suspects.items[i].part] = (uint8_t)(i + 1);
     for (uint32_t visit = 1; visit < series->grouped; visit++) {
         const GroupState *state = state_of_visit(judge, visit);
-        Node node = series->walk.visits[visit].node;
-        if (state->is_leaked && state->count_grows && state->cause != NONE)
-            leaked_by[node] = suspect_of_cause[state->cause];
+        if (state->is_leaked && state->count_grows && state->cause != NONE && !parts_share(&judge->parts, visit))
+            leaked_by[series->walk.visits[visit].node] = suspect_of_part[parts_of_visit(&judge->parts, visit)];
     }
     Links *links = memory_zeroed(count * count, sizeof *links);
     for (uint32_t visit = 1; visit < series->grouped; visit++) {
-        uint32_t cause = state_of_visit(judge, visit)->cause;
-        size_t from = cause == NONE ? 0 : suspect_of_cause[cause];
+        uint32_t part = parts_of_visit(&judge->parts, visit);
+        size_t from = part == NONE || parts_share(&judge->parts, visit) ? 0 : suspect_of_part[part];
+        Node node = series->walk.visits[visit].node;
         if (!from)
             continue;
-        graph_each_edge (edge, graph, series->walk.visits[visit].node) {
+        graph_each_edge (edge, graph, node) {
             size_t to = leaked_by[graph->target[edge]];
             if (!to || to == from)
+                continue;
+            /* Neighbours in one queue have nothing else in common. */
+            if (part_of(judge, &judge->suspects.items[to - 1])->cause == judge->parts.parts.items[part].cause &&
+                graph->type[graph->target[edge]] == graph->type[node])
                 continue;
             Links *pair = &links[(from - 1) * count + to - 1];
             uint32_t *strong = graph_is(graph, graph->target[edge], TYPE_VALUE) ? &pair->to_values : &pair->strong;
@@ -232,7 +268,7 @@ static Links *count_links(const Judge *judge) {
 }
 
 static double objects_gained(const Judge *judge, const Suspect *suspect) {
-    const Trend *count = &judge->causes.causes.items[suspect->cause].count;
+    const Trend *count = &part_of(judge, suspect)->share.count;
     return count->value[count->count - 1] - count->value[0];
 }
 
@@ -247,7 +283,7 @@ static void merge_pair(Judge *judge, size_t from, size_t to, Links links) {
     Suspect *suspects = judge->suspects.items;
     double own = objects_gained(judge, &suspects[from]), theirs = objects_gained(judge, &suspects[to]);
     double needed = MAX(FEWEST_SHARED_OBJECTS, (own > 0 ? MIN(own, theirs) : theirs) / 2);
-    const Trend *bytes = &judge->causes.causes.items[suspects[from].cause].bytes;
+    const Trend *bytes = &part_of(judge, &suspects[from])->share.bytes;
     bool is_small = bytes->value[bytes->count - 1] - bytes->value[0] <= (double)LARGEST_WATCHER * links.weak;
     if (own <= 0) /* it has no objects of its own, so even shared strings are all that it holds */
         links.strong += links.to_values;
@@ -258,6 +294,9 @@ static void merge_pair(Judge *judge, size_t from, size_t to, Links links) {
     if (links.strong >= needed && !suspects[from].finding.ignored && !suspects[to].finding.ignored) {
         size_t larger = MIN(from, to), smaller = MAX(from, to);
         suspects[smaller].merged_into = larger;
+        strings_add_once(&suspects[larger].finding.joined, suspects[smaller].finding.fingerprint);
+        vector_each (joined, &suspects[smaller].finding.joined)
+            strings_add_once(&suspects[larger].finding.joined, *joined);
         cut_add_other_path(&suspects[larger].finding, path_copy(&suspects[smaller].finding.path));
     } else if (links.weak >= MAX(needed, own / 2) && (is_small || !suspects[to].finding.ignored)) {
         suspects[from].merged_into = to;
@@ -290,12 +329,12 @@ static void merge_shared(Judge *judge) {
     }
 }
 
-/* By cause: whether it is part of this suspect's finding, perhaps only through the very same reference. */
-static bool *causes_of(const Judge *judge, size_t index, bool same_reference) {
-    bool *belongs = memory_zeroed(judge->causes.causes.count, sizeof *belongs);
+/* By part: whether it is part of this suspect's finding, perhaps only through the very same reference. */
+static bool *parts_in(const Judge *judge, size_t index, bool same_reference) {
+    bool *belongs = memory_zeroed(judge->parts.parts.count, sizeof *belongs);
     const Suspect *suspects = judge->suspects.items;
     for (size_t i = 0; i < judge->suspects.count; i++)
-        belongs[suspects[i].cause] =
+        belongs[suspects[i].part] =
             representative(judge, i) == index &&
             (!same_reference || string_equal(suspects[i].finding.fingerprint, suspects[index].finding.fingerprint));
     return belongs;
@@ -304,20 +343,22 @@ static bool *causes_of(const Judge *judge, size_t index, bool same_reference) {
 static void add_cuts(const Judge *judge, size_t index) {
     const Series *series = judge->series;
     Suspect *suspect = &judge->suspects.items[index];
-    AUTO_FREE bool *is_cut = causes_of(judge, index, true);
+    AUTO_FREE bool *is_cut = parts_in(judge, index, true);
     AUTO_PAGES uint64_t *objects = bits_new(series->graph->node_count),
                         *references = bits_new(series->graph->edge_count);
     for (uint32_t visit = 1; visit < series->grouped; visit++) {
         const GroupState *state = state_of_visit(judge, visit);
-        if (state->cause == NONE || !is_cut[state->cause])
+        if (state->cause == NONE || !is_cut[parts_of_visit(&judge->parts, visit)])
             continue;
         if (state->is_top)
             bits_set(objects, series->walk.visits[visit].node);
         if (state->is_anchor)
             bits_set(references, series->walk.visits[visit].edge);
     }
+    if (part_of(judge, suspect)->is_split) /* cutting the collection would free the other parts too */
+        return;
     cut_objects(&series->walk, objects, &suspect->finding);
-    if (!judge->causes.causes.items[suspect->cause].parent) /* children have no one reference to cut */
+    if (!part_of(judge, suspect)->share.parent) /* children have no one reference to cut */
         cut_references(&series->walk, references, &series->walk.visits[suspect->example].node, 1, &suspect->finding);
 }
 
@@ -330,15 +371,17 @@ static double bytes_rate(const Judge *judge, const Cause *cause) {
 
 static int fastest_first(const void *first, const void *second) {
     const Suspect *a = first, *b = second;
-    return a->bytes_rate != b->bytes_rate ? COMPARE(b->bytes_rate, a->bytes_rate) : COMPARE(a->cause, b->cause);
+    return a->bytes_rate != b->bytes_rate ? COMPARE(b->bytes_rate, a->bytes_rate) : COMPARE(a->part, b->part);
 }
 
 /* Ignoring one class must not hide another that the same collection gains. */
 static void build_unignored(const Judge *judge, Suspect *suspect) {
-    const Cause *cause = &judge->causes.causes.items[suspect->cause];
+    const Cause *cause = &part_of(judge, suspect)->share;
     build_finding(judge, cause, suspect);
+    if (part_of(judge, suspect)->name || part_of(judge, suspect)->is_split)
+        return;
     for (Cause variant = {0}; suspect->finding.ignored && causes_next_class(&judge->causes, cause, &variant);) {
-        Suspect other = {suspect->cause, bytes_rate(judge, &variant), .merged_into = suspect->merged_into};
+        Suspect other = {suspect->part, bytes_rate(judge, &variant), .merged_into = suspect->merged_into};
         build_finding(judge, &variant, &other);
         finding_free(other.finding.ignored ? &other.finding : &suspect->finding);
         if (!other.finding.ignored && other.finding.rule)
@@ -346,14 +389,13 @@ static void build_unignored(const Judge *judge, Suspect *suspect) {
     }
 }
 
-static void add_suspect(Judge *judge, uint32_t cause) {
-    vector_push(&judge->suspects,
-                (Suspect){.cause = cause, .bytes_rate = bytes_rate(judge, &judge->causes.causes.items[cause])});
+static void add_suspect(Judge *judge, uint32_t part) {
+    vector_push(&judge->suspects, (Suspect){part, bytes_rate(judge, &judge->parts.parts.items[part].share)});
 }
 
 static void build_suspects(Judge *judge) {
-    for (uint32_t cause = 0; cause < judge->causes.causes.count; cause++)
-        add_suspect(judge, cause);
+    for (uint32_t part = 0; part < judge->parts.parts.count; part++)
+        add_suspect(judge, part);
     vector_sort(&judge->suspects, fastest_first);
     size_t kept = 0, ignored = 0;
     for (; kept < judge->suspects.count && kept + 1 < UINT8_MAX && kept - ignored < MOST_FINDINGS; kept++) {
@@ -363,7 +405,8 @@ static void build_suspects(Judge *judge) {
     }
     judge->suspects.count = kept;
     if (kept == ignored && causes_add_wanderer(&judge->causes)) {
-        add_suspect(judge, (uint32_t)judge->causes.causes.count - 1);
+        parts_add_whole(&judge->parts);
+        add_suspect(judge, (uint32_t)judge->parts.parts.count - 1);
         vector_last(&judge->suspects)->merged_into = kept;
         build_unignored(judge, vector_last(&judge->suspects));
     }
@@ -401,15 +444,16 @@ static void judge_remainder(const Judge *judge, Findings *out) {
 }
 
 bool growth_judge(Series *series, const GrowthOptions *options, Findings *out) {
-    Judge judge = {series, options, causes_find(series, &options->evidence), {0}};
+    Judge judge = {series, options, causes_find(series, &options->evidence)};
+    judge.parts = parts_find(series, &judge.causes);
     build_suspects(&judge);
     merge_shared(&judge);
     for (size_t i = 0, reported = 0; i < judge.suspects.count; i++) {
         if (judge.suspects.items[i].merged_into != i || reported++ >= MOST_CUTS)
             continue;
-        AUTO_FREE bool *belongs = causes_of(&judge, i, false);
+        AUTO_FREE bool *belongs = parts_in(&judge, i, false);
         add_cuts(&judge, i);
-        company_note(&judge.causes, belongs, &judge.suspects.items[i].finding);
+        company_note(&judge.parts, belongs, &judge.suspects.items[i].finding);
     }
     for (size_t i = 0; i < judge.suspects.count; i++) {
         if (judge.suspects.items[i].merged_into == i)
@@ -419,6 +463,7 @@ bool growth_judge(Series *series, const GrowthOptions *options, Findings *out) {
     }
     judge_remainder(&judge, out);
     findings_sort(out);
+    parts_free(&judge.parts);
     causes_free(&judge.causes);
     vector_free(&judge.suspects);
     return judge.causes.rises_late;

@@ -121,11 +121,52 @@ static double ungrouped_bytes(const Series *series) {
     return bytes;
 }
 
+/* V8's tables keep a value in the slot after its key. */
+static bool is_key_of_object(const Series *series, uint32_t index) {
+    const Graph *graph = series->graph;
+    const Visit *visit = &series->walk.visits[index];
+    Edge next = visit->edge + 1;
+    return edge_kind(graph, visit->edge) == EDGE_SLOT &&
+           next < graph->first_edge[series->walk.visits[visit->holder].node + 1] &&
+           graph->label[next] == graph->label[visit->edge] + 1 &&
+           !graph_is(graph, graph->target[next], TYPE_VALUE | TYPE_PLUMBING) &&
+           string_equal(names_text(&series->names, series->groups.items[series->group_of[visit->holder]].label),
+                        "table");
+}
+
+uint32_t series_kind_of(Series *series, uint32_t visit) {
+    const Group *group = &series->groups.items[series->group_of[visit]];
+    Node node = series->walk.visits[visit].node;
+    if (group->traits & (TYPE_VALUE | TYPE_PLUMBING))
+        return group->type;
+    if (!group->named && is_key_of_object(series, visit))
+        return names_intern(&series->names, SERIES_KEY);
+    if (!payload_is_callback(&series->payloads, node) || (group->named && (group->traits & TYPE_FUNCTION)))
+        return group->type;
+    Node payload = payload_of(&series->payloads, node), code = payload_code(&series->payloads, payload);
+    uint32_t *kind =
+        intmap_slot(&series->kind_by_code, code != NONE ? code : (uint64_t)1 << 32 | series->graph->type[payload]);
+    if (*kind == NONE) {
+        AUTO_FREE char *key = payload_key(&series->payloads, payload);
+        *kind = names_intern(&series->names, key);
+    }
+    return *kind;
+}
+
+static void count_kind(Series *series, uint32_t visit, Census *census) {
+    uint32_t group = series->group_of[visit], kind = series_kind_of(series, visit);
+    if (kind == series->groups.items[group].type)
+        return;
+    uint32_t *count = intmap_slot(&census->kinds, (uint64_t)group << 32 | kind);
+    *count = *count == NONE ? 1 : *count + 1;
+}
+
 void series_add(Series *series, Graph *graph, double iteration, double seconds) {
     series_release(series);
     if (!series->groups.count)
         vector_push(&series->groups, (Group){.type = names_intern(&series->names, "(root)"), .traits = TYPE_ROOTS});
     series->graph = graph;
+    series->payloads = payloads_new(graph);
     series->walk = walk_graph(graph, (Without){0});
     series->grouped = series->walk.rank_end[RANK_RUNTIME];
     series->group_of = pages_new(series->grouped, sizeof *series->group_of);
@@ -141,6 +182,7 @@ void series_add(Series *series, Graph *graph, double iteration, double seconds) 
         uint32_t group = series->group_of[index] = group_for(&grouper, visit, &is_piece);
         while (census.tallies.count <= group)
             vector_push(&census.tallies, (Tally){0});
+        count_kind(series, index, &census);
         census.tallies.items[group].count += !is_piece;
         census.tallies.items[group].bytes +=
             (double)(graph_size(graph, visit->node) + (graph->native_size ? graph->native_size[visit->node] : 0));
@@ -156,6 +198,8 @@ Tally series_tally(const Series *series, size_t census, uint32_t group) {
 
 void series_release(Series *series) {
     walk_free(&series->walk);
+    payloads_free(&series->payloads);
+    intmap_free(&series->kind_by_code);
     pages_free(series->group_of);
     graph_free(series->graph);
     series->group_of = NULL;
@@ -168,7 +212,9 @@ void series_free(Series *series) {
     vector_free(&series->groups);
     intmap_free(&series->step_numbers);
     intmap_free(&series->child_by_step);
-    vector_each (census, &series->censuses)
+    vector_each (census, &series->censuses) {
         vector_free(&census->tallies);
+        intmap_free(&census->kinds);
+    }
     vector_free(&series->censuses);
 }

@@ -2,6 +2,7 @@
  * reference and its own class, so groups match across dumps although objects move and ids change. */
 #pragma once
 
+#include "heap/graph/payload.h"
 #include "heap/graph/walk.h"
 
 typedef struct {
@@ -16,6 +17,9 @@ static inline bool group_is_web_interface(const Group *group) {
     return (group->traits & (TYPE_BROWSER | TYPE_PLUMBING)) == TYPE_BROWSER;
 }
 
+/* The kind of a Map's key, when its value is an object too. */
+#define SERIES_KEY "(key)"
+
 typedef struct {
     double count, bytes;
 } Tally;
@@ -23,6 +27,7 @@ typedef struct {
 typedef struct {
     double iteration, seconds;
     VECTOR(Tally) tallies;  /* by group; groups that appeared later have none */
+    IntMap kinds;           /* how many members of a group, in the high half, are of a kind other than its type */
     double ungrouped_bytes; /* that only the engine holds, without its code and its records */
 } Census;
 
@@ -37,11 +42,15 @@ typedef struct {
     Walk walk;
     uint32_t grouped;   /* the visits from here on are the engine's own */
     uint32_t *group_of; /* by visit */
+    Payloads payloads;
+    IntMap kind_by_code;
 } Series;
 
 /* Frees the last dump, to make room before the next one is read. */
 void series_release(Series *series);
 /* Takes the graph. `seconds` is 0 when unknown. */
 void series_add(Series *series, Graph *graph, double iteration, double seconds);
+/* What tells it from other members of its group, in Series.names: the code that it calls, SERIES_KEY, or its type. */
+uint32_t series_kind_of(Series *series, uint32_t visit);
 Tally series_tally(const Series *series, size_t census, uint32_t group);
 void series_free(Series *series);

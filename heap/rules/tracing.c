@@ -1,9 +1,10 @@
 #include "heap/rules/tracing.h"
 
 #include "heap/graph/cut.h"
-#include "heap/graph/route.h"
+#include "heap/graph/signing.h"
 #include "heap/rules/android.h"
 
+#include <ctype.h>
 #include <math.h>
 
 enum {
@@ -99,8 +100,7 @@ static void sign_stretch(const Graph *graph, const Route *route, Stretch stretch
         finding->path.items[i].suspect = true;
         if (is_known ? i == stretch.cut
                      : route_is_named(graph, link->holder, link->edge) || graph_is(graph, link->holder, TYPE_ROOTS))
-            route_sign(graph, link, &finding->path.items[i], !graph_is(graph, link->holder, TYPE_FUNCTION),
-                       &finding->signature);
+            sign_link(graph, route, i, !graph_is(graph, link->holder, TYPE_FUNCTION), finding);
     }
     finding->holder = route_suspect_name(&finding->path);
 }
@@ -132,18 +132,42 @@ static Walk *walk_for(Tracer *tracer, const Hit *hit) {
                : whole;
 }
 
+static bool is_numbered(const char *class_name) {
+    const char *last = strrchr(class_name, '$');
+    return last && (isdigit((uint8_t)last[1]) || strstr(class_name, "Lambda"));
+}
+
 /* Leaks behind one first leaking class share a draft across rules; advice only within its rule and class. */
 static char *draft_key(const Graph *graph, const Hit *hit, Node first_leak, Finding *finding) {
     const Rule *rule = &RULES[hit->rule];
-    if (rule->unit == THRESHOLD_INSTANCES)
+    bool is_java_leak = rule->severity == SEVERITY_LEAK && graph->hprof;
+    if (rule->unit == THRESHOLD_INSTANCES) {
         strings_free(&finding->signature);
+        strings_free(&finding->former_signature);
+    }
     if (rule->severity == SEVERITY_ADVICE || finding->signature.count < 2)
-        strings_add(&finding->signature, graph_text(graph, graph_type(graph, hit->node)->stable));
+        sign_class(graph, hit->node, finding);
     Text key = {0};
-    text_add(&key, rule->severity == SEVERITY_LEAK && graph->hprof ? graph_name(graph, first_leak) : rule->name);
+    text_add(&key, is_java_leak ? graph_name(graph, first_leak) : rule->name);
     vector_each (part, &finding->signature)
         text_addf(&key, "\n%s", *part);
+    /* Scripts of one name, and lambdas of one class, have one signature. */
+    vector_each (step, &finding->path)
+        if (step->suspect && rule->severity == SEVERITY_LEAK && (step->file || is_numbered(step->holder)))
+            text_addf(&key, "\n%s", step->file ? step->file : step->holder);
     return text_take(&key);
+}
+
+/* Each class that puts itself into a collection must also take itself out. */
+static void mark_stretch(const Graph *graph, const Route *route, Stretch stretch, const Rule *rule, Finding *finding) {
+    const Link *last = &route->items[stretch.last];
+    if (rule->severity != SEVERITY_LEAK || edge_kind(graph, route->items[stretch.cut].edge) == EDGE_KNOWN_LEAK)
+        return;
+    if (!graph->hprof)
+        sign_holder(graph, route, stretch.first, finding);
+    else if (!path_step_is_named(&finding->path.items[stretch.last]))
+        strings_addf(&finding->marks, MARK_PAYLOAD "%s",
+                     graph_text(graph, graph_type(graph, graph->target[last->edge])->stable));
 }
 
 static void note_once(Finding *finding, const char *note) {
@@ -176,9 +200,14 @@ static Draft *draft_for(Tracer *tracer, const Hit *hit, Edge *to_cut) {
     AUTO_FREE char *key = draft_key(graph, hit, graph->target[route.items[stretch.last].edge], &finding);
     uint32_t number = *latest = names_intern(&tracer->keys, key);
     if (number < tracer->drafts.count) {
+        Draft *draft = &tracer->drafts.items[number];
+        if (draft->rule == rule)
+            finding_add_former(&draft->finding, &finding.former_signature);
         finding_free(&finding);
-        return &tracer->drafts.items[number];
+        return draft;
     }
+    mark_stretch(graph, &route, stretch, rule, &finding);
+    sign_off(&finding);
     finding.confidence = hit->is_certain ? CONFIDENCE_CONFIRMED : CONFIDENCE_SUSPECTED;
     note_rank(&finding, walk_rank(walk, visit), rule);
     vector_push(&tracer->drafts, (Draft){.finding = finding, .rule = rule});
@@ -248,6 +277,25 @@ static int leaks_then_largest(const void *first, const void *second) {
                    a->finding.retained_bytes + fmax(0, a->finding.native_bytes));
 }
 
+/* Where only the numbers of two lambdas or anonymous classes differ, their order is left to tell the leaks apart. */
+static void number_twins(Tracer *tracer) {
+    size_t count = tracer->inspection->graph->hprof ? tracer->drafts.count : 0;
+    AUTO_FREE size_t *earlier = memory_zeroed(count, sizeof *earlier);
+    for (uint32_t i = 0; i < count; i++) {
+        const Draft *draft = &tracer->drafts.items[i];
+        for (uint32_t twin = 0; draft->rule->severity == SEVERITY_LEAK && twin < count; twin++)
+            earlier[i] += finding_is_same(&tracer->drafts.items[twin].finding, &draft->finding) &&
+                          string_equal(tracer->drafts.items[twin].finding.class_name, draft->finding.class_name) &&
+                          strverscmp(names_text(&tracer->keys, twin), names_text(&tracer->keys, i)) < 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (earlier[i]) {
+            strings_addf(&tracer->drafts.items[i].finding.marks, "number %zu", earlier[i] + 1);
+            sign_off(&tracer->drafts.items[i].finding);
+        }
+    }
+}
+
 static void finish_drafts(Tracer *tracer, Findings *out) {
     size_t of_rule[MOST_RULES] = {0}, cuts = 0;
     vector_each (draft, &tracer->drafts)
@@ -264,7 +312,6 @@ static void finish_drafts(Tracer *tracer, Findings *out) {
             if (isnan(draft->finding.freed_bytes) && draft->rule->unit != THRESHOLD_INSTANCES && cuts++ < MOST_CUTS)
                 cut_draft(tracer, draft);
             draft->finding.message = string_copy(draft->rule->state);
-            finding_seal(&draft->finding);
             vector_push(out, draft->finding);
         }
         vector_free(&draft->objects);
@@ -300,6 +347,7 @@ void tracing_make_findings(Inspection *inspection, const Dominators *tree, Findi
     vector_each (hit, &inspection->hits)
         add_hit(&tracer, hit);
     walk_free(&tracer.around_leaks);
+    number_twins(&tracer);
     finish_drafts(&tracer, out);
     vector_free(&tracer.drafts);
     names_free(&tracer.keys);

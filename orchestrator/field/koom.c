@@ -65,25 +65,39 @@ static void add_step(Reading *reading, const json_t *item) {
         reading->known_leak = reading->finding.path.count;
 }
 
+static void sign_step(Strings *signature, const PathStep *step) {
+    AUTO_FREE char *stable = java_stable_name(step->holder);
+    strings_addf(signature, "%s%s", step->kind == HOLD_STATIC ? "class " : "", stable);
+    strings_add(signature, step->via);
+}
+
 /* As heap/rules/tracing.c signs the stretch from this step on. */
 static void sign_from(Reading *reading, size_t first) {
     Finding *finding = &reading->finding;
     bool is_known = reading->known_leak > first;
+    AUTO_STRINGS Strings former = {0};
     strings_free(&finding->signature);
+    strings_free(&finding->marks);
+    strings_free(&finding->formers);
     for (size_t i = 0; i < finding->path.count; i++) {
         PathStep *step = &finding->path.items[i];
         step->suspect = i >= first;
-        if (!step->suspect ||
-            (is_known ? i + 1 != reading->known_leak : step->kind == HOLD_ELEMENT || step->kind == HOLD_INTERNAL))
+        if (!step->suspect || (is_known ? i + 1 != reading->known_leak : !path_step_is_named(step)))
             continue;
-        AUTO_FREE char *stable = java_stable_name(step->holder);
-        strings_addf(&finding->signature, "%s%s", step->kind == HOLD_STATIC ? "class " : "", stable);
-        strings_add(&finding->signature, step->via);
+        if (!finding->signature.count || !path_is_queueing(&finding->path, step))
+            sign_step(&finding->signature, step);
+        sign_step(&former, step);
     }
-    if (finding->signature.count < 2)
-        vector_push(&finding->signature, java_stable_name(finding->class_name));
+    AUTO_FREE char *leaked = java_stable_name(finding->class_name);
+    if (finding->signature.count < 2) {
+        strings_add(&finding->signature, leaked);
+        strings_add(&former, leaked);
+    }
+    if (!is_known && finding->path.count && !path_step_is_named(vector_last(&finding->path)))
+        strings_addf(&finding->marks, MARK_PAYLOAD "%s", leaked);
     string_replace(&finding->holder, route_suspect_name(&finding->path));
     finding_seal(finding);
+    finding_add_former(finding, &former);
 }
 
 /* The report does not say which objects on the path are rightly alive, except that a class is. So a later start of the

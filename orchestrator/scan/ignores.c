@@ -29,7 +29,7 @@ const char *ignores_reason(const Finding *finding, void *scenario) {
     vector_each (ignore, &((const Scenario *)scenario)->ignores) {
         if (!has_expired(ignore) && (!ignore->via || passes_through(finding, ignore->via)) &&
             (!ignore->class_name || class_is_named(finding->class_name, ignore->class_name)) &&
-            (!ignore->fingerprint || string_equal(ignore->fingerprint, finding->fingerprint)))
+            (!ignore->fingerprint || finding_answers_to(finding, ignore->fingerprint)))
             return ignore->reason;
     }
     return NULL;

@@ -155,6 +155,10 @@ static void adopt_cause(Finding *of_rule, const Finding *growth) {
     strings_free(&of_rule->signature);
     vector_each (part, &growth->signature)
         strings_add(&of_rule->signature, *part);
+    strings_free(&of_rule->marks);
+    vector_each (mark, &growth->marks)
+        strings_add(&of_rule->marks, *mark);
+    strings_free(&of_rule->formers);
     string_replace(&of_rule->holder, string_copy(growth->holder));
     if (growth->bytes_per_iteration > of_rule->bytes_per_iteration)
         strings_addf(&of_rule->notes, "with all that the same reference holds: %s", growth->message);
@@ -162,6 +166,7 @@ static void adopt_cause(Finding *of_rule, const Finding *growth) {
     of_rule->retained_bytes = fmax(of_rule->retained_bytes, growth->retained_bytes);
     of_rule->freed_bytes = growth->freed_bytes;
     finding_seal(of_rule);
+    finding_add_former(of_rule, &growth->former_signature);
 }
 
 void lifecycle_absorb(Findings *of_rules, Findings *growth) {

@@ -2,6 +2,7 @@
 #include "testing.h"
 
 #include "heap/graph/route.h"
+#include "heap/graph/scripts.h"
 #include "heap/hprof/java.h"
 #include "heap/input/load.h"
 #include "reports/terminal.h"
@@ -64,18 +65,18 @@ TEST(a_second_path_is_shown_from_where_it_joins_the_first) {
 static char *signed_script(const char *file) {
     HeapBuilder heap = heap_new(FORMAT_V8);
     AUTO_GRAPH Graph *graph = heap_finish(&heap);
-    CLEANUP(strings_free) Strings signature = {0};
-    route_sign(graph, &(Link){0}, &(PathStep){.via = "list", .file = (char *)file, .kind = HOLD_VARIABLE}, false,
-               &signature);
-    return string_copy(signature.items[0]);
+    return script_identity(graph, file);
 }
 
 TEST(a_bundles_hash_is_no_part_of_a_fingerprint) {
-    for (const char *const *file = WORDS("a/play-list.js", "play-list.3fa9c1d2.js", "play-list-BAdJR_F8.js",
-                                         "play-list-Dk-3xQ_a.js", "play-list--kR3xQ_-.js?v=2");
+    for (const char *const *file = WORDS("http://host:81/v2/play-list.min.js", "play-list.3fa9c1d2.js",
+                                         "play-list-BAdJR_F8.js", "play-list-Dk-3xQ_a.js", "play-list--kR3xQ_-.js?v=2");
          *file; file++)
         assert_made(signed_script(*file), "play-list");
     assert_made(signed_script("app-v2-store.js"), "app-v2-store");
+    assert_made(signed_script("https://host/src/user.service.ts?t=17"), "src/user.service");
+    assert_made(signed_script("/srv/node_modules/.pnpm/ws@8.1.0/node_modules/ws/lib/index.js"),
+                "node_modules/ws/lib/index");
 }
 
 static char *path_to_weakmap_value(bool key_is_held, bool table_is_held) {

@@ -1,0 +1,78 @@
+#include "heap/graph/signing.h"
+
+#include "heap/graph/payload.h"
+#include "heap/graph/scripts.h"
+
+static const char *stable_name(const Graph *graph, Node node) {
+    return graph_text(graph, graph_type(graph, node)->stable);
+}
+
+static bool is_in_script(const Graph *graph, const PathStep *step) {
+    return step->kind == HOLD_VARIABLE && step->file && graph->format == FORMAT_V8;
+}
+
+/* As in "__reactFiber$k3j9". */
+static char *without_random_end(const char *name) {
+    return string_starts(name, "__react") ? string_until(name, "$") : string_copy(name);
+}
+
+void sign_link(const Graph *graph, const Route *route, size_t at, bool with_name, Finding *finding) {
+    const Link *link = &route->items[at];
+    const PathStep *step = &finding->path.items[at];
+    bool counts = !finding->signature.count || !(link->second_lap || path_is_queueing(&finding->path, step));
+    AUTO_FREE char *holder =
+        is_in_script(graph, step) ? script_stem(step->file) : string_copy(stable_name(graph, link->holder));
+    strings_add(&finding->former_signature, holder);
+    if (counts)
+        strings_add(&finding->signature, holder);
+    if (!with_name || !route_is_named(graph, link->holder, link->edge))
+        return;
+    const char *name = graph_text(graph, edge_name(graph, link->edge));
+    vector_push(&finding->former_signature, without_random_end(name));
+    AUTO_FREE char *shown = string_starts(name, "__react") ? without_random_end(name) : string_copy(step->via);
+    if (counts)
+        strings_addf(&finding->signature, "%s%s", !graph->hprof && step->kind == HOLD_FIELD ? "." : "", shown);
+}
+
+void sign_class(const Graph *graph, Node node, Finding *finding) {
+    strings_add(&finding->signature, stable_name(graph, node));
+    strings_add(&finding->former_signature, stable_name(graph, node));
+}
+
+static const char *script_of_class(const Graph *graph, Node node) {
+    if (graph->format != FORMAT_V8 || graph_is(graph, node, TYPE_GENERIC | TYPE_BROWSER))
+        return NULL;
+    return script_of(graph, graph_is(graph, node, TYPE_FUNCTION)
+                                ? node
+                                : graph_follow(graph, graph_follow(graph, node, "__proto__"), "constructor"));
+}
+
+/* Lambdas of one class differ only by a number, so the field that holds this one names it. */
+static void mark_lambda(const Graph *graph, const Route *route, size_t at, Finding *finding) {
+    while (at > 0 && !route_is_named(graph, route->items[at - 1].holder, route->items[at - 1].edge))
+        at--;
+    if (at > 0 && finding->path.items[at - 1].kind != HOLD_ROOT)
+        strings_addf(&finding->marks, "behind %s.%s", stable_name(graph, route->items[at - 1].holder),
+                     finding->path.items[at - 1].via);
+}
+
+void sign_holder(const Graph *graph, const Route *route, size_t at, Finding *finding) {
+    const PathStep *step = &finding->path.items[at];
+    Node holder = route->items[at].holder;
+    const char *script = is_in_script(graph, step) ? step->file : script_of_class(graph, holder);
+    if (script && !string_starts(script, "node:")) {
+        AUTO_FREE char *file = script_identity(graph, script);
+        strings_addf(&finding->marks, MARK_FILE "%s", file);
+    }
+    if (graph->format == FORMAT_V8 && name_looks_minified(step->kind == HOLD_VARIABLE ? step->via : step->holder)) {
+        AUTO_FREE char *shape = payload_shape(graph, holder);
+        strings_addf(&finding->marks, MARK_NEIGHBOURS "%s", shape);
+    }
+    if (graph->hprof && graph_is(graph, holder, TYPE_FUNCTION))
+        mark_lambda(graph, route, at, finding);
+}
+
+void sign_off(Finding *finding) {
+    finding_seal(finding);
+    finding_add_former(finding, &finding->former_signature);
+}
