@@ -11,6 +11,7 @@ enum { FINGERPRINT_VERSION = 2 };
 #define MARK_FILE "in "
 #define MARK_PAYLOAD "of "
 #define MARK_NEIGHBOURS "beside "
+#define MARK_SCENARIO "scenario "
 #define MARK_SHAPE "shaped "
 
 typedef enum { SEVERITY_LEAK, SEVERITY_ADVICE } Severity;

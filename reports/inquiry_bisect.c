@@ -65,7 +65,7 @@ static void put_tests(Terminal *out, const json_t *document) {
                      is_culprit(document, test) ? "▶" : " ", json_view_text(test, "commit"),
                      json_view_text(test, "result"), text_string(&bar), spell_rate(test, key).text,
                      json_view_text(test, "subject"));
-        if (string_among(json_view_text(test, "result"), WORDS("skipped", "unknown")))
+        if (string_among(json_view_text(test, "result"), WORDS("skipped", "unknown", "other")))
             terminal_put(out, STYLE_DIM, "      %s\n", json_view_text(test, "reason"));
     }
 }
@@ -163,7 +163,7 @@ static void add_tests(Text *out, const json_t *document) {
         markup(out, "<tr%s><td class=id><code>%s</code><td>%s<td>", is_culprit(document, test) ? " class=culprit" : "",
                brief, json_view_text(test, "subject"));
         html_badge(out, json_view_text(test, "result"));
-        if (string_equal(json_get_text(test, "result"), "skipped"))
+        if (string_among(json_view_text(test, "result"), WORDS("skipped", "other")))
             markup(out, " <small>%s</small>", json_view_text(test, "reason"));
         markup(out, "<td class=number>%s<td class=number>%d<td class=number>%d<td>%s\n", spell_rate(test, key).text,
                (int)json_get_integer(test, "scans"), (int)json_get_integer(test, "order"),

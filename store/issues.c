@@ -22,8 +22,8 @@
 
 Error *issues_get(Store *store, const char *fingerprint, json_t **issue) {
     return store_row(store,
-                     "SELECT " ISSUE_COLUMNS
-                     ", finding AS finding_json FROM issues JOIN fingerprints ON fingerprints.issue = "
+                     "SELECT " ISSUE_COLUMNS ", finding AS finding_json, muted_finding AS muted_finding_json FROM "
+                                             "issues JOIN fingerprints ON fingerprints.issue = "
                      "issues.fingerprint WHERE fingerprints.fingerprint = ?",
                      BINDS(TEXT(fingerprint)), issue);
 }
@@ -118,6 +118,12 @@ Error *issues_add_fingerprint(Store *store, const char *issue, const char *finge
                     BINDS(TEXT(fingerprint), TEXT(issue)));
 }
 
+Error *issues_add_heir(Store *store, const char *issue, const char *fingerprint) {
+    return store_do(
+        store, "INSERT INTO fingerprints (fingerprint, issue, replaces) VALUES (?1, ?2, ?2) ON CONFLICT DO NOTHING",
+        BINDS(TEXT(fingerprint), TEXT(issue)));
+}
+
 Error *issues_absorb(Store *store, const char *issue, const char *twin) {
     TRY(store_do(store, "UPDATE fingerprints SET issue = ? WHERE issue = ?", BINDS(TEXT(issue), TEXT(twin))));
     TRY(store_do(store,
@@ -185,8 +191,9 @@ Error *issues_clear_blame(Store *store, const char *issue) {
 }
 
 Error *issues_mute(Store *store, const char *issue, const char *reason, double until) {
-    return store_do(store, "UPDATE issues SET muted_reason = ?, muted_until = ? WHERE fingerprint = ?",
-                    BINDS(TEXT(reason), REAL(reason ? until : NAN), TEXT(issue)));
+    return store_do(
+        store, "UPDATE issues SET muted_reason = ?, muted_until = ?, muted_finding = finding WHERE fingerprint = ?",
+        BINDS(TEXT(reason), REAL(reason ? until : NAN), TEXT(issue)));
 }
 
 Error *issues_add_event(Store *store, const IssueEvent *event, bool *is_new) {
@@ -251,6 +258,12 @@ Error *sightings_at(Store *store, const Venue *venue, json_t **rows) {
         "SELECT issue, run_id, fingerprint, good_commit, bad_commit FROM sightings WHERE is_open = 1 AND " AT_VENUE
         " ORDER BY issue",
         BINDS(VENUE(venue)), rows);
+}
+
+Error *sightings_move(Store *store, const char *issue, const Venue *from, const Venue *to) {
+    TRY(store_do(store, "DELETE FROM sightings WHERE issue = ? AND " AT_VENUE, BINDS(TEXT(issue), VENUE(to))));
+    return store_do(store, "UPDATE sightings SET scenario = ? WHERE issue = ? AND " AT_VENUE,
+                    BINDS(TEXT(to->scenario), TEXT(issue), VENUE(from)));
 }
 
 Error *sightings_of_plan(Store *store, const char *plan, json_t **rows) {

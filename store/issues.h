@@ -26,6 +26,8 @@ Error *issues_look_up(Store *store, const char *start, json_t **issue);
 Error *issues_list(Store *store, json_t **issues);
 Error *issues_add(Store *store, const Finding *finding, const char *title, const char *round);
 Error *issues_add_fingerprint(Store *store, const char *issue, const char *fingerprint);
+/* The same for the first leak that succeeds an issue of fingerprint version 1. It does nothing for a second one. */
+Error *issues_add_heir(Store *store, const char *issue, const char *fingerprint);
 /* Moves the fingerprints and the history of `twin` to the issue, and deletes it. */
 Error *issues_absorb(Store *store, const char *issue, const char *twin);
 /* Counts one more occurrence. `run_id` is 0 for a report from the field, and `rerun` may be NULL. */
@@ -54,6 +56,8 @@ Error *sightings_open(Store *store, const char *issue, const Venue *venue, int64
 Error *sightings_close(Store *store, const char *issue, const Venue *venue, int64_t *still_open);
 /* The open ones: "issue", "run_id", "fingerprint", "good_commit" and "bad_commit". */
 Error *sightings_at(Store *store, const Venue *venue, json_t **rows);
+/* To another scenario of the same plan and device. */
+Error *sightings_move(Store *store, const char *issue, const Venue *from, const Venue *to);
 /* The open ones of issues that are not muted: "issue", "scenario" and "device". */
 Error *sightings_of_plan(Store *store, const char *plan, json_t **rows);
 /* The commits to bisect; NULL for both once that is done. */

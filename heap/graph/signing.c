@@ -56,6 +56,17 @@ static void mark_lambda(const Graph *graph, const Route *route, size_t at, Findi
                      finding->path.items[at - 1].via);
 }
 
+/* A person, too, may call a variable "db", but not most of a scope's. */
+static bool is_minified_scope(const Graph *graph, Node scope) {
+    size_t count = 0, minified = 0;
+    graph_each_edge (edge, graph, scope) {
+        count += edge_kind(graph, edge) == EDGE_VARIABLE;
+        minified +=
+            edge_kind(graph, edge) == EDGE_VARIABLE && name_looks_minified(graph_text(graph, edge_name(graph, edge)));
+    }
+    return 2 * minified > count;
+}
+
 void sign_holder(const Graph *graph, const Route *route, size_t at, Finding *finding) {
     const PathStep *step = &finding->path.items[at];
     Node holder = route->items[at].holder;
@@ -64,7 +75,9 @@ void sign_holder(const Graph *graph, const Route *route, size_t at, Finding *fin
         AUTO_FREE char *file = script_identity(graph, script);
         strings_addf(&finding->marks, MARK_FILE "%s", file);
     }
-    if (graph->format == FORMAT_V8 && name_looks_minified(step->kind == HOLD_VARIABLE ? step->via : step->holder)) {
+    if (graph->format == FORMAT_V8 &&
+        (step->kind == HOLD_VARIABLE ? name_looks_minified(step->via) && is_minified_scope(graph, holder)
+                                     : name_looks_minified(step->holder) && finding_looks_minified(finding))) {
         AUTO_FREE char *shape = payload_shape(graph, holder);
         strings_addf(&finding->marks, MARK_NEIGHBOURS "%s", shape);
     }

@@ -175,18 +175,16 @@ static void add_measurements(const Judge *judge, const Cause *cause, Suspect *su
 
 static void mark_payload(const Judge *judge, const Suspect *suspect, Finding *finding) {
     const Part *part = part_of(judge, suspect);
-    const Graph *graph = judge->series->graph;
     if (!part->name)
         return;
     strings_addf(&finding->marks, MARK_PAYLOAD "%s", part->name);
-    Node member = judge->series->walk.visits[part->member].node;
-    if (payload_is_callback(&judge->series->payloads, member) && !string_equal(part->name, graph_name(graph, member)))
+    if (part->is_callback && !string_equal(part->name, finding->class_name))
         strings_addf(&finding->notes, "the callback is %s", part->name);
 }
 
 static void mark_shape(const Graph *graph, Node example, Finding *finding) {
     if (graph->format != FORMAT_V8 || graph_is(graph, example, TYPE_FUNCTION) ||
-        !(name_looks_minified(finding->class_name) || finding_mark(finding, MARK_NEIGHBOURS)))
+        !(finding_looks_minified(finding) || finding_mark(finding, MARK_NEIGHBOURS)))
         return;
     AUTO_FREE char *shape = payload_shape(graph, example);
     strings_addf(&finding->marks, MARK_SHAPE "%s", shape);
@@ -215,6 +213,9 @@ static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspe
     if (route.count)
         mark_suspects(judge, &route, anchor, finding);
     mark_shape(graph, example, finding);
+    /* A queue of callbacks is reached from whichever end is nearer to a root. */
+    if (cause->enters_chain && finding->signature.count == 2 && part_of(judge, suspect)->is_callback)
+        string_replace(vector_last(&finding->signature), string_copy("(queue)"));
     if (cause->parent)
         strings_addf(&finding->notes, "%s has ever more children, which stay until they are removed from it",
                      graph_name(graph, cause->parent));

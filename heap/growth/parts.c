@@ -95,6 +95,7 @@ static Part part_of_kind(const Splitter *splitter, const Kind *kind) {
         false,        kind->kind,
         kind->member, payload_name(payloads, payload_of(payloads, splitter->series->walk.visits[kind->member].node))};
     part.share.count = kind->count;
+    part.is_callback = !kind->is_class;
     return part;
 }
 

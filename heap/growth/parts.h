@@ -10,6 +10,7 @@ typedef struct {
     uint32_t kind;   /* of its members, in Series.names; NONE where that says nothing */
     uint32_t member; /* the visit of one; 0 when none is known */
     char *name;      /* of the kind, or NULL */
+    bool is_callback;
 } Part;
 
 typedef struct {

@@ -137,13 +137,13 @@ static bool is_call_from_script(const Frame *frame) {
 }
 
 /* Function names outlast rebuilds, unlike lines and addresses. */
-static void sign(Finding *finding, bool as_if_hot) {
+static void sign(Finding *finding) {
     bool has_begun = false;
     vector_each (frame, &finding->stack) {
         has_begun |= frame->is_suspect;
         if (!has_begun || finding->signature.count >= SIGNED_FRAMES || is_standard(frame))
             continue;
-        if (as_if_hot && is_call_from_script(frame)) {
+        if (is_call_from_script(frame)) {
             strings_add(&finding->signature, ""); /* as generated code, where a stack ends */
             break;
         }
@@ -192,7 +192,7 @@ static Finding describe(Judge *judge, size_t site_number) {
         suspect->is_suspect = true;
     AUTO_FREE char *where = suspect ? frame_spell(suspect) : string_copy("unknown code");
     finding.holder = string_format("%s in %s", KINDS[site->kind].verb, where);
-    sign(&finding, true);
+    sign(&finding);
     judge->resolved++;
     return finding;
 }
@@ -203,18 +203,9 @@ static bool is_runtimes_own(const Judge *judge, const Finding *finding) {
            (!finding->stack.count || is_in(finding->stack.items, judge->runtime) || is_standard(finding->stack.items));
 }
 
-/* A scenario may name the fingerprint that has V8's own functions in it. */
-static const char *reason_to_ignore(const GrowthOptions *options, const Finding *finding) {
-    CLEANUP(finding_free) Finding cold = finding_copy(finding);
-    strings_free(&cold.signature);
-    sign(&cold, false);
-    const char *reason = options->ignore(finding, options->context);
-    return reason ? reason : options->ignore(&cold, options->context);
-}
-
 static void add_finding(Judge *judge, Finding finding) {
     if (judge->options->ignore)
-        finding.ignored = string_copy(reason_to_ignore(judge->options, &finding));
+        finding.ignored = string_copy(judge->options->ignore(&finding, judge->options->context));
     vector_push(judge->out, finding);
 }
 

@@ -1,4 +1,5 @@
 #include "orchestrator/field/koom.h"
+#include "orchestrator/triage/triage.h"
 
 #include "heap/graph/route.h"
 #include "heap/hprof/java.h"
@@ -110,7 +111,7 @@ static Error *sign(Store *store, Reading *reading) {
     for (size_t first = last_class; first < path->count; first++) {
         AUTO_JSON json_t *issue = NULL;
         sign_from(reading, first);
-        TRY(issues_get(store, reading->finding.fingerprint, &issue));
+        TRY(triage_issue_of(store, &reading->finding, &issue));
         if (issue)
             return NULL;
     }

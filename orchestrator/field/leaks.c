@@ -1,5 +1,6 @@
 /* A report's findings join the issues that have their fingerprints, or open new ones. */
 #include "orchestrator/field/intake.h"
+#include "orchestrator/triage/triage.h"
 #include "reports/wording.h"
 #include "store/field.h"
 #include "store/issues.h"
@@ -36,7 +37,7 @@ static Error *add_finding(const Intake *intake, const Finding *finding) {
                    *detail = string_format("%s%s%s%s%s", report->app, *report->app && *report->version ? " " : "",
                                            report->version, *report->model ? " on " : "", report->model);
     bool is_granted = true, is_new = false;
-    TRY(issues_get(store, finding->fingerprint, &issue));
+    TRY(triage_issue_of(store, finding, &issue));
     TRY(issue ? NULL : field_quota(store, intake->now, "issues", MOST_NEW_ISSUES, &is_granted));
     if (!is_granted)
         return NULL;

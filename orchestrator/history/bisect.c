@@ -1,6 +1,7 @@
 #include "orchestrator/history/bisector.h"
 #include "orchestrator/history/comparison.h"
 #include "orchestrator/history/likeness.h"
+#include "orchestrator/history/renaming.h"
 #include "reports/progress.h"
 #include "reports/wording.h"
 
@@ -76,23 +77,59 @@ static Ending end_at_outsider(const Bisector *bisector, size_t commit) {
                                   id_of(bisector, commit))};
 }
 
-/* A commit that only renames the holder is no culprit: the search goes on with the older name. */
-static Error *follow_rename(Bisector *bisector, bool *is_renamed) {
+static Error *is_rename(const Bisector *bisector, const Finding *older, const Finding *newer, bool *is) {
+    *is = likeness_is_refactored(older, newer);
+    if (*is || !string_equal(older->rule, newer->rule) || !likeness_is_held_alike(older, newer))
+        return NULL;
+    return renaming_shows(&bisector->range, bisector->search.bad, older, newer, is);
+}
+
+/* Sets `doubt` when a leak of the same pace, or of the same class, ends where this one begins. */
+static Error *find_older_name(Bisector *bisector, const Scan *parent, const Scan *child, bool *is_found, char **doubt) {
+    const Finding *newer;
+    quarry_read(&bisector->quarry, child, &newer);
+    CLEANUP(findings_free) Findings gone = quarry_forerunners(&bisector->quarry, parent, child);
+    for (size_t i = 0; newer && !*is_found && i < gone.count; i++) {
+        TRY(is_rename(bisector, &gone.items[i], newer, is_found));
+        if (*is_found)
+            vector_push(&bisector->quarry.names, finding_copy(&gone.items[i]));
+        else if (!*doubt && (likeness_has_same_pace(&gone.items[i], newer) || likeness_is_moved(&gone.items[i], newer)))
+            *doubt = wording_title(&gone.items[i]);
+    }
+    return NULL;
+}
+
+/* A commit that only renames the leak is no culprit: the search goes on with the older name. */
+static Error *follow_rename(Bisector *bisector, bool *is_renamed, char **doubt) {
     size_t commit = bisector->search.bad;
     for (size_t clean = 0; clean < commit; clean++) {
         if (bisector->search.standings[clean] != STANDING_CLEAN || !search_borders(&bisector->search, clean))
             continue;
         const Trial *older = standing_witness(bisector, clean), *newer = standing_witness(bisector, commit);
-        if (!older || !newer || !quarry_follow_rename(&bisector->quarry, &older->scan, &newer->scan))
+        TRY(older && newer ? find_older_name(bisector, &older->scan, &newer->scan, is_renamed, doubt) : NULL);
+        if (!*is_renamed)
             continue;
         AUTO_FREE char *title = wording_title(vector_last(&bisector->quarry.names));
         progress_line("%.10s only renames the leak; before, it is %s", id_of(bisector, commit), title);
         vector_push(&bisector->renames, commit);
-        *is_renamed = true;
         standings_review(bisector);
         return rank(bisector, NULL);
     }
     return NULL;
+}
+
+static const char *explain_culprit(const Bisector *bisector, size_t commit) {
+    const Commit *culprit = &bisector->range.commits.items[commit];
+    bool parent_leaks = false;
+    vector_each (parent, &culprit->parents)
+        parent_leaks |= findings_leak_count(&standing_witness(bisector, *parent)->scan.findings) > 0;
+    if (bisector->quarry.slower.rule)
+        return "the leak is older, but clearly faster from this commit on";
+    if (culprit->parents.count > 1)
+        return parent_leaks ? "this merge has the leak, and its parents only other ones"
+                            : "this merge leaks, and none of its parents does";
+    return parent_leaks ? "this commit has the leak, and its parent only other ones"
+                        : "this commit leaks, and its parent does not";
 }
 
 /* Sets `holds` unless a scan has changed the picture. */
@@ -124,8 +161,9 @@ static Error *confirm(Bisector *bisector, Ending *ending) {
     size_t commit = bisector->search.bad;
     const Standing *standings = bisector->search.standings;
     bool holds, is_renamed = false;
+    AUTO_FREE char *doubt = NULL;
     TRY(vote_on(bisector, commit, 1, &holds));
-    TRY(holds ? follow_rename(bisector, &is_renamed) : NULL);
+    TRY(holds ? follow_rename(bisector, &is_renamed, &doubt) : NULL);
     if (is_renamed)
         return NULL;
     TRY(holds ? vote_on(bisector, commit, bisector->search.hints[commit] >= 1 ? CONFIRMING_VOTES : UNEXPLAINED_VOTES,
@@ -135,12 +173,14 @@ static Error *confirm(Bisector *bisector, Ending *ending) {
         *ending = (Ending){
             "not_measured",
             string_copy("the leak is older, and has sped up over several commits; none of them alone is to blame")};
+    else if (holds && doubt)
+        *ending =
+            (Ending){"not_measured",
+                     string_format("unsure: the leak begins at %.10s, but a similar one ends there (%s), and may "
+                                   "be the same leak; to follow that one, bisect with the parent as the bad commit",
+                                   id_of(bisector, commit), doubt)};
     else if (holds)
-        *ending = (Ending){"found", string_copy(bisector->quarry.slower.rule
-                                                    ? "the leak is older, but clearly faster from this commit on"
-                                                : bisector->range.commits.items[commit].parents.count > 1
-                                                    ? "this merge leaks, and none of its parents does"
-                                                    : "this commit leaks, and its parent does not")};
+        *ending = (Ending){"found", string_copy(explain_culprit(bisector, commit))};
     else if (standings[commit] != STANDING_LEAKS)
         *ending =
             (Ending){"not_measured", string_format("%.10s showed the leak, but not again", id_of(bisector, commit))};
@@ -165,7 +205,8 @@ static Error *step(Bisector *bisector, Ending *ending) {
     bool is_hinted, is_renamed = false;
     size_t next = search_next(search, &is_hinted);
     if (next == SIZE_MAX) {
-        TRY(follow_rename(bisector, &is_renamed));
+        AUTO_FREE char *doubt = NULL;
+        TRY(follow_rename(bisector, &is_renamed, &doubt));
         if (is_renamed)
             return NULL;
         *ending = (Ending){

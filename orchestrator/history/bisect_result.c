@@ -1,5 +1,6 @@
 /* A bisection's result as its document. */
 #include "orchestrator/history/bisector.h"
+#include "reports/wording.h"
 
 enum { MOST_SUSPECTS = 10 };
 static const char *const STANDING_NAMES[] = {"unknown", "clean", "leak", "skipped"};
@@ -30,6 +31,20 @@ static json_t *suspects_to_json(const Bisector *bisector) {
     return suspects;
 }
 
+/* A commit without this leak is not therefore clean. */
+static void name_other_leaks(const Scan *scan, const Finding *found, json_t *test) {
+    size_t count = findings_leak_count(&scan->findings);
+    vector_each (leak, &scan->findings) {
+        if (!finding_counts(leak))
+            continue;
+        AUTO_FREE char *title = wording_title(leak), *more = string_format("; and %zu more", count - 1),
+                       *reason = string_format("it leaks %s: %s%s", title, leak->message, count > 1 ? more : "");
+        json_put_text(test, "result", found ? "slower" : "other");
+        json_put_text(test, "reason", reason);
+        return;
+    }
+}
+
 static json_t *test_to_json(const Bisector *bisector, size_t commit) {
     const Record *record = &bisector->records[commit];
     const Trial *witness = standing_witness(bisector, commit);
@@ -50,6 +65,8 @@ static json_t *test_to_json(const Bisector *bisector, size_t commit) {
                                     : NULL,
                    *reason = shortfall ? string_format("it did less than both ends: %s", shortfall) : NULL;
     json_put_text(object, "reason", reason);
+    if (standing == STANDING_CLEAN && witness)
+        name_other_leaks(&witness->scan, found, object);
     if (standing == STANDING_CLEAN || standing == STANDING_LEAKS) {
         json_object_set_new(object, "objects_per_iteration", json_measure(found ? found->objects_per_iteration : 0));
         json_object_set_new(object, "bytes_per_iteration", json_measure(found ? found->bytes_per_iteration : 0));

@@ -7,7 +7,7 @@
 #include <git2.h>
 #include <stdio.h>
 
-enum { MOST_COMMITS = 50000 };
+enum { MOST_COMMITS = 50000, LARGEST_FILE = 2 << 20 };
 
 Error *range_error(const char *what) {
     const git_error *last = git_error_last();
@@ -99,4 +99,34 @@ json_t *range_describe(const Range *range, size_t commit) {
     json_put_text(described, "subject", git_commit_summary(object));
     git_commit_free(object);
     return described;
+}
+
+static git_tree *tree_of(const Range *range, size_t commit) {
+    git_oid oid;
+    git_commit *object = NULL;
+    git_tree *tree = NULL;
+    if (git_oid_fromstr(&oid, range->commits.items[commit].id) == 0 &&
+        git_commit_lookup(&object, range->reader, &oid) == 0)
+        git_commit_tree(&tree, object);
+    git_commit_free(object);
+    return tree;
+}
+
+Error *range_read_diff(const Range *range, size_t index, git_diff_hunk_cb on_hunk, git_diff_line_cb on_line,
+                       void *context) {
+    const Commit *commit = &range->commits.items[index];
+    git_tree *older = commit->parents.count ? tree_of(range, commit->parents.items[0]) : NULL,
+             *newer = tree_of(range, index);
+    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
+                                .flags = GIT_DIFF_IGNORE_WHITESPACE,
+                                .context_lines = 3,
+                                .max_size = LARGEST_FILE};
+    git_diff *diff = NULL;
+    bool is_read = newer && git_diff_tree_to_tree(&diff, range->reader, older, newer, &options) == 0 &&
+                   git_diff_foreach(diff, NULL, NULL, on_hunk, on_line, context) == 0;
+    Error *error = is_read ? NULL : range_error(commit->id);
+    git_diff_free(diff);
+    git_tree_free(older);
+    git_tree_free(newer);
+    return error;
 }

@@ -5,6 +5,8 @@
 #include "base/json.h"
 #include "orchestrator/history/repository.h"
 
+#include <git2/diff.h>
+
 typedef struct {
     char id[41];
     VECTOR(size_t) parents; /* lower numbers; none are listed for a commit outside */
@@ -23,5 +25,8 @@ Error *range_load(const Repository *repository, const char *good, const char *ba
 void range_free(Range *range);
 /* "commit", "author", "email", "date" and "subject". */
 json_t *range_describe(const Range *range, size_t commit);
+/* Against the commit's first parent. `on_hunk` may be NULL. */
+Error *range_read_diff(const Range *range, size_t index, git_diff_hunk_cb on_hunk, git_diff_line_cb on_line,
+                       void *context);
 /* The last failure of libgit2. */
 Error *range_error(const char *what);

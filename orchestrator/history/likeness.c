@@ -9,7 +9,7 @@
 /* Objects are counted exactly. Bytes jump with a collection's capacity: by a few dozen for each object, and by more
  * than twice for a lone buffer. A leak that follows the clock changes with the speed of the machine. */
 static const double FASTER = 1.5, WHOLE_FASTER = 1.1, NOISY_FASTER = 2.5, CAPACITY_BYTES = 100, SAME_PACE = 0.05;
-enum { SHORTEST_PREFIX = 6 };
+enum { SHORTEST_PREFIX = 6, SLOT_BYTES = 48 };
 
 /* What the browser or a thread holds has a name such as "Window > DOMTimer", from two holders on its path. */
 static bool is_nameless_holder(const Path *path, const char *name) {
@@ -25,7 +25,11 @@ static bool is_nameless_holder(const Path *path, const char *name) {
 }
 
 bool likeness_includes(const Finding *finding, const Finding *wanted) {
-    bool is_included = string_equal(finding->fingerprint, wanted->fingerprint) || counters_is_noted(finding, wanted);
+    bool is_included = finding_is_same(finding, wanted) || counters_is_noted(finding, wanted) ||
+                       strings_contain(&finding->joined, wanted->fingerprint);
+    /* Within one collection, only the marks tell. */
+    if (finding->marks.count && string_equal(finding->holder, wanted->holder))
+        return is_included && likeness_is_leak(finding);
     vector_each (path, &finding->other_paths) {
         AUTO_FREE char *holder = route_suspect_name(path);
         is_included |= string_equal(holder, wanted->holder) || is_nameless_holder(path, wanted->holder);
@@ -35,7 +39,7 @@ bool likeness_includes(const Finding *finding, const Finding *wanted) {
 
 const Finding *likeness_find(const Findings *findings, const Finding *wanted) {
     vector_each (finding, findings)
-        if (likeness_is_leak(finding) && string_equal(finding->fingerprint, wanted->fingerprint))
+        if (likeness_is_leak(finding) && finding_is_same(finding, wanted))
             return finding;
     vector_each (finding, findings)
         if (likeness_includes(finding, wanted) || (likeness_is_leak(finding) && likeness_includes(wanted, finding)))
@@ -81,7 +85,7 @@ bool likeness_is_faster(const Finding *a, const Finding *than) {
     return known(a->bytes_per_iteration) > factor * known(than->bytes_per_iteration) + CAPACITY_BYTES * objects;
 }
 
-static bool has_same_pace(const Finding *a, const Finding *b) {
+bool likeness_has_same_pace(const Finding *a, const Finding *b) {
     return string_equal(a->rule, b->rule) && !likeness_is_faster(a, b) && !likeness_is_faster(b, a);
 }
 
@@ -121,8 +125,7 @@ static const char *collection_of(const Finding *finding) {
     return string_starts(name, "java.") || string_among(name, WORDS("Array", "Map", "Set")) ? name : NULL;
 }
 
-/* No rename turns a list into a map, or a listener into a timer. */
-static bool is_held_alike(const Finding *a, const Finding *b) {
+bool likeness_is_held_alike(const Finding *a, const Finding *b) {
     bool a_is_nameless = is_nameless_holder(&a->path, a->holder),
          b_is_nameless = is_nameless_holder(&b->path, b->holder);
     if (a_is_nameless || b_is_nameless)
@@ -131,11 +134,22 @@ static bool is_held_alike(const Finding *a, const Finding *b) {
     return !first || !second || string_equal(first, second);
 }
 
+/* A finding that was stored without marks differs in none. */
+static bool differs_in(const Finding *a, const Finding *b, const char *kind) {
+    return a->marks.count && b->marks.count && !string_equal(finding_mark(a, kind), finding_mark(b, kind));
+}
+
+static bool has_same_size(const Finding *a, const Finding *b) {
+    double objects = known(a->objects_per_iteration), bytes = known(a->bytes_per_iteration);
+    return is_close(objects, known(b->objects_per_iteration)) &&
+           (is_close(bytes, known(b->bytes_per_iteration)) ||
+            fabs(bytes - known(b->bytes_per_iteration)) <= SLOT_BYTES * objects);
+}
+
 bool likeness_is_minified_anew(const Finding *a, const Finding *b) {
-    bool is_alike = finding_looks_minified(a) && finding_looks_minified(b) &&
+    bool is_alike = finding_looks_minified(a) && finding_looks_minified(b) && !differs_in(a, b, MARK_SHAPE) &&
                     a->signature.count == b->signature.count && are_alike(a->class_name, b->class_name) &&
-                    is_held_alike(a, b) && has_same_pace(a, b) &&
-                    is_close(known(a->objects_per_iteration), known(b->objects_per_iteration));
+                    likeness_is_held_alike(a, b) && likeness_has_same_pace(a, b) && has_same_size(a, b);
     for (size_t i = 0; is_alike && i < a->signature.count; i++)
         is_alike = are_alike(a->signature.items[i], b->signature.items[i]);
     return is_alike;
@@ -144,7 +158,10 @@ bool likeness_is_minified_anew(const Finding *a, const Finding *b) {
 bool likeness_is_refactored(const Finding *a, const Finding *b) {
     if (likeness_is_minified_anew(a, b))
         return true;
-    if (!has_same_pace(a, b) || (!a->path.count && !a->stack.count))
+    if (!likeness_has_same_pace(a, b) || (!a->path.count && !a->stack.count))
+        return false;
+    /* Other code in the same collection, or a minifier's names for other objects. */
+    if ((differs_in(a, b, MARK_PAYLOAD) && !has_same_size(a, b)) || differs_in(a, b, MARK_SHAPE))
         return false;
     bool has_same_class = string_equal(a->class_name, b->class_name);
     size_t other = MAX(count_other_parts(a, b), count_other_parts(b, a));
@@ -160,18 +177,23 @@ bool likeness_is_refactored(const Finding *a, const Finding *b) {
 }
 
 bool likeness_is_renamed(const Finding *a, const Finding *b) {
-    return likeness_is_refactored(a, b) && is_held_alike(a, b);
+    return likeness_is_refactored(a, b) && likeness_is_held_alike(a, b);
+}
+
+static bool is_callback(const Finding *finding) {
+    return !string_equal(finding_mark(finding, MARK_PAYLOAD), finding->class_name);
 }
 
 bool likeness_is_plainly_renamed(const Finding *a, const Finding *b) {
     return likeness_is_minified_anew(a, b) ||
-           (a->path.count && !is_plain_class(a) && string_equal(a->class_name, b->class_name) &&
-            has_same_reference(a, b) && has_same_pace(a, b) && is_held_alike(a, b));
+           (a->path.count && !is_plain_class(a) && !(is_callback(a) && differs_in(a, b, MARK_PAYLOAD)) &&
+            string_equal(a->class_name, b->class_name) && has_same_reference(a, b) && likeness_has_same_pace(a, b) &&
+            likeness_is_held_alike(a, b));
 }
 
 bool likeness_is_moved(const Finding *a, const Finding *b) {
     return likeness_is_refactored(a, b) ||
-           (string_equal(a->class_name, b->class_name) && (!is_plain_class(a) || has_same_pace(a, b)));
+           (string_equal(a->class_name, b->class_name) && (!is_plain_class(a) || likeness_has_same_pace(a, b)));
 }
 
 const Finding *likeness_find_unmatched(const Findings *own, const Findings *others, const Finding *finding,
@@ -182,9 +204,18 @@ const Finding *likeness_find_unmatched(const Findings *own, const Findings *othe
     return NULL;
 }
 
+bool likeness_outgrows(const Finding *finding, const Finding *older) {
+    double each = finding->retained_bytes / fmax(1, finding->count),
+           before = older->retained_bytes / fmax(1, older->count);
+    bool is_counted = known(finding->objects_per_iteration) > 0 && known(older->objects_per_iteration) > 0;
+    return (is_counted && each > NOISY_FASTER * before + CAPACITY_BYTES) || counters_adds_note(finding, older);
+}
+
 bool likeness_is_named(const Finding *finding, const char *name) {
     bool is_named = (strlen(name) >= SHORTEST_PREFIX && string_starts(finding->fingerprint, name)) ||
                     string_equal(finding->holder, name) || class_is_named(finding->class_name, name);
+    vector_each (former, &finding->formers)
+        is_named |= strlen(name) >= SHORTEST_PREFIX && string_starts(*former, name);
     vector_each (step, &finding->path)
         is_named |= step->suspect && string_equal(step->via, name);
     vector_each (frame, &finding->stack) {

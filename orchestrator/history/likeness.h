@@ -26,5 +26,10 @@ const Finding *likeness_find_unmatched(const Findings *own, const Findings *othe
                                        bool (*is_like)(const Finding *, const Finding *));
 /* By more than two scans of one build differ. */
 bool likeness_is_faster(const Finding *a, const Finding *than);
+bool likeness_has_same_pace(const Finding *a, const Finding *b);
+/* No rename turns a list into a map, or a listener into a timer. */
+bool likeness_is_held_alike(const Finding *a, const Finding *b);
+/* Whether it is more than the older one, in any scenario: each object is far larger, or another counter rises too. */
+bool likeness_outgrows(const Finding *finding, const Finding *older);
 /* `name` is the start of a fingerprint, a class, a holder, or a suspect reference or function. */
 bool likeness_is_named(const Finding *finding, const char *name);

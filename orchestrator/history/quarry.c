@@ -73,7 +73,7 @@ static bool is_nearer_to_slow(const Finding *finding, const Finding *fast, const
     return paces[0] <= sqrt(paces[1] * paces[2]);
 }
 
-/* Two leaks through one reference, such as two timers, share a fingerprint. The smaller shows another class. */
+/* Two leaks of plain objects into one collection share a fingerprint. The smaller may show another class. */
 static bool is_another_leak(const Quarry *quarry, const Finding *finding, const Finding *name) {
     if (quarry->slower.rule)
         return is_nearer_to_slow(finding, name, &quarry->slower);
@@ -110,15 +110,13 @@ void quarry_recognise(Quarry *quarry, const Scan *scan) {
         vector_push(&quarry->names, finding_copy(other));
 }
 
-bool quarry_follow_rename(Quarry *quarry, const Scan *parent, const Scan *child) {
-    const Finding *current;
-    quarry_read(quarry, child, &current);
-    const Finding *older =
-        current ? likeness_find_unmatched(&parent->findings, &child->findings, current, likeness_is_refactored) : NULL;
-    if (!older || findings_find(&quarry->names, older->fingerprint))
-        return false;
-    vector_push(&quarry->names, finding_copy(older));
-    return true;
+Findings quarry_forerunners(const Quarry *quarry, const Scan *parent, const Scan *child) {
+    Findings gone = {0};
+    vector_each (leak, &parent->findings)
+        if (likeness_is_leak(leak) && !likeness_find(&child->findings, leak) &&
+            !findings_find(&quarry->names, leak->fingerprint))
+            vector_push(&gone, finding_copy(leak));
+    return gone;
 }
 
 void quarry_free(Quarry *quarry) {

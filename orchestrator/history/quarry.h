@@ -27,6 +27,6 @@ char *quarry_shortfall(const Quarry *quarry, const Scan *scan);
 Sign quarry_read(const Quarry *quarry, const Scan *scan, const Finding **found);
 /* Adds the name of a leak that neither end has, and that differs only in the name of its holder's class or file. */
 void quarry_recognise(Quarry *quarry, const Scan *scan);
-/* When a commit's leak is its parent's under another name, adds that name and returns true. */
-bool quarry_follow_rename(Quarry *quarry, const Scan *parent, const Scan *child);
+/* The leaks that the parent has and its child has not. The quarry may be one of them under a new name. */
+Findings quarry_forerunners(const Quarry *quarry, const Scan *parent, const Scan *child);
 void quarry_free(Quarry *quarry);

@@ -8,7 +8,7 @@
 #include <git2.h>
 #include <math.h>
 
-enum { LARGEST_FILE = 2 << 20, LONGEST_LINE = 400, MOST_LINES = 400, SHOWN_LINES = 8, MOST_BLAMED = 8 };
+enum { LONGEST_LINE = 400, MOST_LINES = 400, SHOWN_LINES = 8, MOST_BLAMED = 8 };
 static const double LONGEST_SECONDS = 120;
 /* A line that starts to keep something, or stops letting it go, is what a leak looks like. The reverse is a fix. */
 static const double LEAKY = 2.5, MENDING = 0.4, BALANCED = 0.4, IN_COMMENT = 0.05, NEARBY = 0.3, BLAMED_LINE = 6,
@@ -69,36 +69,12 @@ static int on_line(const git_diff_delta *delta, const git_diff_hunk *hunk, const
     return 0;
 }
 
-static git_tree *tree_of(const Range *range, size_t commit) {
-    git_oid oid;
-    git_commit *object = NULL;
-    git_tree *tree = NULL;
-    if (git_oid_fromstr(&oid, range->commits.items[commit].id) == 0 &&
-        git_commit_lookup(&object, range->reader, &oid) == 0)
-        git_commit_tree(&tree, object);
-    git_commit_free(object);
-    return tree;
-}
-
 static Error *read_diff(const Range *range, size_t index, Differ *differ) {
-    const Commit *commit = &range->commits.items[index];
-    git_tree *old = commit->parents.count ? tree_of(range, commit->parents.items[0]) : NULL,
-             *new = tree_of(range, index);
-    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
-                                .flags = GIT_DIFF_IGNORE_WHITESPACE,
-                                .context_lines = 3,
-                                .max_size = LARGEST_FILE};
-    git_diff *diff = NULL;
-    bool is_read = new &&git_diff_tree_to_tree(&diff, range->reader, old, new, &options) == 0 &&
-                   git_diff_foreach(diff, NULL, NULL, on_hunk, on_line, differ) == 0;
-    Error *error = is_read ? NULL : range_error(commit->id);
+    Error *error = range_read_diff(range, index, on_hunk, on_line, differ);
     end_hunk(differ);
     vector_each (line, &differ->suspicion->lines)
         if (names_find(&differ->texts[!line->is_removed], line->text) != NONE)
             line->weight *= IN_COMMENT;
-    git_diff_free(diff);
-    git_tree_free(old);
-    git_tree_free(new);
     names_free(&differ->texts[0]);
     names_free(&differ->texts[1]);
     return error;

@@ -15,7 +15,7 @@ static Error *has_doubtful_leak(const Planner *planner, const json_t *cell, bool
         AUTO_JSON json_t *issue = NULL;
         if (!finding_counts(leak) || leak->confidence == CONFIDENCE_CONFIRMED || leak->by_minute)
             continue;
-        TRY(issues_get(planner->store, leak->fingerprint, &issue));
+        TRY(triage_issue_of(planner->store, leak, &issue));
         *is_doubtful |= !json_get_integer(issue, "is_watched") || string_equal(json_get_text(issue, "state"), "fixed");
     }
     return NULL;
@@ -111,7 +111,7 @@ static Error *find_good_commit(const Planner *planner, const json_t *cell, const
 
 static Error *study_new_leak(Planner *planner, const json_t *cell, const Sighting *sighting, const Finding *leak) {
     AUTO_JSON json_t *issue = NULL;
-    TRY(issues_get(planner->store, leak->fingerprint, &issue));
+    TRY(triage_issue_of(planner->store, leak, &issue));
     const char *name = json_view_text(issue, "fingerprint");
     AUTO_FREE char *good = NULL,
                    *owners = json_get_text(issue, "owner") ? NULL : owners_of_finding(planner->source.root, leak);

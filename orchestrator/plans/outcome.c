@@ -43,8 +43,8 @@ static bool counts(const Planner *planner, const Finding *finding) {
 static Error *count_unmuted(const Planner *planner, const Scan *scan, size_t *count) {
     vector_each (leak, &scan->findings) {
         AUTO_JSON json_t *issue = NULL;
-        TRY(issues_get(planner->store, leak->fingerprint, &issue));
-        *count += counts(planner, leak) && !string_equal(json_get_text(issue, "state"), "muted");
+        TRY(triage_issue_of(planner->store, leak, &issue));
+        *count += counts(planner, leak) && !triage_is_muted(issue, leak);
     }
     return NULL;
 }

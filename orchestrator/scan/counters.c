@@ -72,6 +72,15 @@ void counters_add_note(Finding *finding, const Finding *counter) {
     strings_addf(&finding->notes, "%s%s", start, counter->message);
 }
 
+bool counters_adds_note(const Finding *finding, const Finding *older) {
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        Finding counter = {.rule = (char *)METRIC_NAMES[metric], .class_name = (char *)metric_title(metric)};
+        if (counters_is_noted(finding, &counter) && !counters_is_noted(older, &counter))
+            return true;
+    }
+    return false;
+}
+
 bool counters_is_noted(const Finding *finding, const Finding *counter) {
     AUTO_FREE char *start = start_of_note(counter);
     vector_each (note, &finding->notes)

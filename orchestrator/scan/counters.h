@@ -16,3 +16,5 @@ void counters_break_budget(const char *kind, Metric metric, double value, char *
 /* Beside a heap finding, a rising counter is only a note on it. */
 void counters_add_note(Finding *finding, const Finding *counter);
 bool counters_is_noted(const Finding *finding, const Finding *counter);
+/* Whether a counter rises beside it that did not beside the older one. */
+bool counters_adds_note(const Finding *finding, const Finding *older);

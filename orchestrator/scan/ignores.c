@@ -35,6 +35,29 @@ const char *ignores_reason(const Finding *finding, void *scenario) {
     return NULL;
 }
 
+static void confine(Finding *finding, const Scenario *scenario) {
+    bool is_in_repository = scenario->place && *scenario->place != '/';
+    strings_addf(&finding->marks, MARK_SCENARIO "%s", is_in_repository ? scenario->place : scenario->name);
+    finding_seal(finding);
+    finding_add_former(finding, &finding->signature);
+}
+
+void ignores_apply(const Scenario *scenario, Findings *findings) {
+    vector_each (finding, findings) {
+        if (!finding->holder && !finding->path.count && !finding->image && !finding->marks.count)
+            confine(finding, scenario);
+        string_replace(&finding->ignored, string_copy(ignores_reason(finding, (void *)scenario)));
+    }
+}
+
+void ignores_warn_of_formers(const Scenario *scenario, const Findings *findings, Strings *warnings) {
+    vector_each (ignore, &scenario->ignores)
+        vector_each (finding, findings)
+            if (ignore->fingerprint && strings_contain(&finding->formers, ignore->fingerprint))
+                strings_addf(warnings, "%s: several leaks can share this older fingerprint; that of %s is now %s",
+                             ignore->place, finding->class_name, finding->fingerprint);
+}
+
 void ignores_warn(const Scenario *scenario, Strings *warnings) {
     vector_each (ignore, &scenario->ignores)
         if (has_expired(ignore))

@@ -48,11 +48,6 @@ static Trend metric_trend(const Subject *subject, const Evidence *evidence, Metr
     return trend;
 }
 
-static void apply_ignores(const Scanner *scanner, Findings *findings) {
-    vector_each (finding, findings)
-        finding->ignored = string_copy(ignores_reason(finding, (void *)scanner->scenario));
-}
-
 /* A dump shows who holds each view and node, so it overrules their count. */
 static void dismiss_counter(Finding *counter) {
     counter->severity = SEVERITY_ADVICE;
@@ -72,7 +67,7 @@ static bool judge_counters(const Scanner *scanner, const Subject *subject, const
             is_scarce |= counters_judge(metric, &trend, scanner->by_minute, subject->name, &rising) &&
                          (metric == METRIC_THREADS || metric == METRIC_FDS);
     }
-    apply_ignores(scanner, &rising);
+    ignores_apply(scanner->scenario, &rising);
     Finding *first = NULL;
     vector_each (finding, findings)
         first = !first && finding_counts(finding) && finding->curve.count ? finding : first;
@@ -155,10 +150,11 @@ static void judge_subject(Scanner *scanner, Subject *subject, const Evidence *ev
     lifecycle_judge(&subject->looks, scanner->by_minute, &findings);
     outcome->rises_late |= find_growth(scanner, subject, evidence, &growth) && !is_screening;
     lifecycle_absorb(&findings, &growth);
-    apply_ignores(scanner, &findings);
+    ignores_apply(scanner->scenario, &findings);
     vector_each (finding, &findings)
         outcome->must_not_grow_further |= finding_counts(finding) && finding->confidence == CONFIDENCE_CONFIRMED;
     if (evidence->count >= 2 && !is_screening) {
+        ignores_apply(scanner->scenario, &growth);
         findings_move(&growth, &findings);
         outcome->must_not_grow_further |= judge_counters(scanner, subject, evidence, &findings);
         judge_feed(scanner, subject, evidence, &findings);
@@ -267,6 +263,7 @@ void judge_handles_after_failure(Scanner *scanner, bool has_ended) {
 void judge_add_warnings(Scanner *scanner) {
     Scan *scan = scanner->scan;
     bool is_quiet = !findings_leak_count(&scan->findings);
+    ignores_warn_of_formers(scanner->scenario, &scan->findings, &scan->warnings);
     if (scanner->rose_late && !scan->findings.count)
         strings_add(&scan->warnings, SCAN_UNSETTLED);
     vector_each (finding, &scan->findings)

@@ -30,9 +30,7 @@ static void check_budgets(Scanner *scanner, Coverage *coverage) {
     }
     if (!isnan(scanner->scenario->bytes_per_row) && scanner->proof.rows == 0)
         add_doubt(coverage, string_copy("bytes_per_row has a budget, but no row was scrolled into view"));
-    vector_each (finding, &scanner->findings)
-        if (string_equal(finding->rule, "budget"))
-            finding->ignored = string_copy(ignores_reason(finding, (void *)scanner->scenario));
+    ignores_apply(scanner->scenario, &scanner->findings);
 }
 
 /* Without a dump, the heap's size is all that speaks for it. */

@@ -33,6 +33,11 @@ Error *triage_change(Store *store, const char *name, const IssueChange *change) 
                : NULL;
 }
 
+static Error *issue_of_document(Store *store, const json_t *document, json_t **issue) {
+    CLEANUP(finding_free) Finding finding = finding_from_json(document);
+    return triage_issue_of(store, &finding, issue);
+}
+
 /* A fix on somebody's branch closes nothing that a plan watches or users have: the plan verifies it again once it is
  * merged. */
 Error *triage_verified(Store *store, const json_t *verification) {
@@ -42,9 +47,13 @@ Error *triage_verified(Store *store, const json_t *verification) {
     AUTO_FREE char *scenario = triage_scenario(json_view_text(after, "place"), json_get_text(after, "variant"));
     if (!string_equal(json_view_text(before, "variant"), json_view_text(after, "variant")))
         return NULL; /* other variables are an experiment */
+    Scan scan = {.name = (char *)json_view_text(verification, "scenario"),
+                 .place = (char *)json_view_text(after, "place"),
+                 .variant = (char *)json_get_text(after, "variant")};
+    TRY(triage_adopt_sightings(&(Sighting){store, {"", scenario, ""}, .scan = &scan}));
     json_each (finding, json_object_get(verification, "fixed")) {
         AUTO_JSON json_t *issue = NULL;
-        TRY(issues_get(store, json_view_text(finding, "fingerprint"), &issue));
+        TRY(issue_of_document(store, finding, &issue));
         if (!issue || string_equal(json_get_text(issue, "state"), "fixed"))
             continue;
         const char *name = json_view_text(issue, "fingerprint");
@@ -65,7 +74,7 @@ Error *triage_verified(Store *store, const json_t *verification) {
 Error *triage_blame(Store *store, const json_t *bisection) {
     const json_t *culprit = json_object_get(bisection, "culprit");
     AUTO_JSON json_t *issue = NULL;
-    TRY(issues_get(store, json_view_text(json_object_get(bisection, "finding"), "fingerprint"), &issue));
+    TRY(issue_of_document(store, json_object_get(bisection, "finding"), &issue));
     if (!issue || string_equal(json_get_text(bisection, "verdict"), "ranked"))
         return NULL;
     const char *name = json_view_text(issue, "fingerprint");
@@ -109,8 +118,8 @@ void triage_present(json_t *issue) {
         spell_time(issue, *key);
     json_each (event, json_object_get(issue, "events"))
         spell_time((json_t *)event, "at");
-    for (const char *const *key =
-             WORDS("in_lab", "in_field", "is_confirmed", "is_watched", "real_state", "round", "counted_at");
+    for (const char *const *key = WORDS("in_lab", "in_field", "is_confirmed", "is_watched", "real_state", "round",
+                                        "counted_at", "muted_finding");
          *key; key++)
         json_object_del(issue, *key);
 }

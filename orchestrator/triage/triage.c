@@ -14,6 +14,8 @@ typedef struct {
     const Scan *scan;
     const Finding *finding; /* NULL when the run is no longer stored */
     bool is_seen;
+    bool is_recorded;  /* a finding of the scan belongs to its issue */
+    bool is_succeeded; /* the scan has a leak that had this fingerprint in version 1 */
 } Earlier;
 
 typedef struct {
@@ -46,6 +48,8 @@ static Error *load_earlier(Triage *triage) {
             }
         }
         earlier->is_seen = earlier->finding && find_again(triage->sighting->scan, earlier->finding);
+        vector_each (finding, &triage->sighting->scan->findings)
+            earlier->is_succeeded |= strings_contain(&finding->formers, json_view_text(row, "fingerprint"));
     }
     return NULL;
 }
@@ -71,7 +75,7 @@ static bool has_moved(const Earlier *earlier, const Scan *scan, const Finding *f
 /* A leak whose holder was renamed or replaced is still the old issue, and not one fixed and one new. */
 static Error *find_issue(Triage *triage, const Finding *finding, json_t **issue) {
     const Sighting *sighting = triage->sighting;
-    TRY(issues_get(sighting->store, finding->fingerprint, issue));
+    TRY(triage_issue_of(sighting->store, finding, issue));
     vector_each (earlier, &triage->earlier) {
         const char *name = json_view_text(earlier->row, "issue");
         bool is_replaced =
@@ -80,7 +84,12 @@ static Error *find_issue(Triage *triage, const Finding *finding, json_t **issue)
         /* Whoever renamed it may have scanned it by hand first. */
         bool is_twin = *issue && watches(sighting) && !json_get_integer(*issue, "is_watched") &&
                        !json_get_text(*issue, "ticket_status");
-        if ((*issue && !is_twin) || !is_replaced)
+        if ((*issue && !is_twin) || !is_replaced || earlier->is_succeeded)
+            continue;
+        AUTO_JSON json_t *old = NULL;
+        TRY(issues_get(sighting->store, name, &old));
+        if (string_equal(json_get_text(old, "state"), "muted") && !finding->image &&
+            !(earlier->is_seen ? likeness_has_same_pace : likeness_is_renamed)(earlier->finding, finding))
             continue;
         TRY(is_twin ? issues_absorb(sighting->store, name, json_view_text(*issue, "fingerprint")) : NULL);
         json_decref(*issue);
@@ -107,6 +116,14 @@ static Error *advance(Store *store, const json_t *issue, const char *round, bool
     return issues_set_state(store, name, *what, round);
 }
 
+static Error *check_mute(const Sighting *sighting, const json_t *issue, const Finding *finding) {
+    const char *name = json_view_text(issue, "fingerprint");
+    if (!string_equal(json_get_text(issue, "state"), "muted") || triage_is_muted(issue, finding))
+        return NULL;
+    TRY(issues_mute(sighting->store, name, NULL, 0));
+    return note(sighting, (IssueEvent){name, "unmuted", .detail = "it is now more than what was muted"}, NULL);
+}
+
 static Error *record(Triage *triage, const Finding *finding) {
     const Sighting *sighting = triage->sighting;
     Store *store = sighting->store;
@@ -126,7 +143,9 @@ static Error *record(Triage *triage, const Finding *finding) {
     TRY(issue ? NULL : issues_add(store, finding, title, sighting->round));
     TRY(issue ? NULL : issues_get(store, finding->fingerprint, &issue));
     const char *name = json_view_text(issue, "fingerprint");
-    TRY(advance(store, issue, sighting->round, watches(sighting) || !json_get_integer(issue, "is_watched"), &what));
+    bool has_say = watches(sighting) || !json_get_integer(issue, "is_watched");
+    TRY(has_say ? check_mute(sighting, issue, finding) : NULL);
+    TRY(advance(store, issue, sighting->round, has_say, &what));
     TRY(note(sighting,
              (IssueEvent){name, what, .detail = sighting->scan->name,
                           .device = sighting->scan->device ? sighting->scan->device : "host",
@@ -138,6 +157,7 @@ static Error *record(Triage *triage, const Finding *finding) {
         if (!string_equal(json_get_text(earlier->row, "issue"), name))
             continue;
         earlier->is_seen = true;
+        earlier->is_recorded = true;
         if (earlier->finding && !finding->image && likeness_is_faster(finding, earlier->finding))
             TRY(note(sighting, (IssueEvent){name, "faster", .detail = finding->message}, NULL));
     }
@@ -174,12 +194,18 @@ static Error *record_all(void *context) {
     const Scan *scan = triage->sighting->scan;
     vector_each (finding, &scan->findings)
         TRY(triage_follows(finding) ? record(triage, finding) : NULL);
+    /* It only shared that issue's fingerprint, and now has an issue of its own. */
+    vector_each (earlier, &triage->earlier)
+        TRY(earlier->is_succeeded && !earlier->is_recorded
+                ? sightings_close(triage->sighting->store, json_view_text(earlier->row, "issue"),
+                                  &triage->sighting->venue, &(int64_t){0})
+                : NULL);
     return NULL;
 }
 
 static void list_missing(const Triage *triage) {
     vector_each (earlier, &triage->earlier) {
-        if (earlier->is_seen || !earlier->finding || triage->sighting->scan->gap)
+        if (earlier->is_seen || earlier->is_succeeded || !earlier->finding || triage->sighting->scan->gap)
             continue;
         json_object_update_new(earlier->row, json_pack("{s:o, s:b, s:b}", "commit", json_text(earlier->scan->commit),
                                                        "is_image", earlier->finding->image != NULL, "would_show",
@@ -245,8 +271,10 @@ Error *triage_run(Store *store, const Run *run, int64_t job_id, const char *hist
         const char *device = scan->device_model ? scan->device_model : scan->device;
         AUTO_FREE char *scenario = triage_scenario(scan->place, scan->variant),
                        *folder = path_folder(scan->scenario_file);
-        TRY(triage_scan_alone(&(Sighting){
-            store, {"", scenario, device ? device : ""}, round, run->id, scan, history ? history : folder}));
+        Sighting sighting = {
+            store, {"", scenario, device ? device : ""}, round, run->id, scan, history ? history : folder};
+        TRY(triage_adopt_sightings(&sighting));
+        TRY(triage_scan_alone(&sighting));
     }
     return NULL;
 }

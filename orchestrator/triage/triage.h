@@ -42,6 +42,14 @@ Error *triage_run(Store *store, const Run *run, int64_t job_id, const char *hist
 /* What a scenario is called in a venue without a plan. Each set of variables is a venue of its own. */
 char *triage_scenario(const char *place, const char *variant);
 
+/* identity.c */
+/* NULL when it has none. An issue with a fingerprint of version 1 goes to the first finding that is its leak. */
+Error *triage_issue_of(Store *store, const Finding *finding, json_t **issue);
+/* Whether the issue, which may be NULL, is muted, and the finding is no more than what was muted. */
+bool triage_is_muted(const json_t *issue, const Finding *finding);
+/* Database 6 knew a scenario outside a plan by its name. Moves the sightings that are this scenario's to its place. */
+Error *triage_adopt_sightings(const Sighting *sighting);
+
 /* tending.c */
 typedef struct {
     const char *mute, *until; /* a reason, and a date or a time */
