@@ -88,6 +88,35 @@ class HeapEvidenceTest(Case):
         found = self.finds("culprit")
         self.assertEqual(found["finding"]["holder"], "Directory.sessions")
         self.assertEqual((found["older_names"], found["commits_tested"]), (["Registry.sessions"], 4))
+        self.assertEqual({test["result"] for test in found["tests"]}, {"leak", "other"})
+        self.assertIn("its parent only other ones", found["reason"])
+
+    def rewrite(self, change):
+        self.begin(node_files(), node_scenario())
+        self.history.pad(2)
+        self.history.commit("culprit", {"service.js": node_service(OPENS)})
+        self.history.pad(2)
+        renamed = node_service(OPENS, holder="Directory").replace("sessions", "visits").replace("Session", "Visit")
+        self.history.commit("rewrite", {"service.js": change(renamed)}, author="Second Author")
+        self.history.pad(2)
+
+    def test_a_rename_of_both_holder_and_class_is_followed_even_as_the_objects_grow(self):
+        self.rewrite(lambda code: code.replace("Array(40)", "Array(200)"))
+        found = self.finds("culprit")
+        self.assertEqual([commit["commit"] for commit in found["renames"]], [self.history.ids["rewrite"]])
+
+    def test_a_leak_that_replaces_a_similar_one_blames_nobody(self):
+        self.rewrite(lambda code: code.replace("registry.visits.add(session)", "(0, registry).visits.add(session)"))
+        unsure = self.bisect("not_measured")
+        self.assertRegex(unsure["reason"], "unsure: .*Session, held by Registry.sessions")
+        self.assertIsNone(unsure["culprit"])
+
+    def test_a_commit_that_breaks_the_feature_is_not_clean(self):
+        self.begin(node_files(), node_scenario())
+        self.history.commit("culprit", {"service.js": node_service(OPENS)})
+        self.history.commit("break", {"service.js": node_service("return console.error('TypeError: no store');", OPENS)})
+        self.history.commit("repair", {"service.js": node_service(OPENS)})
+        self.finds("culprit")
 
 
 class SearchTest(Case):

@@ -19,7 +19,7 @@ from histories import (
     node_scenario,
     node_service,
 )
-from lab import LEAKLAB, PROJECT, LabCase
+from lab import LEAKLAB, PROJECT, LabCase, get
 from phones import APP, PhoneCase, write_package
 
 EXIT_CODES = {"fixed": 0, "not_fixed": 1, "regressed": 1, "not_reproduced": 3, "not_measured": 3}
@@ -93,6 +93,64 @@ class HeapVerdictsTest(Case):
         self.assertEqual((document["commit"], document["modified"]), (history.ids["old"], True))
         self.assertEqual(document["scenarios"][0]["findings"][0]["baseline"], "known")
         self.assertIn("1 known, of which 1 had another name there", json.dumps(document))
+
+
+SERVER = """const players = [];
+class Player {}
+require('http').createServer((request, response) => {
+  %s
+  response.end('<p>The player is open.</p>');
+}).listen(process.env.PORT, '127.0.0.1');
+"""
+PAGE = """<button onclick="go()">Go</button>
+<script>class Player {}; const kept = []; function go() { %s; kept.push(new Player()); %s }</script>"""
+
+
+class WorkTest(Case):
+    def test_a_server_that_does_less_is_not_fixed_and_passes_no_gate(self):
+        leak = "players.push(new Player());"
+        self.repository(
+            {
+                "target": {"kind": "node", "command": ["node", "app.js"], "ready": {"port": "${PORT}"}},
+                "loop": [get("/play")],
+                "iterations": 60,
+                "idle": "1ms",
+            },
+            leaky={"app.js": SERVER % leak},
+            fixed={"app.js": SERVER % "new Player();"},
+            redirects={"app.js": SERVER % "response.writeHead(302, { location: '/login' });"},
+            empty={"app.js": SERVER % "return response.end();"},
+        )
+        self.verify("fixed", "--before", "leaky", "--after", "fixed")
+        self.verify("not_measured", "--before", "leaky", "--after", "redirects", "--markdown", "comment.md")
+        self.assertRegex((self.folder / "comment.md").read_text(), "did less than the old one: .*302")
+        self.assertIn("with 0 B", self.verify("not_measured", "--before", "leaky", "--after", "empty")["reason"])
+        for revision, code in (("fixed", 0), ("redirects", 3)):
+            git(self.folder / "app", "checkout", "-q", revision)
+            self.leaklab("run", "app/leaks.yaml", "--baseline", "leaky", code=code)
+
+    def test_a_click_that_throws_is_no_fix(self):
+        self.repository(
+            {
+                "target": {"kind": "web", "url": "index.html"},
+                "loop": [{"evaluate": "document.querySelector('button').click()"}],
+                "iterations": 40,
+                "idle": "50ms",
+            },
+            leaky={"index.html": PAGE % ("", "")},
+            throws={"index.html": PAGE % ("relaese()", "")},
+            fixed={"index.html": PAGE % ("", "kept.pop();")},
+        )
+        thrown = self.verify("not_measured", "--before", "leaky", "--after", "throws")
+        self.assertIn("relaese is not defined", thrown["reason"])
+        self.verify("fixed", "--before", "leaky", "--after", "fixed")
+
+    def test_a_revision_that_predates_the_leak_is_no_fix(self):
+        self.repository(c_scenario(), old=c_files(), leaky=c_files(""), beside={"notes.txt": "a branch"})
+        for revision in ("old", "beside"):
+            document = self.verify("not_measured", "--before", "leaky", "--after", revision)
+            self.assertEqual(document["fixed"], [])
+            self.assertIn("predates the leak", document["reason"])
 
 
 COVER = "load_cover();"
