@@ -1,5 +1,6 @@
 """A lab that a release wrote opens whole. Run as a script with LEAKLAB set to a release, this writes the samples."""
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -30,7 +31,9 @@ def write_repository(folder):
 
 def fill_lab(folder, *options):
     def leaklab(*words):
-        return subprocess.run([LEAKLAB, *words, *options], cwd=folder, capture_output=True, timeout=300).stdout
+        done = subprocess.run([LEAKLAB, *words, *options], cwd=folder, stdout=subprocess.PIPE, timeout=300)
+        assert done.returncode < 2, words
+        return done.stdout
 
     def leak_of(path):
         return json.loads(leaklab("run", path, "--json"))["scenarios"][0]["findings"][0]["fingerprint"]
@@ -49,7 +52,9 @@ def write_samples(folder):
         version = f"PRAGMA user_version = {database.execute('PRAGMA user_version').fetchone()[0]};"
         (SAMPLES / "sqlite.sql").write_text("\n".join([*database.iterdump(), version, ""]))
     with closing(Postgres()) as server:
-        lab = {"database": server.new_database().replace(":hunter2secret", ""), "storage": str(folder / "storage")}
+        os.environ.update(DATABASE=server.new_database(), LEAKLAB_LAB=str(folder / "lab.yaml"))
+        lab = {"database": {"env": "DATABASE"}, "storage": str(folder / "storage")}
+        (folder / "storage").mkdir()
         (folder / "lab.yaml").write_text(json.dumps(lab))
         fill_lab(folder, "--home", "shared")
         dump = server.run("pg_dump", "-h", server.folder, "-p", server.port, "-U", "leaklab", "-O", "lab1")
@@ -90,7 +95,7 @@ class Checks:
         self.assertEqual(set(last), set(after))
         self.assertEqual(
             [last[owned][key] for key in ("state", "owner", "occurrences", "ticket_status")],
-            ["fixed", "@shop-team", 2, before[owned]["ticket_status"] or "a ticket"],
+            ["fixed", "@shop-team", 2, "wanted"],
         )
 
     def test_a_backup(self):
@@ -112,7 +117,8 @@ class PostgresTest(Checks, LabCase):
         self.server = Postgres()
         self.addCleanup(self.server.close)
         self.env["DATABASE"] = self.server.new_database()
-        self.write("lab.yaml", {"database": {"env": "DATABASE"}, "storage": str(self.folder / "storage")})
+        lab = {"database": {"env": "DATABASE"}, "storage": str(self.folder / "storage")}
+        self.env["LEAKLAB_LAB"] = str(self.write("lab.yaml", lab))
         (self.folder / "storage").mkdir()
 
     def test_a_database(self):
