@@ -2,6 +2,7 @@
 
 #include "base/secrets.h"
 #include "base/units.h"
+#include "model/keys.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -104,8 +105,9 @@ char *conduct_plain_address(const char *url) {
     Text plain = {0};
     for (const char *part = whole; *part;) {
         size_t length = MAX(1, strcspn(part, "/#"));
-        bool is_id = strcspn(part, "0123456789@") < length;
-        text_add_bytes(&plain, is_id ? "*" : part, is_id ? 1 : length);
+        AUTO_FREE char *word = string_copy_bytes(part, length), *alias = key_alias(word);
+        bool is_plain = !word[strspn(word, "abcdefghijklmnopqrstuvwxyz-_./#")];
+        text_add(&plain, is_plain ? word : strpbrk(word, "0123456789@%") ? "*" : alias);
         part += length;
     }
     text_add(&plain, plain.length ? "" : "/");

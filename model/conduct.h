@@ -32,7 +32,8 @@ Deed *conduct_note_error(Conduct *conduct, DeedKind kind, const char *verb, cons
 void conduct_note_line(Conduct *conduct, const char *line);
 /* `place` is a URL or a screen's name, and may be NULL. Staying there does not count again. */
 void conduct_note_place(Conduct *conduct, const char *place);
-/* A URL's path and route, without its query and with "*" for each part that has a digit. */
+/* A URL's path and route, without its query. A part with a digit is "*", and any other but a lower-case word an alias.
+ */
 char *conduct_plain_address(const char *url);
 
 /* What `after` did less, or worse, than `before`, in words; NULL when nothing. */

@@ -87,7 +87,7 @@ static Error *search_with_links(Search *search, const char *path) {
 
 Error *discover_scenarios(const char *path, Discovery *found) {
     if (!folder_exists(path)) {
-        strings_add_once(&found->scenarios, path);
+        strings_add(&found->scenarios, path);
         return NULL;
     }
     Search search = {found};

@@ -75,8 +75,9 @@ enum {
 
 /* A JavaScript property may be named by the code, or by a user's data. */
 enum {
-    NAME_IN_CODE = 1 << 0, /* the dump's own code has it, so it may be shown */
-    NAME_IS_WORD = 1 << 1  /* it is spelt as a field would be */
+    NAME_IN_CODE = 1 << 0,  /* the dump's own code has it, so it may be shown */
+    NAME_IS_WORD = 1 << 1,  /* it is spelt as a field would be */
+    NAME_IN_SOURCE = 1 << 2 /* it is in the code, and only a source's text shows that */
 };
 
 typedef enum { FORMAT_HPROF, FORMAT_V8, FORMAT_ARKTS } Format;
@@ -98,7 +99,8 @@ struct Graph {
 
     VECTOR(NodeType) types;
     Names names;
-    uint8_t *name_trust; /* by the name of a field; NULL where only code can name one */
+    uint8_t *name_trust;    /* by the name of a field; NULL where only code can name one */
+    uint32_t trusted_count; /* of the names that `name_trust` covers */
     IntMap large_size_index;
     VECTOR(uint64_t) large_sizes;
     uint64_t extra_bytes; /* counted in the total, but belonging to no node */

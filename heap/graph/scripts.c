@@ -8,7 +8,7 @@ enum { SHORTEST_HASH = 8 };
 static const char SCRIPT_PREFIX[] = "system / Script / ", PACKAGES[] = "/node_modules/";
 static const char HASH_SIGNS[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-static const char *name_of(const char *node_name) {
+const char *script_name_of(const char *node_name) {
     if (string_starts(node_name, SCRIPT_PREFIX))
         return node_name + strlen(SCRIPT_PREFIX);
     return *node_name && !string_starts(node_name, "system /") ? node_name : NULL;
@@ -19,7 +19,7 @@ const char *script_of(const Graph *graph, Node function) {
     Node script = graph_follow(graph, shared, "script");
     if (script == NONE)
         script = graph_follow(graph, shared, "script_or_debug_info");
-    return script == NONE ? NULL : name_of(graph_name(graph, script));
+    return script == NONE ? NULL : script_name_of(graph_name(graph, script));
 }
 
 /* Bundlers put a hash of the content after a dot or a dash. */
@@ -71,7 +71,7 @@ static size_t program_length(const Graph *graph, const char *path) {
     VECTOR(const char *) others = {0};
     size_t length = folder_length(path);
     vector_each (type, &graph->types) {
-        const char *name = type->rank == RANK_ENGINE ? name_of(graph_text(graph, type->name)) : NULL;
+        const char *name = type->rank == RANK_ENGINE ? script_name_of(graph_text(graph, type->name)) : NULL;
         const char *other = name ? local_path(name) : NULL;
         if (other && strncmp(other, path, folder_length(other)) == 0)
             length = MIN(length, folder_length(other));

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { WINDOW = 128 << 10, LARGEST_HEADER = 1 << 20, MOST_COLUMNS = 64, ABSENT = -1 };
+enum { WINDOW = 128 << 10, LARGEST_HEADER = 1 << 20, MOST_COLUMNS = 64, ABSENT = -1, STRINGS_IN_A_RUN = 64 };
 #define LARGEST_SIZE ((uint64_t)1 << 40)
 
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
     Table nodes, edges;
     uint64_t nodes_at, edges_at, strings_at; /* to come back to a part that came too early */
     uint8_t *is_name;                        /* by string index */
+    VECTOR(uint64_t) run_at;                 /* where each run of strings begins */
     uint64_t most_strings;
     uint32_t edges_before_root;
 } Reader;
@@ -250,6 +251,8 @@ static Error *read_strings(Reader *reader) {
         if (snapshot->string_count >= reader->most_strings)
             return error_new(ERROR_INPUT, "more than %u strings at byte %" PRIu64, snapshot->string_count,
                              cursor_offset(&reader->cursor));
+        if (snapshot->string_count % STRINGS_IN_A_RUN == 0)
+            vector_push(&reader->run_at, cursor_offset(&reader->cursor));
         bool wanted = reader->is_name[snapshot->string_count];
         text_cut(&name, 0);
         TRY(token_string(&reader->cursor, wanted ? &name : NULL));
@@ -312,10 +315,57 @@ static Error *read_document(Reader *reader) {
     return read_put_off(reader);
 }
 
+static const char *name_of(const Snapshot *snapshot, uint32_t string) {
+    uint32_t name = string < snapshot->string_count ? snapshot->name_of_string[string] : 0;
+    return graph_text(snapshot->graph, name & NUMBER_NAME ? 0 : name);
+}
+
+static void find_scripts(Snapshot *snapshot) {
+    const Graph *graph = snapshot->graph;
+    for (Node node = 0; node < graph->node_count; node++) {
+        if (snapshot_kind(snapshot, node) != NODE_CODE)
+            continue;
+        graph_each_edge (edge, graph, node) {
+            Node text = graph->target[edge];
+            if (edge_kind(graph, edge) != EDGE_INTERNAL || snapshot_kind(snapshot, text) != NODE_STRING ||
+                !string_equal(name_of(snapshot, edge_name(graph, edge)), "source"))
+                continue;
+            uint32_t name = snapshot->name_of_string[graph->type[node]];
+            vector_push(&snapshot->scripts, (Script){name & NUMBER_NAME ? 0 : name, graph->type[text]});
+        }
+    }
+}
+
+static int by_source(const void *a, const void *b) {
+    uint32_t first = ((const Script *)a)->source, second = ((const Script *)b)->source;
+    return (first > second) - (first < second);
+}
+
+/* Which strings are sources is known only after all have been passed. */
+static Error *read_sources(Reader *reader) {
+    find_scripts(&reader->snapshot);
+    vector_sort(&reader->snapshot.scripts, by_source);
+    uint32_t next = NONE;
+    vector_each (script, &reader->snapshot.scripts) {
+        if (next > script->source || next / STRINGS_IN_A_RUN != script->source / STRINGS_IN_A_RUN) {
+            cursor_seek(&reader->cursor, reader->run_at.items[script->source / STRINGS_IN_A_RUN]);
+            next = script->source - script->source % STRINGS_IN_A_RUN;
+        }
+        AUTO_TEXT Text start = {0};
+        for (; next <= script->source; next++) {
+            TRY(token_whole_string(&reader->cursor, next == script->source ? &start : NULL));
+            token_take(&reader->cursor, ',');
+        }
+        script->start = string_copy(text_string(&start));
+    }
+    return NULL;
+}
+
 static Error *read_file(Reader *reader, int fd, uint64_t size) {
     *reader = (Reader){.snapshot.graph = graph_new(FORMAT_V8), .nodes.name = "nodes", .edges.name = "edges"};
     cursor_open(&reader->cursor, fd, size, WINDOW);
-    return read_document(reader);
+    TRY(read_document(reader));
+    return read_sources(reader);
 }
 
 static void reader_free(Reader *reader) {
@@ -323,6 +373,10 @@ static void reader_free(Reader *reader) {
     pages_free(reader->is_name);
     cursor_close(&reader->cursor);
     json_decref(reader->header);
+    vector_each (script, &reader->snapshot.scripts)
+        free(script->start);
+    vector_free(&reader->snapshot.scripts);
+    vector_free(&reader->run_at);
     vector_free(&reader->nodes.pieces);
     vector_free(&reader->edges.pieces);
     strings_free(&reader->snapshot.type_names);
@@ -334,8 +388,15 @@ Error *snapshot_read_with_layout(int fd, uint64_t size, Graph **out, SnapshotLay
     TRY(read_file(&reader, fd, size));
     snapshot_name(&reader.snapshot);
     *out = reader.snapshot.graph;
-    *layout = (SnapshotLayout){reader.edges_at,          reader.strings_at,        reader.edges.width,
-                               (size_t)reader.edge.name, reader.edges_before_root, reader.snapshot.name_of_string};
+    *layout = (SnapshotLayout){reader.edges_at,
+                               reader.strings_at,
+                               reader.edges.width,
+                               (size_t)reader.edge.name,
+                               reader.edges_before_root,
+                               NONE,
+                               reader.snapshot.name_of_string};
+    vector_each (script, &reader.snapshot.scripts)
+        layout->a_source = layout->name_of_string[script->source] ? layout->a_source : script->source;
     reader.snapshot.graph = NULL;
     reader.snapshot.name_of_string = NULL;
     return NULL;

@@ -26,6 +26,12 @@ enum { MOST_FILE_TYPES = 64, STATE_SHIFT = 6, STATE_ATTACHED = 1, STATE_DETACHED
 /* Large tables name their slots by a million different numbers, which are kept as numbers with this bit set. */
 #define NUMBER_NAME (1U << 31)
 
+typedef struct {
+    uint32_t name;   /* in the graph's names */
+    uint32_t source; /* among the file's strings */
+    char *start;     /* V8 writes about a kilobyte of it */
+} Script;
+
 /* Between reading and naming, a node's `type` is its name's index among the file's strings, its `marks` are its type in
  * the file and its detachedness, and an edge's label holds a string index too. */
 typedef struct {
@@ -34,7 +40,12 @@ typedef struct {
     NodeKind kinds[MOST_FILE_TYPES];
     uint32_t *name_of_string; /* only names are kept; the contents of the program's strings never are */
     uint32_t string_count;
+    VECTOR(Script) scripts;
 } Snapshot;
+
+static inline NodeKind snapshot_kind(const Snapshot *snapshot, Node node) {
+    return snapshot->kinds[snapshot->graph->marks[node] & (MOST_FILE_TYPES - 1)];
+}
 
 /* ArkTS names the node of a napi_ref by this and its address. */
 #define ARKTS_REFERENCE_CLASS "ReferenceAddress"
@@ -50,6 +61,7 @@ typedef struct {
     uint64_t edges_at, strings_at;
     size_t edge_width, name_column;
     uint32_t edges_before_root; /* in the file; the graph has them last */
+    uint32_t a_source;          /* the string that is some script's source, or NONE */
     uint32_t *name_of_string;   /* free it with pages_free */
 } SnapshotLayout;
 

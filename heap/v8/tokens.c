@@ -59,24 +59,32 @@ static uint32_t take_escape(Cursor *cursor) {
     return 0x10000 + ((unit & 0x3FF) << 10 | (low & 0x3FF));
 }
 
-Error *token_string(Cursor *cursor, Text *out) {
+static Error *take_string(Cursor *cursor, Text *out, size_t most) {
     TRY(token_expect(cursor, '"'));
     for (;;) {
         const uint8_t *stop = cursor->at + strcspn((const char *)cursor->at, "\"\\"); /* the window ends in zeros */
-        if (out && out->length < KEPT_BYTES)
-            text_add_bytes(out, cursor->at, MIN((size_t)(stop - cursor->at), KEPT_BYTES));
+        if (out && out->length < most)
+            text_add_bytes(out, cursor->at, MIN((size_t)(stop - cursor->at), most));
         cursor->at = stop;
         if (stop == cursor->end) {
             if (!cursor_fill(cursor, 1))
                 return token_unexpected(cursor, "'\"'");
         } else if (*stop == '\\') {
             uint32_t codepoint = take_escape(cursor);
-            if (out && out->length < KEPT_BYTES)
+            if (out && out->length < most)
                 escape_add_codepoint(out, codepoint);
         } else if (*cursor->at++ == '"') {
             return NULL;
         }
     }
+}
+
+Error *token_string(Cursor *cursor, Text *out) {
+    return take_string(cursor, out, KEPT_BYTES);
+}
+
+Error *token_whole_string(Cursor *cursor, Text *out) {
+    return take_string(cursor, out, SIZE_MAX);
 }
 
 Error *token_skip_value(Cursor *cursor) {

@@ -12,6 +12,7 @@ bool token_take(Cursor *cursor, char wanted);
 Error *token_expect(Cursor *cursor, char wanted);
 /* Appends the first kilobyte of the decoded string; NULL only skips it. */
 Error *token_string(Cursor *cursor, Text *out);
+Error *token_whole_string(Cursor *cursor, Text *out);
 Error *token_skip_value(Cursor *cursor);
 /* Says that the file is cut short, or else what was expected here. */
 Error *token_unexpected(Cursor *cursor, const char *expected) __attribute__((returns_nonnull));

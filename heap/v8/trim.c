@@ -2,6 +2,7 @@
 #include "heap/trim.h"
 
 #include "heap/v8/snapshot.h"
+#include "heap/v8/sources.h"
 #include "heap/v8/tokens.h"
 #include "model/keys.h"
 
@@ -75,6 +76,12 @@ static char *spell_string(const Trimmer *trimmer, const uint8_t *uses, uint32_t 
     return json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
 }
 
+static char *spell_source(const Graph *graph) {
+    AUTO_FREE char *digest = sources_digest(graph);
+    AUTO_JSON json_t *value = json_text(digest);
+    return json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+}
+
 /* The numbers that name a property and may be data. */
 static IntMap find_data_numbers(const Graph *graph) {
     IntMap numbers = {0};
@@ -92,8 +99,11 @@ static Error *trim_strings(Trimmer *trimmer) {
     TRY(token_expect(&trimmer->scanner, '['));
     size_t index = 0;
     do {
+        bool is_source = index == trimmer->layout.a_source;
         uint32_t name = trimmer->layout.name_of_string[index++];
-        AUTO_FREE char *text = name ? spell_string(trimmer, uses, name, &data_numbers) : NULL;
+        AUTO_FREE char *text = name        ? spell_string(trimmer, uses, name, &data_numbers)
+                               : is_source ? spell_source(trimmer->graph)
+                                           : NULL;
         token_peek(&trimmer->scanner);
         uint64_t start = cursor_offset(&trimmer->scanner);
         TRY(token_string(&trimmer->scanner, NULL));

@@ -1,11 +1,13 @@
 #include "heap/v8/vocabulary.h"
 
 #include "heap/graph/bits.h"
+#include "heap/graph/scripts.h"
+#include "heap/v8/sources.h"
 #include "model/keys.h"
 
 #include <ctype.h>
 
-enum { LONGEST_WORD = 48, MOST_DIGITS_OF_A_WORD = 3 };
+enum { LONGEST_WORD = 48, MOST_DIGITS_OF_A_WORD = 3, MOST_SOURCE_BYTES = 32 << 20 };
 
 /* Their strings are literals and identifiers of the program, or the engine's own. */
 static const char *const CODE_TABLES[] = {"(constant pool)",
@@ -108,10 +110,6 @@ static bool is_word(const char *name) {
     return could_be_code(name) && strlen(name) <= LONGEST_WORD && digits <= MOST_DIGITS_OF_A_WORD;
 }
 
-static NodeKind kind_of(const Snapshot *snapshot, Node node) {
-    return snapshot->kinds[snapshot->graph->marks[node] & (MOST_FILE_TYPES - 1)];
-}
-
 static uint32_t name_of(const Snapshot *snapshot, Node node) {
     uint32_t name = snapshot->name_of_string[snapshot->graph->type[node]];
     return name & NUMBER_NAME ? 0 : name;
@@ -122,7 +120,7 @@ static uint32_t name_of(const Snapshot *snapshot, Node node) {
 static void note_strings(const Snapshot *snapshot, Node table, bool goes_deeper, uint64_t *is_seen) {
     graph_each_edge (edge, snapshot->graph, table) {
         Node target = snapshot->graph->target[edge];
-        NodeKind kind = kind_of(snapshot, target);
+        NodeKind kind = snapshot_kind(snapshot, target);
         if (kind == NODE_STRING)
             bits_set(is_seen, name_of(snapshot, target));
         else if (goes_deeper && (kind == NODE_CODE || kind == NODE_ARRAY || kind == NODE_HIDDEN || kind == NODE_NATIVE))
@@ -138,7 +136,7 @@ static uint64_t *find_code_names(const Snapshot *snapshot, uint32_t pool) {
         if (names_find(&graph->names, *table) != NONE)
             bits_set(is_table, names_find(&graph->names, *table));
     for (Node node = 0; node < graph->node_count; node++) {
-        NodeKind kind = kind_of(snapshot, node);
+        NodeKind kind = snapshot_kind(snapshot, node);
         if (kind == NODE_STRING)
             continue;
         if (kind == NODE_CLOSURE || kind == NODE_CODE)
@@ -171,6 +169,10 @@ bool vocabulary_find_in_code(const Snapshot *snapshot) {
     graph->name_trust = pages_new(graph->names.texts.count, sizeof *graph->name_trust);
     for (uint32_t name = 1; name < graph->names.texts.count; name++)
         graph->name_trust[name] = trust_in(graph, is_seen, graph_text(graph, name));
+    graph->trusted_count = (uint32_t)graph->names.texts.count;
+    size_t budget = MOST_SOURCE_BYTES;
+    vector_each (script, &snapshot->scripts)
+        sources_trust_script(graph, script_name_of(graph_text(graph, script->name)), script->start, &budget);
     return pool != NONE;
 }
 

@@ -3,6 +3,7 @@
 #include "base/packer.h"
 #include "heap/analysis.h"
 #include "heap/input/load.h"
+#include "heap/v8/sources.h"
 #include "orchestrator/scan/scanner.h"
 #include "reports/documents.h"
 #include "reports/progress.h"
@@ -113,6 +114,16 @@ static Error *keep_stacks(Subject *subject, const Checkup *checkup, const char *
     return file_replace(dump->file, &text);
 }
 
+/* A scenario's code is gone from the heap once it has run. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the steps are nested */
+static void trust_steps(Graph *graph, const Steps *steps) {
+    vector_each (step, steps) {
+        if (step->kind == STEP_EVALUATE || step->kind == STEP_SEND)
+            sources_trust(graph, step->text);
+        trust_steps(graph, &step->steps);
+    }
+}
+
 static Error *take(Scanner *scanner, Subject *subject, const Checkup *checkup, bool is_aged, const char *path,
                    Dump *dump) {
     const Driver *driver = scanner->driver;
@@ -132,6 +143,10 @@ static Error *take(Scanner *scanner, Subject *subject, const Checkup *checkup, b
     Error *unreadable = dump_load(path, (HprofOptions){scanner->mapping}, &graph);
     scanner->claim.is_at_fault |= unreadable != NULL;
     TRY(unreadable);
+    trust_steps(graph, &scanner->scenario->setup);
+    trust_steps(graph, &scanner->scenario->loop);
+    vector_each (ignore, &scanner->scenario->ignores)
+        sources_trust(graph, ignore->via ? ignore->via : "");
     series_add(&subject->series, graph, checkup->position, dump->seconds);
     vector_push(&subject->checkups, *checkup);
     apply_rules(scanner, subject, checkup, is_aged);

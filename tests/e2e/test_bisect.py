@@ -304,7 +304,7 @@ class RepositoriesTest(Case):
         history.commit("evil merge", {"service.c": c_service(BY_SETTING, "load_cover();")}, parents=["merge", "other"])
         history.pad(2)
         self.finds("side 2", "--finding", "load_track")
-        self.assertIn("none of its parents", self.finds("evil merge")["reason"])
+        self.assertIn("this merge has the leak", self.finds("evil merge")["reason"])
 
     def test_a_submodule_that_was_never_pushed(self):
         library = History(self.folder / "library")

@@ -99,13 +99,13 @@ class FiguresTest(FieldCase):
         self.assertEqual([len(rows), rows["(other)"]], [501, 100])
 
     def test_the_page_shows_lab_and_field_and_keeps_text_as_text(self):
-        self.serve()
+        link = self.serve().announcement["sign_in"]
         self.leaklab("run", self.program(app="music"), code=0)
         self.post(model=HOSTILE, samples=[{"page": "player", "pss": 300 << 20, "heap": 90, "heap_limit": 100}])
         [field, lab] = self.rows()
         self.assertEqual([field["origin"], lab["origin"], lab["startup_pss"]["count"]], ["field", "lab", 1])
         browser = Browser(self)
-        browser.open(self.url)
+        browser.open(link)
         browser.press("6")
         browser.shows("300 MB")
         browser.click("<img")

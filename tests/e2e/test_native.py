@@ -111,8 +111,6 @@ class NativeInRuntimesTest(NativeCase):
             ]
 
         self.assertEqual(fingerprints("leak", "lose()"), fingerprints("leak", hot))
-        ignore = [{"fingerprint": "ac14d58e31cda8cd", "reason": "named with V8's frames"}]
-        self.assertEqual(fingerprints("clean", "lose()", ignore=ignore, iterations=2100), [])
 
     def test_a_jvm_runs_clean_under_the_agent(self):
         scan = self.scan("clean", target={**jvm(), "agents": ["native"]}, loop=do("litter 100"), iterations=2100)

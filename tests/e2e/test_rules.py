@@ -57,14 +57,14 @@ class LifeCyclesTest(Rules):
         heap.static(looper, "sMainLooper", heap.new(looper, mThread=thread))
         self.analyze(code=0)
 
-    def test_two_classes_in_one_list_are_counted_apart_under_one_fingerprint(self):
+    def test_two_classes_in_one_list_are_two_leaks(self):
         heap = self.heap
         heap.hold(
             heap.objects(heap.destroyed_activity(), heap.destroyed_activity(), heap.new(ACTIVITY, mDestroyed=True))
         )
         findings = self.analyze()["findings"]
         self.assertEqual({f["class"]: f["count"] for f in findings}, {"app.PlayerActivity": 2, ACTIVITY: 1})
-        self.assertEqual(len({finding["fingerprint"] for finding in findings}), 1)
+        self.assertEqual(len({finding["fingerprint"] for finding in findings}), 2)
 
     def test_diff_reports_only_leaks_that_are_new(self):
         before = self.write("before", self.heap.bytes())

@@ -126,7 +126,7 @@ class SecretsTest(LabCase):
             "s3cr3tvalue",
             {"secrets": secrets, "target": server(), "loop": [get("/refuse", headers={"Authorization": "${TOKEN}"})]},
             {"secrets": secrets, "target": node(), "loop": do("throw new Error('${TOKEN}')")},
-            {"secrets": secrets, "target": node(), "loop": do("(globalThis.${TOKEN} ??= []).push(new Session())")},
+            {"secrets": secrets, "target": node(), "loop": do("kept.push(new (class ${TOKEN} {})())")},
         )
         self.assertIn("s3cr3tvalue", (self.folder / "requests.log").read_text())
 
