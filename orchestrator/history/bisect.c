@@ -77,23 +77,32 @@ static Ending end_at_outsider(const Bisector *bisector, size_t commit) {
                                   id_of(bisector, commit))};
 }
 
-static Error *is_rename(const Bisector *bisector, const Finding *older, const Finding *newer, bool *is) {
-    *is = likeness_is_refactored(older, newer);
-    if (*is || !string_equal(older->rule, newer->rule) || !likeness_is_held_alike(older, newer))
+static Error *judge_rename(const Bisector *bisector, const Finding *older, const Finding *newer, Renaming *renaming) {
+    *renaming = likeness_is_refactored(older, newer) ? RENAMING_SHOWN : RENAMING_NONE;
+    if (*renaming == RENAMING_SHOWN || !string_equal(older->rule, newer->rule))
         return NULL;
-    return renaming_shows(&bisector->range, bisector->search.bad, older, newer, is);
+    Renaming in_diff;
+    TRY(renaming_read(&bisector->range, bisector->search.bad, older, newer, &in_diff));
+    if (in_diff == RENAMING_SHOWN && likeness_is_held_alike(older, newer))
+        *renaming = RENAMING_SHOWN;
+    else if (likeness_has_same_size(older, newer) || (older->path.count && likeness_is_moved(older, newer)) ||
+             (in_diff != RENAMING_NONE && likeness_has_same_pace(older, newer)))
+        *renaming = RENAMING_POSSIBLE;
+    return NULL;
 }
 
-/* Sets `doubt` when a leak of the same pace, or of the same class, ends where this one begins. */
+/* Sets `doubt` when a leak that may be the same ends where this one begins. */
 static Error *find_older_name(Bisector *bisector, const Scan *parent, const Scan *child, bool *is_found, char **doubt) {
     const Finding *newer;
     quarry_read(&bisector->quarry, child, &newer);
     CLEANUP(findings_free) Findings gone = quarry_forerunners(&bisector->quarry, parent, child);
     for (size_t i = 0; newer && !*is_found && i < gone.count; i++) {
-        TRY(is_rename(bisector, &gone.items[i], newer, is_found));
+        Renaming renaming;
+        TRY(judge_rename(bisector, &gone.items[i], newer, &renaming));
+        *is_found = renaming == RENAMING_SHOWN;
         if (*is_found)
             vector_push(&bisector->quarry.names, finding_copy(&gone.items[i]));
-        else if (!*doubt && (likeness_has_same_pace(&gone.items[i], newer) || likeness_is_moved(&gone.items[i], newer)))
+        else if (!*doubt && renaming == RENAMING_POSSIBLE)
             *doubt = wording_title(&gone.items[i]);
     }
     return NULL;

@@ -136,10 +136,11 @@ bool likeness_is_held_alike(const Finding *a, const Finding *b) {
 
 /* A finding that was stored without marks differs in none. */
 static bool differs_in(const Finding *a, const Finding *b, const char *kind) {
-    return a->marks.count && b->marks.count && !string_equal(finding_mark(a, kind), finding_mark(b, kind));
+    const char *first = finding_mark(a, kind), *second = finding_mark(b, kind);
+    return a->marks.count && b->marks.count && (first || second) && !string_equal(first, second);
 }
 
-static bool has_same_size(const Finding *a, const Finding *b) {
+bool likeness_has_same_size(const Finding *a, const Finding *b) {
     double objects = known(a->objects_per_iteration), bytes = known(a->bytes_per_iteration);
     return is_close(objects, known(b->objects_per_iteration)) &&
            (is_close(bytes, known(b->bytes_per_iteration)) ||
@@ -149,7 +150,7 @@ static bool has_same_size(const Finding *a, const Finding *b) {
 bool likeness_is_minified_anew(const Finding *a, const Finding *b) {
     bool is_alike = finding_looks_minified(a) && finding_looks_minified(b) && !differs_in(a, b, MARK_SHAPE) &&
                     a->signature.count == b->signature.count && are_alike(a->class_name, b->class_name) &&
-                    likeness_is_held_alike(a, b) && likeness_has_same_pace(a, b) && has_same_size(a, b);
+                    likeness_is_held_alike(a, b) && likeness_has_same_pace(a, b) && likeness_has_same_size(a, b);
     for (size_t i = 0; is_alike && i < a->signature.count; i++)
         is_alike = are_alike(a->signature.items[i], b->signature.items[i]);
     return is_alike;
@@ -161,7 +162,7 @@ bool likeness_is_refactored(const Finding *a, const Finding *b) {
     if (!likeness_has_same_pace(a, b) || (!a->path.count && !a->stack.count))
         return false;
     /* Other code in the same collection, or a minifier's names for other objects. */
-    if ((differs_in(a, b, MARK_PAYLOAD) && !has_same_size(a, b)) || differs_in(a, b, MARK_SHAPE))
+    if ((differs_in(a, b, MARK_PAYLOAD) && !likeness_has_same_size(a, b)) || differs_in(a, b, MARK_SHAPE))
         return false;
     bool has_same_class = string_equal(a->class_name, b->class_name);
     size_t other = MAX(count_other_parts(a, b), count_other_parts(b, a));

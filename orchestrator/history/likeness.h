@@ -27,6 +27,8 @@ const Finding *likeness_find_unmatched(const Findings *own, const Findings *othe
 /* By more than two scans of one build differ. */
 bool likeness_is_faster(const Finding *a, const Finding *than);
 bool likeness_has_same_pace(const Finding *a, const Finding *b);
+/* Stricter: as many objects for each iteration, of as many bytes. */
+bool likeness_has_same_size(const Finding *a, const Finding *b);
 /* No rename turns a list into a map, or a listener into a timer. */
 bool likeness_is_held_alike(const Finding *a, const Finding *b);
 /* Whether it is more than the older one, in any scenario: each object is far larger, or another counter rises too. */

@@ -10,7 +10,8 @@ typedef struct {
     Clues own[2];    /* the names that only the older leak has, and only the newer */
     Names skeletons; /* of the removed lines that have an old name */
     Strings added;   /* the skeletons of the added lines that have a new one */
-} Renaming;
+    bool has_removed;
+} Changes;
 
 static bool has_term(const Clues *clues, const char *word) {
     vector_each (term, &clues->terms)
@@ -45,35 +46,37 @@ static char *skeleton_of(const char *line) {
 
 static int on_line(const git_diff_delta *delta, const git_diff_hunk *hunk, const git_diff_line *line, void *context) {
     (void)hunk;
-    Renaming *renaming = context;
+    Changes *changes = context;
     bool is_added = line->origin == GIT_DIFF_LINE_ADDITION;
     if (!is_added && line->origin != GIT_DIFF_LINE_DELETION)
         return 0;
     AUTO_FREE char *text = string_copy_bytes(line->content, line->content_len), *skeleton = skeleton_of(text);
-    LineSense sense = clues_read_line(&renaming->own[is_added], delta->new_file.path, text);
-    if (!sense.terms || sense.is_comment || clues_file_weight(&renaming->own[is_added], delta->new_file.path) < 1)
+    LineSense sense = clues_read_line(&changes->own[is_added], delta->new_file.path, text);
+    if (!sense.terms || sense.is_comment || clues_file_weight(&changes->own[is_added], delta->new_file.path) < 1)
         return 0;
+    changes->has_removed |= !is_added;
     if (is_added)
-        strings_add(&renaming->added, skeleton);
+        strings_add(&changes->added, skeleton);
     else
-        names_intern(&renaming->skeletons, skeleton);
+        names_intern(&changes->skeletons, skeleton);
     return 0;
 }
 
-Error *renaming_shows(const Range *range, size_t commit, const Finding *older, const Finding *newer, bool *does) {
+Error *renaming_read(const Range *range, size_t commit, const Finding *older, const Finding *newer, Renaming *out) {
     CLEANUP(clues_free) Clues before = {0}, after = {0};
-    Renaming renaming = {0};
+    Changes changes = {0};
     clues_add_finding(&before, older);
     clues_add_finding(&after, newer);
-    add_own_names(&renaming.own[0], &before, &after);
-    add_own_names(&renaming.own[1], &after, &before);
-    Error *error = range_read_diff(range, commit, NULL, on_line, &renaming);
-    *does = !error && renaming.added.count;
-    vector_each (skeleton, &renaming.added)
-        *does &= names_find(&renaming.skeletons, *skeleton) != NONE;
-    clues_free(&renaming.own[0]);
-    clues_free(&renaming.own[1]);
-    names_free(&renaming.skeletons);
-    strings_free(&renaming.added);
+    add_own_names(&changes.own[0], &before, &after);
+    add_own_names(&changes.own[1], &after, &before);
+    Error *error = range_read_diff(range, commit, NULL, on_line, &changes);
+    bool is_shown = !error && changes.added.count;
+    vector_each (skeleton, &changes.added)
+        is_shown &= names_find(&changes.skeletons, *skeleton) != NONE;
+    *out = is_shown ? RENAMING_SHOWN : changes.has_removed ? RENAMING_POSSIBLE : RENAMING_NONE;
+    clues_free(&changes.own[0]);
+    clues_free(&changes.own[1]);
+    names_free(&changes.skeletons);
+    strings_free(&changes.added);
     return error;
 }

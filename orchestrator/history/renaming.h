@@ -4,6 +4,11 @@
 #include "model/finding.h"
 #include "orchestrator/history/commits.h"
 
-/* True when each added line that has a new name of `newer` replaces a line that differs from it only in names. A merge
- * is compared with its first parent. */
-Error *renaming_shows(const Range *range, size_t commit, const Finding *older, const Finding *newer, bool *does);
+typedef enum {
+    RENAMING_NONE,     /* it removes no line with a name that only the older leak has */
+    RENAMING_POSSIBLE, /* it does, among other changes */
+    RENAMING_SHOWN,    /* each added line with a new name replaces a line that differs from it only in names */
+} Renaming;
+
+/* A merge is compared with its first parent. */
+Error *renaming_read(const Range *range, size_t commit, const Finding *older, const Finding *newer, Renaming *out);

@@ -31,7 +31,7 @@ globalThis.kept = {
     byCard: { [["4111", "2222", "3333", "4444"].join("")]: {} },
 };
 globalThis.kept.pattern.test("a");
-globalThis[canary("global")] = { ["CANARYliteral"]: {} }; // CANARYliteral
+globalThis[canary("global")] = { [canary("remark")]: {} }; // CANARYremark
 
 const sessions = new Store();
 const byUser = { [canary("@example.com")]: { visits: [] }, [canary("alice")]: { visits: [] } };

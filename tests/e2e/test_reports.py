@@ -47,12 +47,12 @@ class ReportsTest(LabCase):
 
     def test_the_page_shows_the_evidence_and_keeps_heap_text_as_text(self):
         key = HOSTILE.replace('"', '\\"').replace("\x1b", "\\x1b")
-        define = f'globalThis.Odd = Object.values({{"{key}": class {{}}}})[0]'
+        define = f'globalThis.Odd = Object.values({{"a{key}": class {{}}}})[0]'
         scan = self.scan("leak", target=node(), setup=do(define), loop=do("kept.push(new Odd())"))
         self.assertIn(HOSTILE, scan["findings"][0]["class"])
         page = self.page_text(scan["report"])
         self.assertIn("<title>Run 1: leak", page)
-        self.assertIn("<code>&lt;img", page)
+        self.assertIn("<code>a&lt;img", page)
         self.assertNotIn("<img", page)
         self.assertNotRegex(page, r'(src|href)="(?!#)')
         self.assertEqual(page.count('<g class="mark">'), 3 * 4)

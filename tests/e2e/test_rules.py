@@ -274,6 +274,7 @@ class DetachedDomTest(LabCase):
         self.assertEqual(self.findings_after("window.shown = [];" + build % "shown.push(list)"), [])
         template = "window.kept = document.createElement('template'); kept.innerHTML = '<p><b></b></p>'; kept.content;"
         self.assertEqual(self.findings_after(template + build % "list.remove()"), [])
-        [finding] = self.findings_after("window.closedMenus = [];" + build % "closedMenus.push(list); list.remove()")
+        keep = "window.closedMenus = []; window.keep = (list) => closedMenus.push(list);"
+        [finding] = self.findings_after(keep + build % "keep(list); list.remove()")
         self.assertEqual((finding["rule"], finding["count"]), ("detached_dom", 21))
         self.assertIn("closedMenus", vias(finding["path"]))

@@ -196,7 +196,7 @@ class ChatsTest(NoticeCase):
 
     def test_text_from_a_heap_stays_text(self):
         (server, chat), tracker = self.chats(), self.standin(GitLab)
-        loop = do(f"kept.push(new (globalThis.Odd ??= Object.values({{{HOSTILE!r}: class {{}}}})[0])())")
+        loop = do(f"kept.push(new (globalThis.Odd ??= Object.values({{{'a' + HOSTILE!r}: class {{}}}})[0])())")
         self.repository(
             {"scan.yaml": json.dumps({**c_scenario(build="true", iterations=1000), "target": node(), "loop": loop})}
         )
