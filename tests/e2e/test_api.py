@@ -52,7 +52,7 @@ class ApiTest(ServiceCase):
                     self.assertEqual(self.request("POST", target, body).status, 401)
         sources = "".join(path.read_text() for path in (PROJECT / "orchestrator/api").glob("*_routes.c"))
         self.assertEqual(routes, set(re.findall(r'\{"(GET|POST)", "(/api/[^"]*|/healthz|/metrics)"', sources)))
-        self.assertIn('leaklab_issues{state="known"} 1\n', self.request("GET", "/metrics", token=self.token).text)
+        self.assertIn('leaklab_issues{state="new"} 2\n', self.request("GET", "/metrics", token=self.token).text)
 
     def test_scopes(self):
         self.serve()
