@@ -23,7 +23,7 @@
 Error *issues_get(Store *store, const char *fingerprint, json_t **issue) {
     return store_row(store,
                      "SELECT " ISSUE_COLUMNS ", finding AS finding_json, muted_finding AS muted_finding_json FROM "
-                                             "issues JOIN fingerprints ON fingerprints.issue = "
+                     "issues JOIN fingerprints ON fingerprints.issue = "
                      "issues.fingerprint WHERE fingerprints.fingerprint = ?",
                      BINDS(TEXT(fingerprint)), issue);
 }

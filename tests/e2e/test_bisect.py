@@ -114,7 +114,7 @@ class HeapEvidenceTest(Case):
     def test_a_commit_that_breaks_the_feature_is_not_clean(self):
         self.begin(node_files(), node_scenario())
         self.history.commit("culprit", {"service.js": node_service(OPENS)})
-        self.history.commit("break", {"service.js": node_service("return console.error('TypeError: no store');", OPENS)})
+        self.history.commit("break", {"service.js": node_service("return console.error('TypeError: none');", OPENS)})
         self.history.commit("repair", {"service.js": node_service(OPENS)})
         self.finds("culprit")
 

@@ -44,7 +44,8 @@ class PostgresTest(NoticeCase):
             "/metrics",
             "/api/plans",
         ]
-        self.assertEqual([path for path in paths if self.request("GET", path, token=self.token).status != 200], [], self.log())
+        failed = [path for path in paths if self.request("GET", path, token=self.token).status != 200]
+        self.assertEqual(failed, [], self.log())
 
     def test_a_lab_moves_there_and_goes_on_and_its_backup_opens_on_sqlite(self):
         tracker = self.standin(GitHub)

@@ -223,7 +223,7 @@ class ReleaseTest(PlanCase):
         result = self.run_plan(3, name="release")
         self.assertEqual(
             sorted(scan["file"].removeprefix("scans/") for scan in result["scans"]),
-            ["ENDING.YAML", "capital.yaml", "chinese.yaml", "comma.yaml", "key.yml", "shared/linked.yaml", "spaces.yaml"],
+            "ENDING.YAML capital.yaml chinese.yaml comma.yaml key.yml shared/linked.yaml spaces.yaml".split(),
         )
         self.assertEqual(
             {scenario["file"]: scenario["reason"] for scenario in result["left_out"]},

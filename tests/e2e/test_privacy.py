@@ -11,7 +11,8 @@ from notices import GitHub, NoticeCase
 
 CANARIES = (b"CANARY", b"1555123456", b"75054321", b"4111222233334444")
 NODE = {"target": node("--require", str(APPS / "canaries.js")), "loop": do("leak()")}
-PAGE = """<input value=CANARYvalue><a href="/reset?token=CANARYlink" title=CANARYtitle>CANARYtext</a><!--CANARYcomment-->
+PAGE = """<input value=CANARYvalue><a href="/reset?token=CANARYlink" title=CANARYtitle>CANARYtext</a>
+<!--CANARYcomment-->
 <style>.CANARYstyle { color: red }</style><textarea>CANARYarea</textarea><ul id=CANARYlist></ul>
 <script src="/canaries.js?key=CANARYscript"></script><iframe src="/CANARYframe"></iframe>
 <script>
@@ -93,7 +94,7 @@ class OutputsTest(LabCase, Canaries):
         jvm = self.start("java", self.write("Canaries.java", JAVA), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         jvm.stdout.readline()
         dump = self.folder / "jvm.hprof"
-        subprocess.run(["jcmd", str(jvm.pid), "GC.heap_dump", f'"{dump}"'], check=True, capture_output=True, timeout=120)
+        subprocess.check_output(["jcmd", str(jvm.pid), "GC.heap_dump", f'"{dump}"'], timeout=120)
         trimmed = self.assert_dump_is_private(dump)
         for number in (struct.pack(">q", 4111222233334444), struct.pack(">d", 4111222233334444)):
             self.assertEqual((number in dump.read_bytes(), number in trimmed), (True, False))

@@ -210,7 +210,5 @@ class ChatsTest(NoticeCase):
         self.assertNotIn("\n/close", ticket.body + ticket.title + server.posted["slack"][0])
         self.assertIn("&lt;!channel&gt;", server.posted["slack"][0])
         self.assertNotIn("<", server.posted["feishu"][0])
-        self.assertNotIn(
-            "<at",
-            self.request("GET", "/", token=self.token).text + self.request("GET", f"/issues/{self.issues()[0]['fingerprint']}", token=self.token).text,
-        )
+        for path in ("/", f"/issues/{self.issues()[0]['fingerprint']}"):
+            self.assertNotIn("<at", self.request("GET", path, token=self.token).text)

@@ -28,7 +28,8 @@ bool fuzz_response(Input input) {
     CLEANUP(conduct_free) Conduct conduct = {0};
     HttpStep step = {"GET", "/", .captures = {&(Capture){"ID", from, *from == '$' ? CAPTURE_JSON : CAPTURE_HEADER}, 1}};
     served = input;
-    bool is_captured = succeeds(http_step_perform(NULL, &step, &variables, deadline_in(1), &conduct, &(bool){false}, NULL));
+    bool is_captured =
+        succeeds(http_step_perform(NULL, &step, &variables, deadline_in(1), &conduct, &(bool){false}, NULL));
     served = (Input){0};
     require(is_captured == (variables_get(&variables, "ID") != NULL), "a step that passes has its capture");
     return is_captured;
