@@ -69,7 +69,7 @@ static void scrub_url(Text *name) {
     text_cut(name, (size_t)(host - name->data) + strcspn(host, "?#;"));
     const char *login = memrchr(host, '@', strcspn(host, "/"));
     if (login && is_web) {
-        memmove(host, login + 1, strlen(login));
+        memmove(host, login + 1, strlen(login + 1) + 1);
         text_cut(name, strlen(name->data));
     }
     const char *path = strchr(host, '/');

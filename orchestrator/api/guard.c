@@ -65,7 +65,7 @@ static Error *token_hash_of_cookie(Service *service, const char *cookie, char **
 
 Error *guard_sign_in(Service *service, const char *token, char **cookie) {
     AUTO_FREE char *hash = crypto_hash_text(token);
-    Scope scope;
+    Scope scope = SCOPE_NONE;
     TRY(scope_of_hash(service, hash, &scope, NULL));
     return scope == SCOPE_READ || scope == SCOPE_ADMIN
                ? sessions_open(service->store, hash, GUARD_SESSION_SECONDS, cookie)

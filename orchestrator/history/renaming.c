@@ -37,7 +37,7 @@ static char *skeleton_of(const char *line) {
     for (; *line; line++) {
         bool is_name = is_in_word(*line) && !isdigit((uint8_t)*line);
         if (!isspace((uint8_t)*line))
-            text_add_char(&skeleton, is_name ? 'n' : *line);
+            text_add_bytes(&skeleton, is_name ? "n" : line, 1);
         while (is_name && is_in_word(line[1]))
             line++;
     }
