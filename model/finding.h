@@ -8,6 +8,7 @@
 enum { FINGERPRINT_VERSION = 2 };
 
 /* How each kind of mark starts. */
+#define MARK_CALLER "for "
 #define MARK_FILE "in "
 #define MARK_PAYLOAD "of "
 #define MARK_NEIGHBOURS "beside "

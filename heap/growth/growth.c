@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "heap/graph/cut.h"
 #include "heap/graph/signing.h"
+#include "heap/growth/callers.h"
 #include "heap/growth/company.h"
 #include "heap/growth/parts.h"
 #include "heap/growth/siblings.h"
@@ -213,6 +214,7 @@ static void build_finding(const Judge *judge, const Cause *cause, Suspect *suspe
     if (route.count)
         mark_suspects(judge, &route, anchor, finding);
     mark_shape(graph, example, finding);
+    callers_mark(judge->series, &judge->parts, suspect->part, finding);
     /* A queue of callbacks is reached from whichever end is nearer to a root. */
     if (cause->enters_chain && finding->signature.count == 2 && part_of(judge, suspect)->is_callback)
         string_replace(vector_last(&finding->signature), string_copy("(queue)"));

@@ -162,7 +162,8 @@ bool likeness_is_refactored(const Finding *a, const Finding *b) {
     if (!likeness_has_same_pace(a, b) || (!a->path.count && !a->stack.count))
         return false;
     /* Other code in the same collection, or a minifier's names for other objects. */
-    if ((differs_in(a, b, MARK_PAYLOAD) && !likeness_has_same_size(a, b)) || differs_in(a, b, MARK_SHAPE))
+    bool has_other_code = differs_in(a, b, MARK_PAYLOAD) || differs_in(a, b, MARK_CALLER);
+    if ((has_other_code && !likeness_has_same_size(a, b)) || differs_in(a, b, MARK_SHAPE))
         return false;
     bool has_same_class = string_equal(a->class_name, b->class_name);
     size_t other = MAX(count_other_parts(a, b), count_other_parts(b, a));
@@ -188,8 +189,8 @@ static bool is_callback(const Finding *finding) {
 bool likeness_is_plainly_renamed(const Finding *a, const Finding *b) {
     return likeness_is_minified_anew(a, b) ||
            (a->path.count && !is_plain_class(a) && !(is_callback(a) && differs_in(a, b, MARK_PAYLOAD)) &&
-            string_equal(a->class_name, b->class_name) && has_same_reference(a, b) && likeness_has_same_pace(a, b) &&
-            likeness_is_held_alike(a, b));
+            !differs_in(a, b, MARK_CALLER) && string_equal(a->class_name, b->class_name) && has_same_reference(a, b) &&
+            likeness_has_same_pace(a, b) && likeness_is_held_alike(a, b));
 }
 
 bool likeness_is_moved(const Finding *a, const Finding *b) {

@@ -62,6 +62,19 @@ class FingerprintTest(Case):
         pushes = ";".join(f"kept.push(new Event{number}())" for number in range(6))
         self.assertEqual(len(self.script("a", many + code % ("[]", pushes))), 1)
 
+    def test_two_callers_of_a_librarys_collection(self):
+        library = """class Subscriber { constructor(next) { this.observer = { next }; } }
+        module.exports = class Subject { all = []; subscribe(next) { this.all.push(new Subscriber(next)); } };"""
+        self.write("a/node_modules/flow/index.js", library)
+        code = """const Subject = require('flow'), prices = new Subject(), news = new Subject();
+        function showPrice() { prices.subscribe(() => 1); }
+        function showNews() { news.subscribe(() => 2); }
+        function step() { %s }
+        """
+        both = self.script("a", code % "showPrice(); showNews();")
+        self.assertEqual([leak["holder"] for leak in both.values()], ["Subject.all"] * 2)
+        self.assertLess(set(self.script("a", code % "showNews();", "--iterations", 200)), set(both))
+
     def test_one_minified_name_in_two_scopes(self):
         module = "(()=>{const t=[];class e{%s=[1]}return()=>t.push(new e)})()"
         found = self.script("a", f"const a={module % 'rows'},b={module % 'pixels'},step=()=>{{a();b()}};\n")
