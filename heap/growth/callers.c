@@ -19,7 +19,8 @@ static bool have_one_maker(const char *a, const char *b) {
 static bool is_a_librarys(const Graph *graph, const Finding *finding) {
     if (graph->hprof)
         return finding->signature.count && have_one_maker(finding->signature.items[0], finding->class_name);
-    return string_starts(finding_mark(finding, MARK_FILE), "node_modules/") || finding_looks_minified(finding);
+    const char *file = finding_mark(finding, MARK_FILE);
+    return (file && string_starts(file, "node_modules/")) || finding_looks_minified(finding);
 }
 
 static bool is_a_callers(const Graph *graph, Node function, const Finding *finding) {

@@ -20,28 +20,38 @@ typedef struct {
     IntMap index_of_kind; /* by cause and kind */
 } Splitter;
 
-static bool is_labelled_key(const Series *series, uint32_t group) {
-    return series->graph->hprof && string_equal(names_text(&series->names, series->groups.items[group].label), "key");
+/* Of an entry's fields, a callback says most about who added it, and a key least. */
+static bool says_more(const Series *series, const Group *field, const Group *than) {
+    const char *label = names_text(&series->names, field->label), *other = names_text(&series->names, than->label);
+    if ((field->traits ^ than->traits) & TYPE_FUNCTION)
+        return field->traits & TYPE_FUNCTION;
+    if (string_equal(label, "key") != string_equal(other, "key"))
+        return string_equal(other, "key");
+    return strcmp(label, other) < 0;
 }
 
+/* An entry with several fields, such as a promise's reaction, is still one member. */
 static void find_members(Splitter *splitter) {
     const Series *series = splitter->series;
+    const Group *groups = series->groups.items;
     const GroupState *states = splitter->causes->state;
-    AUTO_PAGES uint64_t *is_entry = bits_new(series->groups.count),
-                        *has_values = bits_new(splitter->causes->causes.count);
+    AUTO_PAGES uint64_t *is_entry = bits_new(series->groups.count);
+    AUTO_FREE uint32_t *field_of_cause = memory_zeroed(splitter->causes->causes.count, sizeof *field_of_cause);
     for (uint32_t index = 1; index < series->groups.count; index++) {
-        const Group *group = &series->groups.items[index];
+        const Group *group = &groups[index];
         const GroupState *state = &states[index];
         if (state->cause == NONE || !state->is_leaked || !state->count_grows || (group->traits & TYPE_VALUE) ||
             !(state->is_top || bits_get(is_entry, group->parent)))
             continue;
         bits_set(group->traits & TYPE_PLUMBING ? is_entry : splitter->is_member, index);
-        if (!(group->traits & TYPE_PLUMBING) && !is_labelled_key(series, index))
-            bits_set(has_values, state->cause);
+        uint32_t *field = &field_of_cause[state->cause];
+        if (!(group->traits & TYPE_PLUMBING) && bits_get(is_entry, group->parent) &&
+            (!*field || says_more(series, group, &groups[*field])))
+            *field = index;
     }
     for (uint32_t index = 1; index < series->groups.count; index++)
-        if (bits_get(splitter->is_member, index) && is_labelled_key(series, index) &&
-            bits_get(has_values, states[index].cause))
+        if (bits_get(splitter->is_member, index) && bits_get(is_entry, groups[index].parent) &&
+            groups[index].label != groups[field_of_cause[states[index].cause]].label)
             bits_clear(splitter->is_member, index);
 }
 

@@ -134,12 +134,28 @@ static bool is_key_of_object(const Series *series, uint32_t index) {
                         "table");
 }
 
+/* The engine's small records, such as a promise's reaction, have no names for their fields. */
+static bool is_beside_callback(const Series *series, uint32_t index) {
+    enum { MOST_FIELDS = 8 };
+    const Graph *graph = series->graph;
+    const Visit *visit = &series->walk.visits[index];
+    Node record = series->walk.visits[visit->holder].node, callback = NONE;
+    if (graph->hprof || !graph_is(graph, record, TYPE_PLUMBING) ||
+        graph->first_edge[record + 1] - graph->first_edge[record] > MOST_FIELDS ||
+        edge_kind(graph, visit->edge) != EDGE_HIDDEN)
+        return false;
+    graph_each_edge (edge, graph, record)
+        if (graph_is(graph, graph->target[edge], TYPE_FUNCTION))
+            callback = graph->target[edge];
+    return callback != NONE && callback != visit->node;
+}
+
 uint32_t series_kind_of(Series *series, uint32_t visit) {
     const Group *group = &series->groups.items[series->group_of[visit]];
     Node node = series->walk.visits[visit].node;
     if (group->traits & (TYPE_VALUE | TYPE_PLUMBING))
         return group->type;
-    if (!group->named && is_key_of_object(series, visit))
+    if (!group->named && (is_key_of_object(series, visit) || is_beside_callback(series, visit)))
         return names_intern(&series->names, SERIES_KEY);
     if (!payload_is_callback(&series->payloads, node) || (group->named && (group->traits & TYPE_FUNCTION)))
         return group->type;

@@ -17,7 +17,7 @@ static inline bool group_is_web_interface(const Group *group) {
     return (group->traits & (TYPE_BROWSER | TYPE_PLUMBING)) == TYPE_BROWSER;
 }
 
-/* The kind of a Map's key, when its value is an object too. */
+/* The kind of what only comes with a member: a Map's key beside an object, or a promise beside its callback. */
 #define SERIES_KEY "(key)"
 
 typedef struct {

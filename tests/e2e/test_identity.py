@@ -62,6 +62,10 @@ class FingerprintTest(Case):
         pushes = ";".join(f"kept.push(new Event{number}())" for number in range(6))
         self.assertEqual(len(self.script("a", many + code % ("[]", pushes))), 1)
 
+    def test_a_promises_reaction_is_one_member(self):
+        code = "const never = new Promise(() => {});\nfunction step() { never.then(() => 1, () => 2); }\n"
+        self.assertEqual(len(self.script("a", code)), 1)
+
     def test_two_callers_of_a_librarys_collection(self):
         library = """class Subscriber { constructor(next) { this.observer = { next }; } }
         module.exports = class Subject { all = []; subscribe(next) { this.all.push(new Subscriber(next)); } };"""
