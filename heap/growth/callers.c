@@ -50,7 +50,7 @@ void callers_mark(Series *series, const Parts *parts, uint32_t part, Finding *fi
         node = payload_of(&series->payloads, node);
         Node code = payload_code(&series->payloads, node);
         uint32_t *index = intmap_slot(&index_by_code, code != NONE ? code : (uint64_t)1 << 32 | graph->type[node]);
-        if (*index == NONE) {
+        if (*index >= callers.count) {
             *index = (uint32_t)callers.count;
             vector_push(&callers, (Caller){node});
         }
