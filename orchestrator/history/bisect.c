@@ -6,7 +6,7 @@
 #include "reports/wording.h"
 
 /* The culprit and its parents are scanned twice, and three times where its diff gives no reason to believe it. */
-enum { GOOD = 0, CONFIRMING_VOTES = 2, UNEXPLAINED_VOTES = 3, END_ATTEMPTS = 2 };
+enum { GOOD = 0, CONFIRMING_VOTES = 2, UNEXPLAINED_VOTES = 3, END_ATTEMPTS = 2, MOST_UNDOINGS = 3 };
 
 typedef struct {
     const char *verdict; /* NULL while the search goes on */
@@ -165,6 +165,30 @@ static bool is_gradual(const Bisector *bisector, size_t commit) {
     return false;
 }
 
+/* A leak that was fixed and came back is not its first author's. */
+static Error *follow_relapse(Bisector *bisector, bool *has_relapsed) {
+    Search *search = &bisector->search;
+    const Suspicion *suspicions = bisector->suspicions.items;
+    AUTO_FREE bool *follows = search_followers(search);
+    size_t tested = 0;
+    for (size_t later = search->bad + 1; later < bad_end(bisector) && tested < MOST_UNDOINGS; later++) {
+        if (!follows[later] || !suspicion_undoes(&suspicions[later], &suspicions[search->bad]))
+            continue;
+        tested++;
+        TRY(standing_settle(bisector, later, 1, "hint"));
+        TRY(search->standings[later] == STANDING_CLEAN ? standing_settle(bisector, later, CONFIRMING_VOTES, "hint")
+                                                       : NULL);
+        *has_relapsed = search->standings[later] == STANDING_CLEAN;
+        if (*has_relapsed) {
+            progress_line("The leak of %.10s is gone at %.10s", id_of(bisector, search->bad), id_of(bisector, later));
+            search->recovered = later;
+            search->fruitless = 0;
+            break;
+        }
+    }
+    return NULL;
+}
+
 /* Only one commit is open. Leaves the ending empty when the search must go on. */
 static Error *confirm(Bisector *bisector, Ending *ending) {
     size_t commit = bisector->search.bad;
@@ -173,7 +197,9 @@ static Error *confirm(Bisector *bisector, Ending *ending) {
     AUTO_FREE char *doubt = NULL;
     TRY(vote_on(bisector, commit, 1, &holds));
     TRY(holds ? follow_rename(bisector, &is_renamed, &doubt) : NULL);
-    if (is_renamed)
+    bool has_relapsed = false;
+    TRY(holds && !is_renamed ? follow_relapse(bisector, &has_relapsed) : NULL);
+    if (is_renamed || has_relapsed)
         return NULL;
     TRY(holds ? vote_on(bisector, commit, bisector->search.hints[commit] >= 1 ? CONFIRMING_VOTES : UNEXPLAINED_VOTES,
                         &holds)
@@ -197,6 +223,11 @@ static Error *confirm(Bisector *bisector, Ending *ending) {
         if (!ending->verdict && standings[*parent] == STANDING_SKIPPED)
             *ending = (Ending){"range", string_format("%.10s leaks, but its parent %.10s cannot be measured",
                                                       id_of(bisector, commit), id_of(bisector, *parent))};
+        else if (!ending->verdict && standings[*parent] == STANDING_LEAKS && *parent < bisector->search.recovered)
+            *ending =
+                (Ending){"not_measured",
+                         string_format("the leak was gone at %.10s, and was merged in again from a branch with %.10s",
+                                       id_of(bisector, bisector->search.recovered), id_of(bisector, commit))};
     return NULL;
 }
 
@@ -231,7 +262,7 @@ static Error *step(Bisector *bisector, Ending *ending) {
 static Error *pursue(Bisector *bisector, Ending *ending) {
     AUTO_FREE char *title = wording_title(bisector->quarry.names.items);
     progress_line("Following the leak of %s", title);
-    bisector->renames.count = 0;
+    bisector->renames.count = bisector->search.recovered = 0;
     standings_review(bisector);
     TRY(standing_settle(bisector, GOOD, 1, "end"));
     if (bisector->search.standings[GOOD] == STANDING_SKIPPED) {

@@ -21,19 +21,29 @@ static void mark_ancestors(const Range *range, bool *marks, size_t newest) {
             marks[*parent] |= marks[i];
 }
 
-/* A clean descendant of the bad commit has had the leak fixed, and says nothing about older commits. */
+bool *search_followers(const Search *search) {
+    bool *follows = memory_zeroed(search->range->commits.count, sizeof(bool));
+    follows[search->bad] = true;
+    for (size_t i = search->bad + 1; i < search->range->commits.count; i++)
+        vector_each (parent, &search->range->commits.items[i].parents)
+            follows[i] |= follows[*parent];
+    return follows;
+}
+
+/* A clean descendant of the bad commit has had the leak fixed, and counts only once it is `recovered`. */
 void search_narrow(Search *search) {
     const Range *range = search->range;
     size_t count = range->commits.count;
-    AUTO_FREE bool *follows_bad = memory_zeroed(count, sizeof(bool)), *cleared = memory_zeroed(count, sizeof(bool));
+    AUTO_FREE bool *cleared = memory_zeroed(count, sizeof(bool));
+    cleared[search->recovered] = true;
+    mark_ancestors(range, cleared, search->recovered);
     for (search->bad = range->first_inside;
-         search->bad + 1 < count && search->standings[search->bad] != STANDING_LEAKS;)
+         search->bad + 1 < count && (search->standings[search->bad] != STANDING_LEAKS || cleared[search->bad]);)
         search->bad++;
+    AUTO_FREE bool *follows_bad = search_followers(search);
     for (size_t i = 0; i < count; i++) {
-        follows_bad[i] = search->open[i] = i == search->bad;
-        vector_each (parent, &range->commits.items[i].parents)
-            follows_bad[i] |= follows_bad[*parent];
-        cleared[i] = range->commits.items[i].is_outside || (search->standings[i] == STANDING_CLEAN && !follows_bad[i]);
+        search->open[i] = i == search->bad;
+        cleared[i] |= range->commits.items[i].is_outside || (search->standings[i] == STANDING_CLEAN && !follows_bad[i]);
     }
     mark_ancestors(range, search->open, search->bad);
     mark_ancestors(range, cleared, count - 1);

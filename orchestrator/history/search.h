@@ -12,6 +12,7 @@ typedef struct {
     bool *open;          /* it could still be the first with the leak */
     size_t open_count;
     size_t bad;       /* the oldest that is known to leak */
+    size_t recovered; /* a commit at which the leak was gone again, which clears its ancestors; 0 for none */
     size_t hinted;    /* the commit that the current hint is about, or SIZE_MAX */
     size_t fruitless; /* commits that were tested on a hint */
     size_t groping;   /* commits that were tested amid those that do not build */
@@ -23,5 +24,7 @@ void search_free(Search *search);
 void search_narrow(Search *search);
 /* An open commit of unknown standing; SIZE_MAX when none is left that is worth a test. */
 size_t search_next(Search *search, bool *is_hinted);
+/* By commit: whether it descends from `bad`. */
+bool *search_followers(const Search *search);
 /* Whether it is the parent of an open commit. */
 bool search_borders(const Search *search, size_t commit);

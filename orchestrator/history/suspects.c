@@ -219,6 +219,14 @@ Error *suspects_rank(const Range *range, const Clues *clues, Suspicions *out) {
     return NULL;
 }
 
+bool suspicion_undoes(const Suspicion *later, const Suspicion *earlier) {
+    vector_each (line, &later->lines)
+        vector_each (old, &earlier->lines)
+            if (line->is_removed != old->is_removed && string_equal(line->text, old->text))
+                return true;
+    return false;
+}
+
 json_t *suspicion_lines_to_json(const Suspicion *suspicion) {
     json_t *lines = json_array();
     for (size_t i = 0; i < MIN(suspicion->lines.count, SHOWN_LINES); i++) {

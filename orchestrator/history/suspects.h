@@ -22,5 +22,7 @@ typedef VECTOR(Suspicion) Suspicions;
 
 /* A merge is compared with its first parent, and gets lines but no score. */
 Error *suspects_rank(const Range *range, const Clues *clues, Suspicions *out);
+/* Whether `later` takes back one of the lines that speak against `earlier`. */
+bool suspicion_undoes(const Suspicion *later, const Suspicion *earlier);
 json_t *suspicion_lines_to_json(const Suspicion *suspicion);
 void suspicions_free(Suspicions *suspicions);

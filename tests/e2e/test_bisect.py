@@ -151,6 +151,17 @@ class SearchTest(Case):
         self.finds("large")
         self.finds("small", "--finding", "load_track")
 
+    def test_a_leak_that_came_back_is_not_its_first_authors(self):
+        self.begin(c_files(), c_scenario())
+        self.history.pad(9)
+        self.history.commit("first", {"service.c": c_service(more="track = load_track(); last = load_track();")})
+        self.history.pad(9)
+        self.history.commit("fix", {"service.c": c_service()})
+        self.history.pad(2)
+        self.history.commit("again", {"service.c": c_service("")})
+        self.history.pad(2)
+        self.finds("again")
+
     def test_a_renamed_function_and_file_are_followed(self):
         self.begin(c_files(), c_scenario(build="cc -g -o app *.c"))
         self.history.pad(3)
