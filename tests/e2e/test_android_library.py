@@ -192,8 +192,8 @@ class AndroidLibraryTest(ServiceCase):
         row = self.memory()[VERSION]
         self.assertEqual([row["heap_users"], row["thread_users"]], [1, 1])
         self.assertEqual(self.spooled("dump"), [])
-        app.tell("stop")
-        self.assertEqual(app.hear(1), [], "its threads end")
+        app.tell("stop", "open Home", "close")
+        self.assertEqual(app.hear(3), [], "its threads end, and work that comes late is no failure")
 
     def test_a_threshold_fires_after_three_polls_and_once_until_it_clears(self):
         app = self.app()

@@ -6,7 +6,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** One of the library's threads. */
 final class Lane extends ScheduledThreadPoolExecutor {
     Lane(String name) {
-        super(1, task -> thread(name, task));
+        // The queue has no bound, so only what comes after the stop is discarded.
+        super(1, task -> thread(name, task), new DiscardPolicy());
         setRemoveOnCancelPolicy(true);
     }
 
@@ -21,7 +22,7 @@ final class Lane extends ScheduledThreadPoolExecutor {
     Runnable trigger(Runnable task) {
         AtomicBoolean queued = new AtomicBoolean();
         return () -> {
-            if (!isShutdown() && queued.compareAndSet(false, true)) {
+            if (queued.compareAndSet(false, true)) {
                 enqueue(task, queued);
             }
         };
