@@ -181,10 +181,6 @@ Error *folder_make(const char *path) {
     return NULL;
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 Error *folder_list(const char *path, Strings *names) {
     DIR *folder = opendir(path);
     if (!folder)
@@ -193,7 +189,7 @@ Error *folder_list(const char *path, Strings *names) {
         if (!string_equal(entry->d_name, ".") && !string_equal(entry->d_name, ".."))
             vector_push(names, string_copy(entry->d_name));
     closedir(folder);
-    vector_sort(names, compare_names);
+    strings_sort(names);
     return NULL;
 }
 
@@ -214,6 +210,10 @@ char *path_absolute(const char *path) {
         return real;
     AUTO_FREE char *here = getcwd(NULL, 0);
     return path_join(here ? here : ".", path);
+}
+
+const char *path_without_scheme(const char *path) {
+    return string_starts(path, "file://") ? path + strlen("file://") : path;
 }
 
 const char *path_name(const char *path) {

@@ -47,5 +47,7 @@ char *path_absolute(const char *path);
 const char *path_name(const char *path);
 /* What follows `folder` in the path: empty for the folder itself, NULL for a path outside it. */
 const char *path_inside(const char *path, const char *folder);
+/* Without "file://" in front. Any other text comes back as it is. */
+const char *path_without_scheme(const char *path);
 /* Without the working folder in front, for display. */
 const char *path_short(const char *path);

@@ -177,6 +177,14 @@ bool strings_contain(const Strings *strings, const char *string) {
     return false;
 }
 
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strings_sort(Strings *strings) {
+    vector_sort(strings, by_text);
+}
+
 void strings_add(Strings *strings, const char *string) {
     vector_push(strings, string_copy(string));
 }

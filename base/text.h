@@ -69,5 +69,6 @@ char *strings_join(const Strings *strings, const char *separator);
 const char *strings_add_once(Strings *strings, const char *string);
 void strings_add(Strings *strings, const char *string);
 void strings_addf(Strings *strings, const char *format, ...) PRINTF_LIKE(2, 3);
+void strings_sort(Strings *strings);
 void strings_free(Strings *strings);
 bool strings_contain(const Strings *strings, const char *string);

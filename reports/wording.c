@@ -58,7 +58,7 @@ static PathLine make_line(const PathStep *first, const PathStep *last) {
     PathLine line = {.text = line_text(first, last)};
     Text aside = {0}, inner = {0};
     if (last->file) {
-        add_aside(&aside, path_short(last->file + (string_starts(last->file, "file://") ? strlen("file://") : 0)));
+        add_aside(&aside, path_short(path_without_scheme(last->file)));
         if (last->line)
             text_addf(&aside, ":%" PRId64, last->line);
     }

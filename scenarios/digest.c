@@ -79,10 +79,6 @@ static bool is_setting(const Scenario *scenario, const char *name) {
     return !scenario_has_secret(scenario, name) && !string_equal(name, "ARTIFACT");
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void note_variant(Scenario *scenario, const Yaml *root, const Variables *overrides) {
     AUTO_STRINGS Strings changes = {0};
     vector_each (name, &scenario->used_overrides) {
@@ -90,7 +86,7 @@ static void note_variant(Scenario *scenario, const Yaml *root, const Variables *
         if (is_setting(scenario, *name) && !(usual && string_equal(usual->text, variables_get(overrides, *name))))
             strings_addf(&changes, "%s=%s", *name, variables_get(overrides, *name));
     }
-    vector_sort(&changes, by_text);
+    strings_sort(&changes);
     scenario->variant = changes.count ? strings_join(&changes, " ") : NULL;
 }
 

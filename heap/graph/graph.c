@@ -95,6 +95,10 @@ const char *graph_name(const Graph *graph, Node node) {
     return graph_text(graph, graph_type(graph, node)->name);
 }
 
+const char *graph_stable_name(const Graph *graph, Node node) {
+    return graph_text(graph, graph_type(graph, node)->stable);
+}
+
 static uint32_t count_edges(const Graph *graph, Node node) {
     return graph->first_edge[node + 1] - graph->first_edge[node];
 }

@@ -145,6 +145,10 @@ static inline bool graph_is(const Graph *graph, Node node, uint32_t traits) {
     return (graph_type(graph, node)->traits & traits) != 0;
 }
 
+static inline uint64_t graph_native_size(const Graph *graph, Node node) {
+    return graph->native_size ? graph->native_size[node] : 0;
+}
+
 static inline uint64_t graph_size(const Graph *graph, Node node) {
     uint32_t size = graph->size[node];
     return size != NONE ? size : graph->large_sizes.items[intmap_get(&graph->large_size_index, node)];
@@ -194,6 +198,8 @@ void graph_warn(Graph *graph, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The target of the node's first edge with this name; NONE when there is none, or when `node` is NONE. */
 Node graph_follow(const Graph *graph, Node node, const char *name);
 const char *graph_name(const Graph *graph, Node node);
+/* Its class's name without what a compiler or a run generates. */
+const char *graph_stable_name(const Graph *graph, Node node);
 /* Whether it is a plain object with too many properties for a record. */
 bool graph_is_map(const Graph *graph, Node node);
 /* Whether this is a property that serves as the key of an entry, rather than as a field. */

@@ -94,11 +94,17 @@ Node payload_of(const Payloads *payloads, Node node) {
     return node;
 }
 
-Node payload_code(const Payloads *payloads, Node payload) {
+/* The node that all closures of one function share; NONE for any other payload, whose type serves. */
+static Node payload_code(const Payloads *payloads, Node payload) {
     const Graph *graph = payloads->graph;
     return graph->format == FORMAT_V8 && graph_is(graph, payload, TYPE_FUNCTION)
                ? graph_follow(graph, payload, "shared")
                : NONE;
+}
+
+uint64_t payload_origin(const Payloads *payloads, Node payload) {
+    Node code = payload_code(payloads, payload);
+    return code != NONE ? code : (uint64_t)1 << 32 | payloads->graph->type[payload];
 }
 
 static Node neighbour_named(const Graph *graph, Node node, const char *name) {
@@ -165,10 +171,10 @@ static const char *name_of_record(const Graph *graph, Node record) {
 static void add_function(Text *out, Payloads *payloads, Node function, Node code) {
     const Graph *graph = payloads->graph;
     const char *name = graph_name(graph, function);
-    bool is_anonymous = string_equal(name, "anonymous()");
-    if ((is_anonymous || name_looks_minified(name)) && !payloads->has_places)
+    bool is_anonymous = string_equal(name, "anonymous()"), needs_place = is_anonymous || name_looks_minified(name);
+    if (needs_place && !payloads->has_places)
         find_places(payloads);
-    Node outer = is_anonymous || name_looks_minified(name) ? intmap_get(&payloads->outer_of, code) : NONE;
+    Node outer = needs_place ? intmap_get(&payloads->outer_of, code) : NONE;
     if (outer == NONE) {
         text_add(out, name);
         return;
@@ -188,8 +194,7 @@ char *payload_key(Payloads *payloads, Node payload) {
     const Graph *graph = payloads->graph;
     Node code = payload_code(payloads, payload);
     if (code == NONE)
-        return string_copy(graph->hprof ? graph_name(graph, payload)
-                                        : graph_text(graph, graph_type(graph, payload)->stable));
+        return string_copy(graph->hprof ? graph_name(graph, payload) : graph_stable_name(graph, payload));
     const char *script = script_of(graph, payload);
     Text key = {0};
     add_function(&key, payloads, payload, code);
@@ -205,8 +210,7 @@ static void add_captures(Text *out, const Graph *graph, Node payload) {
             continue;
         const char *field = graph_text(graph, edge_name(graph, edge));
         if (graph_is(graph, payload, TYPE_FUNCTION) || string_starts(field, "val$"))
-            text_addf(out, "%s%s", count++ ? ", " : " with ",
-                      graph_text(graph, graph_type(graph, graph->target[edge])->stable));
+            text_addf(out, "%s%s", count++ ? ", " : " with ", graph_stable_name(graph, graph->target[edge]));
     }
 }
 
@@ -215,7 +219,7 @@ char *payload_name(Payloads *payloads, Node payload) {
     Node code = payload_code(payloads, payload);
     Text name = {0};
     if (code == NONE)
-        text_add(&name, graph_text(graph, graph_type(graph, payload)->stable));
+        text_add(&name, graph_stable_name(graph, payload));
     else
         add_function(&name, payloads, payload, code);
     if (graph->hprof && payloads->role_of_type[graph->type[payload]] == ROLE_CODE)

@@ -16,8 +16,8 @@ void payloads_free(Payloads *payloads);
 bool payload_is_callback(const Payloads *payloads, Node node);
 /* What it will call, or else itself. */
 Node payload_of(const Payloads *payloads, Node node);
-/* The node that all closures of one function share; NONE for any other payload, whose type serves. */
-Node payload_code(const Payloads *payloads, Node payload);
+/* Equal for the payloads that one piece of code made, within one dump. */
+uint64_t payload_origin(const Payloads *payloads, Node payload);
 /* Equal for the payloads that one piece of code made, in all dumps of a process. */
 char *payload_key(Payloads *payloads, Node payload);
 /* The same across builds, such as "function 2 of open() in src/shop". */

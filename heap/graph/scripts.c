@@ -48,7 +48,7 @@ static void add_file_name(Text *out, const char *path) {
 
 /* NULL for a script that is no file. */
 static const char *local_path(const char *script) {
-    const char *path = string_starts(script, "file://") ? script + strlen("file://") : script;
+    const char *path = path_without_scheme(script);
     return *path == '/' ? path : NULL;
 }
 

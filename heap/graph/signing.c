@@ -3,10 +3,6 @@
 #include "heap/graph/payload.h"
 #include "heap/graph/scripts.h"
 
-static const char *stable_name(const Graph *graph, Node node) {
-    return graph_text(graph, graph_type(graph, node)->stable);
-}
-
 static bool is_in_script(const Graph *graph, const PathStep *step) {
     return step->kind == HOLD_VARIABLE && step->file && graph->format == FORMAT_V8;
 }
@@ -21,7 +17,7 @@ void sign_link(const Graph *graph, const Route *route, size_t at, bool with_name
     const PathStep *step = &finding->path.items[at];
     bool counts = !finding->signature.count || !(link->second_lap || path_is_queueing(&finding->path, step));
     AUTO_FREE char *holder =
-        is_in_script(graph, step) ? script_stem(step->file) : string_copy(stable_name(graph, link->holder));
+        is_in_script(graph, step) ? script_stem(step->file) : string_copy(graph_stable_name(graph, link->holder));
     strings_add(&finding->former_signature, holder);
     if (counts)
         strings_add(&finding->signature, holder);
@@ -35,8 +31,8 @@ void sign_link(const Graph *graph, const Route *route, size_t at, bool with_name
 }
 
 void sign_class(const Graph *graph, Node node, Finding *finding) {
-    strings_add(&finding->signature, stable_name(graph, node));
-    strings_add(&finding->former_signature, stable_name(graph, node));
+    strings_add(&finding->signature, graph_stable_name(graph, node));
+    strings_add(&finding->former_signature, graph_stable_name(graph, node));
 }
 
 static const char *script_of_class(const Graph *graph, Node node) {
@@ -52,7 +48,7 @@ static void mark_lambda(const Graph *graph, const Route *route, size_t at, Findi
     while (at > 0 && !route_is_named(graph, route->items[at - 1].holder, route->items[at - 1].edge))
         at--;
     if (at > 0 && finding->path.items[at - 1].kind != HOLD_ROOT)
-        strings_addf(&finding->marks, "behind %s.%s", stable_name(graph, route->items[at - 1].holder),
+        strings_addf(&finding->marks, "behind %s.%s", graph_stable_name(graph, route->items[at - 1].holder),
                      finding->path.items[at - 1].via);
 }
 

@@ -22,7 +22,7 @@ static void count_objects(const Graph *graph, const uint32_t *row_of_type, Class
         ClassRow *row = &rows->items[row_of_type[graph->type[node]]];
         row->count++;
         row->shallow_bytes += (int64_t)graph_size(graph, node);
-        row->native_bytes += graph->native_size ? (int64_t)graph->native_size[node] : 0;
+        row->native_bytes += (int64_t)graph_native_size(graph, node);
     }
 }
 

@@ -128,7 +128,7 @@ uint64_t walk_bytes_lost(const Walk *walk, const Walk *reduced, uint64_t *native
         for (uint64_t lost = walk->reached[word] & ~reduced->reached[word]; lost; lost &= lost - 1) {
             Node node = (Node)(word * 64) + (Node)__builtin_ctzll(lost);
             bytes += graph_size(graph, node);
-            *native_bytes += graph->native_size ? graph->native_size[node] : 0;
+            *native_bytes += graph_native_size(graph, node);
         }
     }
     return bytes;

@@ -31,10 +31,6 @@ static bool is_a_callers(const Graph *graph, Node function, const Finding *findi
     return script && !string_starts(script, "node:") && !strstr(script, "/node_modules/");
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 void callers_mark(Series *series, const Parts *parts, uint32_t part, Finding *finding) {
     const Graph *graph = series->graph;
     if (parts->parts.items[part].is_callback || !is_a_librarys(graph, finding))
@@ -48,8 +44,7 @@ void callers_mark(Series *series, const Parts *parts, uint32_t part, Finding *fi
             parts_of_visit(parts, visit) != part)
             continue;
         node = payload_of(&series->payloads, node);
-        Node code = payload_code(&series->payloads, node);
-        uint32_t *index = intmap_slot(&index_by_code, code != NONE ? code : (uint64_t)1 << 32 | graph->type[node]);
+        uint32_t *index = intmap_slot(&index_by_code, payload_origin(&series->payloads, node));
         if (*index >= callers.count) {
             *index = (uint32_t)callers.count;
             vector_push(&callers, (Caller){node});
@@ -62,7 +57,7 @@ void callers_mark(Series *series, const Parts *parts, uint32_t part, Finding *fi
             is_a_callers(graph, caller->example, finding))
             vector_push(&names, payload_name(&series->payloads, caller->example));
     vector_free(&callers);
-    vector_sort(&names, by_text);
+    strings_sort(&names);
     for (size_t i = 0; i < MIN(names.count, MOST_CALLERS); i++)
         strings_addf(&finding->marks, MARK_CALLER "%s", names.items[i]);
 }

@@ -198,8 +198,8 @@ static void measure_part(const Parts *parts, Part *part) {
         if (!parts->offset_of[visit] || parts_of_visit(parts, visit) != (uint32_t)(part - parts->parts.items) ||
             !parts->causes->state[group].is_leaked)
             continue;
-        double size = (double)(graph_size(series->graph, node) +
-                               (series->graph->native_size ? series->graph->native_size[node] : 0));
+        double size = (double)(graph_size(series->graph, node) + graph_native_size(series->graph, node));
+        /* Only a group that has a second member in this part multiplies with it. */
         states[group].count_grows = states[group].is_leaked && parts->causes->state[group].count_grows;
         states[group].is_leaked = true;
         states[group].gain_below += size;

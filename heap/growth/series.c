@@ -159,9 +159,8 @@ uint32_t series_kind_of(Series *series, uint32_t visit) {
         return names_intern(&series->names, SERIES_KEY);
     if (!payload_is_callback(&series->payloads, node) || (group->named && (group->traits & TYPE_FUNCTION)))
         return group->type;
-    Node payload = payload_of(&series->payloads, node), code = payload_code(&series->payloads, payload);
-    uint32_t *kind =
-        intmap_slot(&series->kind_by_code, code != NONE ? code : (uint64_t)1 << 32 | series->graph->type[payload]);
+    Node payload = payload_of(&series->payloads, node);
+    uint32_t *kind = intmap_slot(&series->kind_by_code, payload_origin(&series->payloads, payload));
     if (*kind == NONE) {
         AUTO_FREE char *key = payload_key(&series->payloads, payload);
         *kind = names_intern(&series->names, key);
@@ -201,7 +200,7 @@ void series_add(Series *series, Graph *graph, double iteration, double seconds) 
         count_kind(series, index, &census);
         census.tallies.items[group].count += !is_piece;
         census.tallies.items[group].bytes +=
-            (double)(graph_size(graph, visit->node) + (graph->native_size ? graph->native_size[visit->node] : 0));
+            (double)(graph_size(graph, visit->node) + graph_native_size(graph, visit->node));
     }
     vector_push(&series->censuses, census);
     intmap_free(&grouper.classes_by_name);

@@ -35,7 +35,7 @@ static Bitmaps list_bitmaps(Inspection *inspection) {
         Bitmap bitmap = {node, values_object(hprof, node, BITMAP, "mBuffer"),
                          (double)MAX(0, width.number) * (double)MAX(0, height.number), 0,
                          (uint64_t)width.number << 32 ^ (uint64_t)height.number};
-        bitmap.bytes = graph->native_size ? (double)graph->native_size[node] : 0;
+        bitmap.bytes = (double)graph_native_size(graph, node);
         if (bitmap.buffer != NONE)
             bitmap.bytes = (double)graph_size(graph, bitmap.buffer);
         vector_push(&bitmaps, bitmap);

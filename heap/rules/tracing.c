@@ -166,8 +166,7 @@ static void mark_stretch(const Graph *graph, const Route *route, Stretch stretch
     if (!graph->hprof)
         sign_holder(graph, route, stretch.first, finding);
     else if (!path_step_is_named(&finding->path.items[stretch.last]))
-        strings_addf(&finding->marks, MARK_PAYLOAD "%s",
-                     graph_text(graph, graph_type(graph, graph->target[last->edge])->stable));
+        strings_addf(&finding->marks, MARK_PAYLOAD "%s", graph_stable_name(graph, graph->target[last->edge]));
 }
 
 static void note_once(Finding *finding, const char *note) {

@@ -315,11 +315,6 @@ static Error *read_document(Reader *reader) {
     return read_put_off(reader);
 }
 
-static const char *name_of(const Snapshot *snapshot, uint32_t string) {
-    uint32_t name = string < snapshot->string_count ? snapshot->name_of_string[string] : 0;
-    return graph_text(snapshot->graph, name & NUMBER_NAME ? 0 : name);
-}
-
 static void find_scripts(Snapshot *snapshot) {
     const Graph *graph = snapshot->graph;
     for (Node node = 0; node < graph->node_count; node++) {
@@ -328,17 +323,15 @@ static void find_scripts(Snapshot *snapshot) {
         graph_each_edge (edge, graph, node) {
             Node text = graph->target[edge];
             if (edge_kind(graph, edge) != EDGE_INTERNAL || snapshot_kind(snapshot, text) != NODE_STRING ||
-                !string_equal(name_of(snapshot, edge_name(graph, edge)), "source"))
+                !string_equal(graph_text(graph, snapshot_name_at(snapshot, edge_name(graph, edge))), "source"))
                 continue;
-            uint32_t name = snapshot->name_of_string[graph->type[node]];
-            vector_push(&snapshot->scripts, (Script){name & NUMBER_NAME ? 0 : name, graph->type[text]});
+            vector_push(&snapshot->scripts, (Script){snapshot_name_at(snapshot, graph->type[node]), graph->type[text]});
         }
     }
 }
 
 static int by_source(const void *a, const void *b) {
-    uint32_t first = ((const Script *)a)->source, second = ((const Script *)b)->source;
-    return (first > second) - (first < second);
+    return COMPARE(((const Script *)a)->source, ((const Script *)b)->source);
 }
 
 /* Which strings are sources is known only after all have been passed. */

@@ -47,6 +47,12 @@ static inline NodeKind snapshot_kind(const Snapshot *snapshot, Node node) {
     return snapshot->kinds[snapshot->graph->marks[node] & (MOST_FILE_TYPES - 1)];
 }
 
+/* In the graph's names; 0 for a number, for a string that was not kept, and past the last string. */
+static inline uint32_t snapshot_name_at(const Snapshot *snapshot, uint32_t string) {
+    uint32_t name = string < snapshot->string_count ? snapshot->name_of_string[string] : 0;
+    return name & NUMBER_NAME ? 0 : name;
+}
+
 /* ArkTS names the node of a napi_ref by this and its address. */
 #define ARKTS_REFERENCE_CLASS "ReferenceAddress"
 #define ARKTS_REFERENCE ARKTS_REFERENCE_CLASS ":"

@@ -61,7 +61,7 @@ static bool is_in_page(const char *script) {
 }
 
 static bool read_same_file(const char *script, const char *start, size_t *budget, Text *code) {
-    const char *path = string_starts(script, "file://") ? script + strlen("file://") : script;
+    const char *path = path_without_scheme(script);
     struct stat status;
     if (*path != '/' || strlen(start) < COMPARED_BYTES || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
         (size_t)status.st_size > *budget)

@@ -67,19 +67,22 @@ static uint8_t *find_uses(const Graph *graph) {
     return uses;
 }
 
+static char *quote(const char *text) {
+    AUTO_JSON json_t *value = json_text(text);
+    return json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+}
+
 static char *spell_string(const Trimmer *trimmer, const uint8_t *uses, uint32_t name, const IntMap *data_numbers) {
     if (name & NUMBER_NAME)
         return string_format("\"%u\"", intmap_get(data_numbers, name & ~NUMBER_NAME) == NONE ? name & ~NUMBER_NAME : 0);
     const char *text = graph_text(trimmer->graph, name);
     AUTO_FREE char *alias = uses[name] == USE_ALIAS ? key_alias(text) : NULL;
-    AUTO_JSON json_t *value = json_text(alias ? alias : uses[name] == USE_NAME ? text : "");
-    return json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    return quote(alias ? alias : uses[name] == USE_NAME ? text : "");
 }
 
 static char *spell_source(const Graph *graph) {
     AUTO_FREE char *digest = sources_digest(graph);
-    AUTO_JSON json_t *value = json_text(digest);
-    return json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    return quote(digest);
 }
 
 /* The numbers that name a property and may be data. */

@@ -111,8 +111,7 @@ static bool is_word(const char *name) {
 }
 
 static uint32_t name_of(const Snapshot *snapshot, Node node) {
-    uint32_t name = snapshot->name_of_string[snapshot->graph->type[node]];
-    return name & NUMBER_NAME ? 0 : name;
+    return snapshot_name_at(snapshot, snapshot->graph->type[node]);
 }
 
 /* An object literal's keys are one step further, in its description. */

@@ -1,9 +1,8 @@
 #include "orchestrator/field/koom.h"
-#include "orchestrator/triage/triage.h"
 
 #include "heap/graph/route.h"
 #include "heap/hprof/java.h"
-#include "store/issues.h"
+#include "orchestrator/triage/triage.h"
 
 #include <math.h>
 

@@ -59,8 +59,7 @@ Error *build_open(const Repository *repository, const char *commit, const char *
 }
 
 static void shorten(char **file, const char *root) {
-    const char *inside =
-        *file ? path_inside(*file + (string_starts(*file, "file://") ? strlen("file://") : 0), root) : NULL;
+    const char *inside = *file ? path_inside(path_without_scheme(*file), root) : NULL;
     if (inside)
         string_replace(file, string_copy(inside));
 }
